@@ -1,0 +1,166 @@
+//! A view of one value on a tape.
+
+use std::borrow::Cow;
+
+use super::tape::Slot;
+use super::{Json, unquote};
+use crate::number::Number;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Also Python's `NaN`, which stands for a missing number.
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+/// What it hands out borrows from the text (`'a`), and so outlives the tape (`'t`).
+#[derive(Clone, Copy, Debug)]
+pub struct Node<'t, 'a> {
+    text: &'a str,
+    /// This value's slot, then those of the values inside it.
+    slots: &'t [Slot],
+}
+
+impl<'t, 'a> Node<'t, 'a> {
+    pub(super) fn new(text: &'a str, slots: &'t [Slot]) -> Self {
+        Self { text, slots }
+    }
+
+    /// Where the value starts in the text.
+    pub fn offset(self) -> usize {
+        self.slots[0].start as usize
+    }
+
+    pub fn raw(self) -> &'a str {
+        &self.text[self.offset()..self.slots[0].end as usize]
+    }
+
+    pub fn json(self) -> Json<'a> {
+        Json(self.raw().into())
+    }
+
+    pub fn kind(self) -> Kind {
+        match self.text.as_bytes()[self.offset()] {
+            b'"' => Kind::String,
+            b'{' => Kind::Object,
+            b'[' => Kind::Array,
+            b't' | b'f' => Kind::Bool,
+            b'n' | b'N' => Kind::Null,
+            _ => Kind::Number,
+        }
+    }
+
+    pub fn is(self, kind: Kind) -> bool {
+        self.kind() == kind
+    }
+
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        self.is(Kind::String).then(|| unquote(self.raw()))
+    }
+
+    pub fn as_bool(self) -> Option<bool> {
+        self.is(Kind::Bool).then(|| self.raw() == "true")
+    }
+
+    /// A number, or a string that spells one.
+    pub fn as_number(self) -> Option<Number> {
+        match self.kind() {
+            Kind::Number => Number::parse(self.raw()),
+            Kind::String => Number::parse(unquote(self.raw()).trim()),
+            _ => None,
+        }
+    }
+
+    /// A string's decoded text, or any other value as compact JSON.
+    pub fn text(self) -> Cow<'a, str> {
+        match self.kind() {
+            Kind::String => unquote(self.raw()),
+            Kind::Array | Kind::Object => {
+                let mut compact = String::with_capacity(self.raw().len());
+                self.write_compact(&mut compact);
+                compact.into()
+            }
+            _ => self.raw().into(),
+        }
+    }
+
+    /// An array's items or an object's values.
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        let mut rest = &self.slots[1..];
+        std::iter::from_fn(move || {
+            let (slots, after) = rest.split_at(rest.first()?.size as usize);
+            rest = after;
+            Some(Self { text: self.text, slots })
+        })
+    }
+
+    /// An array's items; nothing for any other value.
+    pub fn items(self) -> impl Iterator<Item = Self> + Clone {
+        self.children_if(Kind::Array)
+    }
+
+    /// An object's values, which know their [`key`](Self::key); nothing for any other value.
+    pub fn members(self) -> impl Iterator<Item = Self> + Clone {
+        self.children_if(Kind::Object)
+    }
+
+    fn children_if(self, kind: Kind) -> impl Iterator<Item = Self> + Clone {
+        let slots = if self.is(kind) { self.slots } else { &self.slots[..1] };
+        Self { slots, ..self }.children()
+    }
+
+    /// This member's key as it is written, which is enough to recognise a format's own keys.
+    pub fn raw_key(self) -> &'a [u8] {
+        &self.text.as_bytes()[self.slots[0].key_start as usize..self.slots[0].key_end as usize]
+    }
+
+    /// This member's key, decoded.
+    pub fn key(self) -> Cow<'a, str> {
+        match self.slots[0] {
+            Slot { key_start: 0, .. } => "".into(),
+            slot => unquote(self.quoted_key(slot)),
+        }
+    }
+
+    pub(super) fn raw_quoted_key(self) -> &'a str {
+        self.quoted_key(self.slots[0])
+    }
+
+    fn quoted_key(self, slot: Slot) -> &'a str {
+        &self.text[slot.key_start as usize - 1..slot.key_end as usize + 1]
+    }
+
+    /// The member under one of a format's own keys, unless it is `null`.
+    pub fn get(self, key: &str) -> Option<Self> {
+        let member = self.members().find(|member| member.raw_key() == key.as_bytes());
+        member.filter(|member| !member.is(Kind::Null))
+    }
+
+    /// The member under a user's key. Of repeated keys the last counts, as it did for the tool.
+    pub fn member(self, key: &str) -> Option<Self> {
+        self.members().filter(|member| member.key() == key).last()
+    }
+
+    /// [`get`](Self::get) along a path.
+    pub fn at(self, path: &[&str]) -> Option<Self> {
+        path.iter().try_fold(self, |node, key| node.get(key))
+    }
+
+    /// [`get`](Self::get) for the first of `keys` that is there.
+    pub fn first_of(self, keys: &[&str]) -> Option<Self> {
+        keys.iter().find_map(|key| self.get(key))
+    }
+
+    pub fn has(self, key: &str) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// The string under `key`.
+    pub fn str(self, key: &str) -> Option<Cow<'a, str>> {
+        self.get(key)?.as_str()
+    }
+}

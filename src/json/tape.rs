@@ -1,0 +1,166 @@
+//! Validates a JSON value and records where each value inside it lies.
+
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+
+use super::Node;
+use crate::limits;
+
+/// The values of one document in the order they start. Reading another reuses the memory.
+#[derive(Debug, Default)]
+pub struct Tape {
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Slot {
+    pub start: u32,
+    pub end: u32,
+    /// Where a member's key lies, without its quotes.
+    pub key_start: u32,
+    pub key_end: u32,
+    /// The slots that this value takes, its own included.
+    pub size: u32,
+}
+
+#[derive(Debug)]
+pub struct SyntaxError {
+    pub offset: usize,
+    pub cause: String,
+    /// The text ended inside the value.
+    pub cut_off: bool,
+}
+
+impl SyntaxError {
+    fn past_limit(reader: &Jiter, cause: String) -> Box<Self> {
+        Box::new(Self { offset: reader.current_index(), cause, cut_off: false })
+    }
+}
+
+impl From<JiterError> for Box<SyntaxError> {
+    #[cold]
+    fn from(error: JiterError) -> Self {
+        use JsonErrorType as E;
+        let cut_off = matches!(
+            error.error_type,
+            JiterErrorType::JsonError(
+                E::EofWhileParsingList
+                    | E::EofWhileParsingObject
+                    | E::EofWhileParsingString
+                    | E::EofWhileParsingValue
+            )
+        );
+        let cause = match error.error_type {
+            _ if cut_off => "it is cut off before its end".to_owned(),
+            JiterErrorType::JsonError(E::ControlCharacterWhileParsingString) => {
+                "a string is cut off, or has a raw line break or control character".to_owned()
+            }
+            JiterErrorType::JsonError(E::ExpectedSomeIdent | E::ExpectedSomeValue) => {
+                "expected a value".to_owned()
+            }
+            other => other.to_string(),
+        };
+        Box::new(SyntaxError { offset: error.index, cause, cut_off })
+    }
+}
+
+impl Tape {
+    pub(super) fn scalar(length: usize) -> Self {
+        Self { slots: vec![Slot { end: length as u32, size: 1, ..Slot::default() }] }
+    }
+
+    /// Reads the value that starts at byte `from` of `text`, and returns where it ends.
+    pub fn read(&mut self, text: &str, from: usize) -> Result<usize, Box<SyntaxError>> {
+        self.slots.clear();
+        let mut reader = Jiter::new(&text.as_bytes()[from..]).with_allow_inf_nan();
+        if u32::try_from(text.len()).is_err() {
+            return Err(SyntaxError::past_limit(&reader, "it is larger than 4 GB".to_owned()));
+        }
+        let mut recorder = Recorder { slots: &mut self.slots, base: text.as_ptr().addr(), from };
+        let outcome = match reader.peek() {
+            Ok(peek) => recorder.value(&mut reader, peek, (0, 0), 0),
+            Err(error) => Err(error.into()),
+        };
+        outcome.map(|()| from + reader.current_index()).map_err(|mut error| {
+            error.offset = (error.offset + from).min(text.len());
+            error
+        })
+    }
+
+    /// The value last read from `text`.
+    pub fn root<'t, 'a>(&'t self, text: &'a str) -> Node<'t, 'a> {
+        Node::new(text, &self.slots)
+    }
+}
+
+struct Recorder<'t> {
+    slots: &'t mut Vec<Slot>,
+    /// The text's address: jiter hands out keys as slices, and the tape wants offsets.
+    base: usize,
+    from: usize,
+}
+
+impl Recorder<'_> {
+    #[inline(always)]
+    fn value(
+        &mut self,
+        reader: &mut Jiter,
+        peek: Peek,
+        (key_start, key_end): (u32, u32),
+        depth: usize,
+    ) -> Result<(), Box<SyntaxError>> {
+        let start = (self.from + reader.current_index()) as u32;
+        let slot = Slot { start, end: start, key_start, key_end, size: 1 };
+        match peek {
+            Peek::Object | Peek::Array => return self.container(reader, peek, slot, depth),
+            Peek::String => drop(reader.known_bytes()?),
+            _ => reader.known_skip(peek)?,
+        }
+        self.slots.push(Slot { end: (self.from + reader.current_index()) as u32, ..slot });
+        Ok(())
+    }
+
+    fn container(
+        &mut self,
+        reader: &mut Jiter,
+        peek: Peek,
+        slot: Slot,
+        depth: usize,
+    ) -> Result<(), Box<SyntaxError>> {
+        if depth >= limits::JSON_DEPTH {
+            let cause = format!("it is nested deeper than the limit of {}", limits::JSON_DEPTH);
+            return Err(SyntaxError::past_limit(reader, cause));
+        }
+        let index = self.slots.len();
+        self.slots.push(slot);
+        if peek == Peek::Object {
+            let mut key = reader.next_object_bytes()?;
+            while let Some(name) = key {
+                let start = (name.as_ptr().addr() - self.base) as u32;
+                let span = (start, start + name.len() as u32);
+                let peek = reader.peek()?;
+                self.value(reader, peek, span, depth + 1)?;
+                self.check_size(reader)?;
+                key = reader.next_key_bytes()?;
+            }
+        } else {
+            let mut item = reader.known_array()?;
+            while let Some(peek) = item {
+                self.value(reader, peek, (0, 0), depth + 1)?;
+                self.check_size(reader)?;
+                item = reader.array_step()?;
+            }
+        }
+        let end = (self.from + reader.current_index()) as u32;
+        self.slots[index] = Slot { end, size: (self.slots.len() - index) as u32, ..slot };
+        Ok(())
+    }
+
+    #[inline]
+    fn check_size(&self, reader: &Jiter) -> Result<(), Box<SyntaxError>> {
+        if self.slots.len() <= limits::JSON_VALUES {
+            return Ok(());
+        }
+        let cause = format!("it has more values than the limit of {}", limits::JSON_VALUES);
+        Err(SyntaxError::past_limit(reader, cause))
+    }
+}

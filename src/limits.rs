@@ -1,0 +1,32 @@
+//! Every limit on input, in one place. `docs/limits.md` states them for users.
+
+/// Bytes in a spec.
+pub const SPEC_BYTES: usize = 1 << 20;
+/// Levels of brackets, `not`, `after` and the like in one statement.
+pub const NESTING: usize = 64;
+/// Errors reported for one spec.
+pub const DIAGNOSTICS: usize = 50;
+/// Names and conditions in all of a spec's matchers, once every `let` is written out.
+pub const MATCHER_SIZE: usize = 1_000_000;
+/// Bytes in one compiled regex.
+pub const REGEX_BYTES: usize = 10 << 20;
+/// Bytes in all of a spec's compiled regexes.
+pub const ALL_REGEX_BYTES: usize = 100 << 20;
+/// Kinds of event that one rule tells apart.
+pub const LETTERS: usize = 4096;
+/// States in one automaton.
+pub const STATES: usize = 65_536;
+/// Table cells and like units of work spent on all of a spec's automata.
+pub const COMPILE_WORK: usize = 40_000_000;
+/// Calls in the longest block that `no loop` looks for.
+pub const LOOP_BLOCK: usize = 32;
+/// Groups that one step may join under `per`, by combining several `[*]` keys.
+pub const KEY_COMBINATIONS: usize = 1_000_000;
+/// Levels of nesting in JSON.
+pub const JSON_DEPTH: usize = 128;
+/// Values in one JSON document.
+pub const JSON_VALUES: usize = 20_000_000;
+/// Bytes in one run, or in a file that has to be held whole.
+pub const RUN_BYTES: usize = 512 << 20;
+/// Events in one run, or in a file that has to be held whole.
+pub const RUN_EVENTS: usize = 4_000_000;

@@ -1,0 +1,225 @@
+//! A spec as it is written. Numbers, strings and regexes are still text: `compile` reads them.
+
+use std::cmp::Ordering;
+
+use crate::diagnostic::Span;
+
+#[derive(Clone, Debug)]
+pub struct Spanned<T> {
+    pub node: T,
+    pub span: Span,
+}
+
+/// One token's text.
+pub type Text<'s> = Spanned<&'s str>;
+pub type Rule<'s> = Spanned<RuleKind<'s>>;
+pub type Matcher<'s> = Spanned<MatcherKind<'s>>;
+pub type Value<'s> = Spanned<ValueKind<'s>>;
+
+#[derive(Clone, Debug)]
+pub enum Statement<'s> {
+    Rule(Box<RuleStatement<'s>>),
+    Let(Text<'s>, Matcher<'s>),
+    Tools(Vec<Text<'s>>),
+    ErrorWhen(Condition<'s>),
+}
+
+#[derive(Clone, Debug)]
+pub struct RuleStatement<'s> {
+    pub warn: bool,
+    pub label: Option<Text<'s>>,
+    pub rule: Rule<'s>,
+    /// Each key is a list of fields to try in turn.
+    pub per: Vec<Vec<Field<'s>>>,
+    pub percent: Option<Text<'s>>,
+    pub advice: Option<Text<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum RuleKind<'s> {
+    /// `a < b << c since d`. Each link says whether it is `<<`.
+    Order {
+        head: Matcher<'s>,
+        links: Vec<(bool, Matcher<'s>)>,
+        since: Option<Matcher<'s>>,
+    },
+    Response {
+        cause: Matcher<'s>,
+        effect: Matcher<'s>,
+        within: Option<Text<'s>>,
+    },
+    Called(Matcher<'s>),
+    Never(Matcher<'s>),
+    NoErrors,
+    SurfacedErrors,
+    Only(Vec<Matcher<'s>>),
+    First(Matcher<'s>),
+    Last(Matcher<'s>),
+    /// `steps` has no matcher.
+    Count(Option<Matcher<'s>>, Bound<'s>),
+    Path(Vec<PathItem<'s>>),
+    After(Scope<'s>),
+    Before(Scope<'s>),
+    NoLoop {
+        times: Text<'s>,
+        sameness: Sameness<'s>,
+    },
+    NoRepeat {
+        times: Text<'s>,
+        within: Option<Text<'s>>,
+        sameness: Sameness<'s>,
+    },
+    Sum {
+        of: Matcher<'s>,
+        field: Field<'s>,
+        operator: Comparison,
+        bound: Value<'s>,
+    },
+    From {
+        user: Matcher<'s>,
+        field: Field<'s>,
+        source: Matcher<'s>,
+    },
+    Fact(Test<'s>),
+    Not(Box<Rule<'s>>),
+    And(Vec<Rule<'s>>),
+    Or(Vec<Rule<'s>>),
+    If(Box<Rule<'s>>, Box<Rule<'s>>),
+}
+
+/// What follows `after` or `before`. The limit is its `until` or `since`.
+#[derive(Clone, Debug)]
+pub struct Scope<'s> {
+    pub anchor: Matcher<'s>,
+    pub limit: Option<Matcher<'s>>,
+    pub body: Box<Rule<'s>>,
+}
+
+/// `by @name except poll`
+#[derive(Clone, Debug)]
+pub struct Sameness<'s> {
+    pub by: Vec<Field<'s>>,
+    pub except: Option<Matcher<'s>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Bound<'s> {
+    Compare(Comparison, Text<'s>),
+    Between(Text<'s>, Text<'s>),
+}
+
+#[derive(Clone, Debug)]
+pub enum PathItem<'s> {
+    /// `...`
+    Gap,
+    Steps(Matcher<'s>, Times<'s>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Times<'s> {
+    Once,
+    Optional,
+    OneOrMore,
+    Exactly(Text<'s>),
+    Between(Text<'s>, Option<Text<'s>>),
+}
+
+#[derive(Clone, Debug)]
+pub enum MatcherKind<'s> {
+    /// A bare name, a glob or a quoted name.
+    Name(&'s str),
+    Any,
+    User,
+    Assistant,
+    Span,
+    Shell(Vec<Text<'s>>),
+    Ok(Box<Matcher<'s>>),
+    Failed(Box<Matcher<'s>>),
+    Where(Box<Matcher<'s>>, Vec<Condition<'s>>),
+    Either(Vec<Matcher<'s>>),
+    Except(Box<Matcher<'s>>, Vec<Matcher<'s>>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Condition<'s> {
+    Test(Test<'s>),
+    Not(Box<Self>),
+    And(Vec<Self>),
+    Or(Vec<Self>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Test<'s> {
+    pub field: Field<'s>,
+    pub check: Check<'s>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Check<'s> {
+    Present,
+    Compare(Comparison, Value<'s>),
+    In(Vec<Value<'s>>),
+    Contains(Text<'s>),
+    Matches { regex: Text<'s>, negated: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Field<'s> {
+    /// A key, an `@attribute` or a fact's name.
+    pub root: Text<'s>,
+    pub path: Vec<Segment<'s>>,
+    /// It stands in `len(…)`.
+    pub length: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Segment<'s> {
+    Key(Text<'s>),
+    Index(Text<'s>),
+    Each,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ValueKind<'s> {
+    String(&'s str),
+    /// Perhaps with a unit of time.
+    Number(&'s str),
+    Bool(bool),
+    Null,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+impl Comparison {
+    pub fn accepts(self, ordering: Ordering) -> bool {
+        match self {
+            Self::Equal => ordering.is_eq(),
+            Self::NotEqual => ordering.is_ne(),
+            Self::Less => ordering.is_lt(),
+            Self::AtMost => ordering.is_le(),
+            Self::Greater => ordering.is_gt(),
+            Self::AtLeast => ordering.is_ge(),
+        }
+    }
+
+    pub fn english(self) -> &'static str {
+        match self {
+            Self::Equal => "exactly",
+            Self::NotEqual => "anything but",
+            Self::Less => "less than",
+            Self::AtMost => "at most",
+            Self::Greater => "more than",
+            Self::AtLeast => "at least",
+        }
+    }
+}

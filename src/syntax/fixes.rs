@@ -1,0 +1,271 @@
+//! Guesses what a broken statement meant. A guess is offered only if it parses.
+
+use super::layout;
+use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
+use super::parser::{self, END, Expected, FIELD, TOOL, VALUE};
+use crate::diagnostic::{Fault, Span};
+use crate::json::quote;
+use crate::text::closest;
+
+/// Longer statements get no guess: each costs a parse.
+const LONGEST: usize = 2000;
+/// How many tokens before the surprise may be its real cause.
+const REACH: usize = 12;
+
+/// What people bring from other languages, ours, and what to say about it.
+const FOREIGN: &[(&str, &str, &str)] = &[
+    ("=<", "<=", ""),
+    ("=>", ">=", ""),
+    ("=>", "->", ""),
+    ("=", "==", ""),
+    ("===", "==", ""),
+    ("is", "==", ""),
+    ("!==", "!=", ""),
+    ("<>", "!=", ""),
+    ("=~", "~", ""),
+    ("matches", "~", ""),
+    ("&&", "and", ""),
+    ("||", "|", ""),
+    ("||", "or", ""),
+    ("!", "not ", ""),
+    ("//", "#", "a comment starts with `#`"),
+    ("…", "...", ""),
+    ("..", "...", ""),
+    ("≤", "<=", ""),
+    ("≥", ">=", ""),
+    ("→", "->", ""),
+    ("before", "<", "order is written with `<`"),
+    ("precedes", "<", "order is written with `<`"),
+    ("then", "->", "`a -> b` says that every a has a later b"),
+    ("or", "|", "`or` joins rules, and `|` joins tools"),
+    (",", " |", "`|` joins tools"),
+    ("no", "never", ""),
+    ("not", "never", ""),
+];
+
+/// A statement that does not parse.
+pub struct Broken<'b, 's> {
+    pub text: &'s str,
+    /// Its tokens, with the closing [`Token::End`].
+    pub tokens: &'b [Lexeme<'s>],
+    /// The one that surprised the parser.
+    pub at: usize,
+    pub expected: &'b [Expected],
+}
+
+struct Guess {
+    span: Span,
+    replacement: String,
+    why: String,
+    /// A better error than the parser's, where the cause is not at the surprise.
+    fault: Option<Fault>,
+}
+
+impl Guess {
+    fn new(span: &Span, replacement: impl Into<String>, why: &str) -> Self {
+        Self { span: span.clone(), replacement: replacement.into(), why: why.into(), fault: None }
+    }
+
+    fn blaming(self, message: String, label: &str) -> Self {
+        Self { fault: Some(Fault::new(message, self.span.clone(), label)), ..self }
+    }
+}
+
+/// Adds the fix to `fault`, if a small edit makes the statement parse.
+pub fn improve(fault: Fault, broken: &Broken) -> Fault {
+    let whole = broken.span();
+    if whole.len() > LONGEST {
+        return fault;
+    }
+    for guess in broken.guesses() {
+        let before = &broken.text[whole.start..guess.span.start];
+        let after = broken.text.get(guess.span.end..whole.end).unwrap_or_default();
+        let fixed = format!("{before}{}{after}", guess.replacement);
+        let (tokens, too_deep) = layout::statements(&lex(&fixed));
+        if too_deep.is_empty() && parser::parse(&tokens).1.is_empty() {
+            let hint = match (guess.why.as_str(), one_line(&fixed)) {
+                (why, _) if guess.replacement == "#" => why.to_owned(),
+                ("", fixed) => format!("write `{fixed}`"),
+                (why, fixed) => format!("{why}: `{fixed}`"),
+            };
+            return guess.fault.unwrap_or(fault).hint(hint);
+        }
+    }
+    if broken.at == 1 && broken.expects("->") {
+        return fault.hint("rules look like `never a`, `called a`, `a < b` or `steps <= 5`");
+    }
+    fault
+}
+
+impl Broken<'_, '_> {
+    pub fn expects(&self, wanted: &str) -> bool {
+        self.expected.iter().any(|(Expected::Token(text) | Expected::Thing(text))| text == wanted)
+    }
+
+    /// Whether the surprise is on a later line than the token before it.
+    pub fn starts_a_line(&self) -> bool {
+        let previous = &self.tokens[self.at.saturating_sub(1)].1;
+        let gap = self.text.get(previous.end..self.tokens[self.at].1.start);
+        gap.is_some_and(|gap| gap.contains('\n'))
+    }
+
+    fn span(&self) -> Span {
+        self.tokens[0].1.start..self.tokens[self.tokens.len() - 1].1.end
+    }
+
+    /// The surprise and the tokens before it, nearest first.
+    fn suspects(&self) -> impl Iterator<Item = &Lexeme<'_>> {
+        self.tokens[..=self.at].iter().rev().take(REACH)
+    }
+
+    /// From the most particular to the most general.
+    fn guesses(&self) -> Vec<Guess> {
+        let mut guesses = Vec::new();
+        guesses.extend(self.straighten_quotes());
+        guesses.extend(self.suspects().flat_map(respell_keyword));
+        guesses.extend(self.square_the_brackets());
+        guesses.extend(self.complete_the_count());
+        guesses.extend(self.suspects().take(3).flat_map(translate));
+        guesses.extend(self.count_calls());
+        guesses.extend(self.turn_around());
+        guesses.extend(self.change_literal());
+        if !self.starts_a_line() && !self.expects(END) {
+            guesses.extend(self.suspects().take(3).filter_map(quote_keyword));
+        }
+        guesses.extend(self.quote_odd_name());
+        guesses.extend(self.insertions());
+        guesses
+    }
+
+    /// `never “a”`, `never 'a'`
+    fn straighten_quotes(&self) -> Option<Guess> {
+        const QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '\'', '`'];
+        let (found, span) = &self.tokens[self.at];
+        let rest = span.start..self.span().end;
+        let straight = self.text[rest.clone()].replace(QUOTES, "\"");
+        let guess = Guess::new(&rest, straight, "strings take straight double quotes");
+        found.text().starts_with(QUOTES).then_some(guess)
+    }
+
+    /// `search <= 3`
+    fn count_calls(&self) -> Option<Guess> {
+        let is_bound = |pair: &[Lexeme]| {
+            matches!(pair, [(Token::Symbol(_), _), (Token::Number(_), _)]) && pair[0].1.start > 0
+        };
+        let near = self.at.saturating_sub(1)..self.at + 1;
+        let operator =
+            near.into_iter().find(|&at| self.tokens.get(at..at + 2).is_some_and(is_bound))?;
+        let (name, span) = &self.tokens[operator.checked_sub(1)?];
+        Some(Guess::new(span, format!("count({})", name.text()), "to count calls, write"))
+    }
+
+    /// `refund > lookup`, `refund after lookup`
+    fn turn_around(&self) -> Option<Guess> {
+        let around = self.tokens.get(self.at.checked_sub(1)?..self.at + 2)?;
+        let [(late, start), (Token::Symbol(">") | Token::Word("after"), _), (early, end)] = around
+        else {
+            return None;
+        };
+        let turned = format!("{} < {}", early.text(), late.text());
+        let why = "order is written with `<`, the earlier call on the left";
+        Some(Guess::new(&(start.start..end.end), turned, why))
+    }
+
+    /// `no loop`
+    fn complete_the_count(&self) -> Option<Guess> {
+        let (last, span) = &self.tokens[self.at.checked_sub(1)?];
+        let guess = Guess::new(&(span.end..span.end), "[3]", "say how many times is too many");
+        matches!(last.text(), "loop" | "repeat").then_some(guess)
+    }
+
+    /// `no loop(3)`, `path (a, b)`
+    fn square_the_brackets(&self) -> Option<Guess> {
+        let (_, open) = self.tokens.get(self.at).filter(|(token, _)| token.text() == "(")?;
+        let (_, close) = self.tokens[self.at..].iter().find(|(token, _)| token.text() == ")")?;
+        let inside = &self.text[open.end..close.start];
+        Some(Guess::new(&(open.start..close.end), format!("[{inside}]"), ""))
+    }
+
+    /// `a(reason == late)`, `a(path ~ "x")`, `never 404`, `never "a`
+    fn change_literal(&self) -> Option<Guess> {
+        let (found, span) = &self.tokens[self.at];
+        let wants_text = self.expects(VALUE) || self.expects("a quoted string");
+        let replacement = match *found {
+            Token::Word(word) if wants_text => quote(word),
+            Token::Number(digits) if self.expects(TOOL) || self.expects(FIELD) => quote(digits),
+            Token::String(text) => format!("/{}/", text[1..text.len() - 1].replace('/', "\\/")),
+            Token::Unreadable(text) if text.starts_with('"') => format!("{}\"", text.trim_end()),
+            _ => return None,
+        };
+        Some(Guess::new(span, replacement, ""))
+    }
+
+    /// `never admin.users/list`
+    fn quote_odd_name(&self) -> Option<Guess> {
+        let is_part = |c: char| c.is_alphanumeric() || "_-./:$".contains(c);
+        let whole = self.span();
+        let names = self.suspects().take(2).map(|(_, span)| {
+            let start =
+                whole.start + self.text[whole.start..span.start].trim_end_matches(is_part).len();
+            start..whole.end - self.text[span.start..whole.end].trim_start_matches(is_part).len()
+        });
+        let is_odd = |span: &Span| {
+            self.text[span.clone()].trim_end_matches(':').contains(['.', '/', ':', '$'])
+        };
+        let span = names.into_iter().find(is_odd)?;
+        let name = &self.text[span.clone()];
+        let guess = Guess::new(&span, quote(name), "quote it");
+        let message = format!("`{name}` has characters that a bare tool name cannot have");
+        name.starts_with(char::is_alphabetic).then(|| guess.blaming(message, "needs quotes"))
+    }
+
+    /// `after a never b`, `a < b in 90%`, `never a never b`
+    fn insertions(&self) -> Vec<Guess> {
+        let end = self.tokens[self.at.saturating_sub(1)].1.end;
+        let missing = [
+            (":", ":"),
+            (")", ")"),
+            ("]", "]"),
+            ("then", " then"),
+            ("when", " when"),
+            ("%", "%"),
+            ("%", "% of runs"),
+            ("of", " of runs"),
+            (",", ","),
+            (END, ";"),
+        ];
+        let is_label = |token: &str| token == ":" && self.expects("<");
+        let missing =
+            missing.into_iter().filter(|(token, _)| self.expects(token) && !is_label(token));
+        missing.map(|(_, text)| Guess::new(&(end..end), text, "")).collect()
+    }
+}
+
+/// `nevr a`, `Never a`
+fn respell_keyword((token, span): &Lexeme) -> Vec<Guess> {
+    let Token::Word(word) = token else { return Vec::new() };
+    let is_close = |keyword: &&&str| *keyword != word && closest(word, [**keyword]).is_some();
+    let guess = |keyword: &&str| {
+        let (message, label) =
+            (format!("unknown keyword `{word}`"), format!("did you mean `{keyword}`?"));
+        Guess::new(span, *keyword, "").blaming(message, &label)
+    };
+    KEYWORDS.iter().chain(SOFT_KEYWORDS).filter(is_close).map(guess).collect()
+}
+
+/// `steps =< 5`, `lookup before refund`
+fn translate((token, span): &Lexeme) -> Vec<Guess> {
+    let rows = FOREIGN.iter().filter(|(theirs, ..)| *theirs == token.text());
+    let guess = |(theirs, ours, why): &(&str, &str, &str)| {
+        let label = format!("did you mean `{}`?", ours.trim());
+        Guess::new(span, *ours, why).blaming(format!("`{theirs}` does not fit here"), &label)
+    };
+    rows.map(guess).collect()
+}
+
+/// `never count`
+fn quote_keyword((token, span): &Lexeme) -> Option<Guess> {
+    let guess = Guess::new(span, quote(token.text()), "for a tool of that name, quote it");
+    let message = format!("`{}` is a keyword", token.text());
+    token.is_keyword().then(|| guess.blaming(message, "expected a tool name"))
+}

@@ -1,0 +1,144 @@
+//! Text to tokens. Nothing fails here: what cannot be read becomes a token that no rule accepts.
+
+use logos::Logos;
+
+use crate::diagnostic::Span;
+
+/// The words that cannot be a bare tool name. Everywhere else they are ordinary words.
+pub const KEYWORDS: &[&str] = &[
+    "after",
+    "and",
+    "any",
+    "assistant",
+    "before",
+    "by",
+    "called",
+    "case",
+    "cost",
+    "count",
+    "duration",
+    "else",
+    "error",
+    "except",
+    "failed",
+    "first",
+    "from",
+    "grade",
+    "if",
+    "in",
+    "input",
+    "last",
+    "let",
+    "meta",
+    "never",
+    "no",
+    "not",
+    "ok",
+    "only",
+    "or",
+    "output",
+    "path",
+    "per",
+    "sh",
+    "since",
+    "span",
+    "steps",
+    "sum",
+    "surfaced",
+    "then",
+    "tokens",
+    "tools",
+    "until",
+    "user",
+    "warn",
+    "within",
+];
+
+/// The words that have a meaning in one place only, and are free as tool names.
+pub const SOFT_KEYWORDS: &[&str] =
+    &["contains", "errors", "false", "len", "loop", "null", "of", "repeat", "runs", "true", "when"];
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t\r\u{a0}\u{3000}\u{feff}]+")]
+pub enum Token<'s> {
+    #[regex(r"[\p{XID_Continue}*]+(-[\p{XID_Continue}*]+)*", priority = 1)]
+    Word(&'s str),
+    #[regex(r"@[A-Za-z0-9_]+")]
+    Attribute(&'s str),
+    #[regex(r"-?[0-9]+(\.[0-9]+)?", priority = 3)]
+    Number(&'s str),
+    #[regex(r"-?[0-9]+(\.[0-9]+)?(ms|s|m|h)", priority = 5)]
+    Duration(&'s str),
+    #[regex(r#""([^"\\\n]|\\[^\n])*""#)]
+    String(&'s str),
+    #[regex(r"/([^/\\\n]|\\[^\n])+/[A-Za-z]*")]
+    Regex(&'s str),
+    /// Other languages' operators are here too, so that the error can offer ours.
+    #[regex(r"[<>=~|,:;.?+%()\[\]{}]|<<|->|<=|>=|==|!=|!~|\.\.|\.\.\.")]
+    #[regex(r"=<|=>|=~|===|!==|<>|&&|\|\||//")]
+    Symbol(&'s str),
+    #[regex(r"#[^\n]*", allow_greedy = true)]
+    Comment(&'s str),
+    #[token("\n")]
+    LineBreak,
+    /// Ends a statement. Made by `layout` from a `;` or a line break.
+    End,
+    Unreadable(&'s str),
+}
+
+pub type Lexeme<'s> = (Token<'s>, Span);
+
+impl<'s> Token<'s> {
+    pub fn text(self) -> &'s str {
+        match self {
+            Self::Word(text)
+            | Self::Attribute(text)
+            | Self::Number(text)
+            | Self::Duration(text)
+            | Self::String(text)
+            | Self::Regex(text)
+            | Self::Symbol(text)
+            | Self::Comment(text)
+            | Self::Unreadable(text) => text,
+            Self::LineBreak | Self::End => "",
+        }
+    }
+
+    pub fn is_keyword(self) -> bool {
+        matches!(self, Self::Word(word) if KEYWORDS.contains(&word))
+    }
+}
+
+pub fn lex(text: &str) -> Vec<Lexeme<'_>> {
+    let unreadable = |span: &Span| Token::Unreadable(text.get(span.clone()).unwrap_or_default());
+    let tokens = Token::lexer(text).spanned();
+    tokens.map(|(token, span)| (token.unwrap_or_else(|()| unreadable(&span)), span)).collect()
+}
+
+/// Part of a spec as one line: no comments, and one space for each gap.
+pub fn one_line(text: &str) -> String {
+    let (mut line, mut end) = (String::with_capacity(text.len()), 0);
+    for (token, span) in lex(text) {
+        if matches!(token, Token::Comment(_) | Token::LineBreak) {
+            continue;
+        }
+        if span.start > end && !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(token.text());
+        end = span.end;
+    }
+    line
+}
+
+/// A tool's name as a spec has to write it: bare if it can be, else quoted.
+pub fn spell_name(name: &str) -> String {
+    match lex(name)[..] {
+        [(token @ Token::Word(word), _)]
+            if word == name && !token.is_keyword() && !name.contains('*') =>
+        {
+            name.to_owned()
+        }
+        _ => crate::json::quote(name),
+    }
+}

@@ -1,0 +1,77 @@
+//! Matchers, from the tightest binding to the loosest.
+
+use chumsky::prelude::*;
+
+use super::conditions::condition;
+use super::terminals::{
+    Parses, TOOL, chain, commas, round, spanned, string, symbol, text_if, word,
+};
+use crate::syntax::ast::{Matcher, MatcherKind, Spanned, Text};
+use crate::syntax::lexer::Token;
+
+/// `ok book_* | cancel except book_preview`
+pub fn matcher<'t, 's: 't>() -> impl Parses<'t, 's, Matcher<'s>> {
+    recursive(|matcher| {
+        let operand = with_status(with_conditions(primary(matcher))).labelled(TOOL);
+        let either = chain(operand, symbol("|"), |options, span| Spanned {
+            node: MatcherKind::Either(options),
+            span,
+        });
+        chain(either, word("except"), |mut matchers, span| Spanned {
+            node: MatcherKind::Except(Box::new(matchers.remove(0)), matchers),
+            span,
+        })
+    })
+}
+
+/// `lookup`, `get_*`, `"admin.users/list"`
+///
+/// A bare number is no name, or `search < 5` would pass as an order rule.
+pub fn name<'t, 's: 't>() -> impl Parses<'t, 's, Text<'s>> {
+    text_if(TOOL, |token| match token {
+        Token::Word(_) => !token.is_keyword(),
+        Token::Duration(text) => !text.contains(['-', '.']),
+        _ => matches!(token, Token::String(_)),
+    })
+}
+
+/// `lookup`, `any`, `user`, `sh("git push")`, `(a | b)`
+fn primary<'t, 's: 't>(
+    matcher: impl Parses<'t, 's, Matcher<'s>>,
+) -> impl Parses<'t, 's, Matcher<'s>> {
+    let kind = choice((
+        name().map(|name| MatcherKind::Name(name.node)),
+        word("any").to(MatcherKind::Any),
+        word("user").to(MatcherKind::User),
+        word("assistant").to(MatcherKind::Assistant),
+        word("span").to(MatcherKind::Span),
+        word("sh").ignore_then(round(commas(string()))).map(MatcherKind::Shell),
+    ));
+    choice((spanned(kind), round(matcher))).boxed()
+}
+
+/// `refund(amount > 100, reason)`
+fn with_conditions<'t, 's: 't>(
+    primary: impl Parses<'t, 's, Matcher<'s>>,
+) -> impl Parses<'t, 's, Matcher<'s>> {
+    let lists = round(commas(condition())).repeated().collect::<Vec<_>>();
+    primary.then(lists).map_with(|(inner, lists), extra| {
+        if lists.is_empty() {
+            return inner;
+        }
+        let conditions = lists.into_iter().flatten().collect();
+        Spanned { node: MatcherKind::Where(Box::new(inner), conditions), span: extra.span() }
+    })
+}
+
+/// `ok lookup`, `failed any`
+fn with_status<'t, 's: 't>(
+    inner: impl Parses<'t, 's, Matcher<'s>>,
+) -> impl Parses<'t, 's, Matcher<'s>> {
+    let status = choice((word("ok").to(true), word("failed").to(false)));
+    let matcher = status.repeated().foldr_with(inner, |ok, inner, extra| {
+        let wrap = if ok { MatcherKind::Ok } else { MatcherKind::Failed };
+        Spanned { node: wrap(Box::new(inner)), span: extra.span() }
+    });
+    matcher.boxed()
+}

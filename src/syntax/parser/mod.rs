@@ -1,0 +1,101 @@
+//! Tokens to tree, one function per production of `grammar/traj.ebnf`.
+
+mod conditions;
+mod matchers;
+mod rules;
+mod terminals;
+
+use chumsky::error::RichPattern;
+use chumsky::prelude::*;
+
+use self::terminals::{Parses, TextInput, commas, number, string, symbol, text_if, word};
+use super::ast::{Field, RuleStatement, Statement};
+use super::lexer::{Lexeme, Token};
+
+pub use self::terminals::{END, FIELD, RULE, TOOL, VALUE};
+
+/// The place where a statement stops making sense.
+pub struct Surprise {
+    /// The index of the token.
+    pub at: usize,
+    pub expected: Vec<Expected>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Expected {
+    Token(String),
+    /// A description such as "a number".
+    Thing(String),
+}
+
+pub fn parse<'s>(tokens: &[Lexeme<'s>]) -> (Vec<Statement<'s>>, Vec<Surprise>) {
+    let end = tokens.last().map_or(0, |(_, span)| span.end);
+    let input: TextInput = tokens.map(end..end, |(token, span)| (token, span));
+    let (statements, errors) = spec().parse(input).into_output_errors();
+    let surprise = |error: Rich<Token, _>| {
+        let span: &std::ops::Range<usize> = error.span();
+        let mut at = tokens.partition_point(|(_, token)| token.start < span.start);
+        // An `End` is empty, so it starts where a token that follows at once would start.
+        if !span.is_empty() && tokens.get(at).is_some_and(|(token, _)| *token == Token::End) {
+            at += 1;
+        }
+        let expected = error.expected().filter_map(|pattern| match pattern {
+            RichPattern::Token(token) => Some(Expected::Token(token.text().to_owned())),
+            RichPattern::Label(label) => Some(Expected::Thing(label.to_string())),
+            _ => None,
+        });
+        Surprise { at: at.min(tokens.len().saturating_sub(1)), expected: expected.collect() }
+    };
+    (statements.unwrap_or_default(), errors.into_iter().map(surprise).collect())
+}
+
+/// Any number of statements. A broken one is skipped up to its end.
+fn spec<'t, 's: 't>() -> impl Parses<'t, 's, Vec<Statement<'s>>> {
+    let end = just(Token::End).labelled(END);
+    let skip = none_of([Token::End]).repeated().then(end).to(None);
+    let statement = statement().then_ignore(end).map(Some).recover_with(via_parser(skip));
+    let statements = statement.repeated().collect::<Vec<_>>();
+    statements.map(|statements| statements.into_iter().flatten().collect())
+}
+
+/// `let edit = Edit | Write`, `tools a, b`, `error when @result ~ /^Error/`, or a rule.
+fn statement<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
+    let matcher = matchers::matcher();
+    let binding = word("let")
+        .ignore_then(text_if("a name", |token| matches!(token, Token::Word(_))))
+        .then_ignore(symbol("="))
+        .then(matcher.clone())
+        .map(|(name, matcher)| Statement::Let(name, matcher));
+    let tools = word("tools").ignore_then(commas(matchers::name())).map(Statement::Tools);
+    let error_when = word("error").then(word("when")).ignore_then(conditions::condition());
+    let rule = rule_statement(rules::rule(matcher)).map(Box::new).map(Statement::Rule);
+    choice((binding, tools, error_when.map(Statement::ErrorWhen), rule)).labelled(RULE).boxed()
+}
+
+/// `warn short: steps <= 5 per id in 90% of runs else "Plan first."`
+fn rule_statement<'t, 's: 't>(
+    rule: impl Parses<'t, 's, super::ast::Rule<'s>>,
+) -> impl Parses<'t, 's, RuleStatement<'s>> {
+    let is_word = |token| matches!(token, Token::Word(_) | Token::Number(_) | Token::Duration(_));
+    let label = text_if(RULE, is_word).then_ignore(symbol(":"));
+    let warn = word("warn").and_is(label.clone().not());
+    let percent =
+        number().delimited_by(word("in"), symbol("%").then(word("of")).then(word("runs")));
+    let advice = word("else").ignore_then(string());
+    group((warn.or_not(), label.or_not(), rule, per(), percent.or_not(), advice.or_not())).map(
+        |(warn, label, rule, per, percent, advice)| RuleStatement {
+            warn: warn.is_some(),
+            label,
+            rule,
+            per,
+            percent,
+            advice,
+        },
+    )
+}
+
+/// `per repo, number | @result.number`
+fn per<'t, 's: 't>() -> impl Parses<'t, 's, Vec<Vec<Field<'s>>>> {
+    let key = conditions::field().separated_by(symbol("|")).at_least(1).collect();
+    word("per").ignore_then(commas(key)).or_not().map(Option::unwrap_or_default).boxed()
+}
