@@ -1,0 +1,173 @@
+//! Matchers to formulas over atoms.
+
+use super::conditions::Subject;
+use super::names::{Name, NameSet, short_name};
+use super::program::{Atom, EVERY_STEP, Matcher, MatcherId, NamesId, Want};
+use super::statements::Compiler;
+use super::{literals, nouns};
+use crate::diagnostic::{Fault, Span};
+use crate::formula::Formula;
+use crate::limits;
+use crate::run::{EventKind, Status};
+use crate::syntax::ast::{self, MatcherKind, Spanned, Text};
+use crate::text::closest;
+
+pub fn name(text: &Text) -> Result<Name, Fault> {
+    let is_glob = text.node.contains('*') && !text.node.starts_with('"');
+    literals::string(text).map(if is_glob { Name::Glob } else { Name::Exact })
+}
+
+impl Compiler {
+    pub fn matcher(&mut self, matcher: &ast::Matcher) -> Result<MatcherId, Fault> {
+        let formula = self.formula(matcher)?;
+        let noun = nouns::noun(matcher, &self.program);
+        Ok(self.add_matcher(formula, noun, &matcher.span))
+    }
+
+    pub fn optional_matcher(
+        &mut self,
+        matcher: Option<&ast::Matcher>,
+    ) -> Result<Option<MatcherId>, Fault> {
+        matcher.map(|matcher| self.matcher(matcher)).transpose()
+    }
+
+    pub fn add_matcher(&mut self, formula: Formula<Atom>, noun: String, span: &Span) -> MatcherId {
+        self.program.matchers.push(Matcher { formula, noun, span: span.clone() });
+        MatcherId(self.program.matchers.len() - 1)
+    }
+
+    /// A matcher in a rule that looks at steps alone. `rule` is that rule's keyword.
+    pub fn step_matcher(&mut self, matcher: &ast::Matcher, rule: &str) -> Result<MatcherId, Fault> {
+        let id = self.matcher(matcher)?;
+        let is_no_step = |atom: &Atom| matches!(atom, Atom::Kind(kind) if *kind != EventKind::Step);
+        if self.program.matcher(id).formula.atoms().iter().any(is_no_step) {
+            let message = format!("`{rule}` looks at steps alone");
+            let fault = Fault::new(message, matcher.span.clone(), "this names a message or a span");
+            return Err(fault.hint("`<`, `->`, `called` and `never` work on every kind of event"));
+        }
+        Ok(id)
+    }
+
+    pub fn subject(&self, id: MatcherId) -> Subject {
+        let matcher = self.program.matcher(id);
+        let text =
+            if id == EVERY_STEP { "any".to_owned() } else { self.program.text(&matcher.span) };
+        (matcher.formula.clone(), text)
+    }
+
+    pub fn formula(&mut self, matcher: &ast::Matcher) -> Result<Formula<Atom>, Fault> {
+        let kind = |kind| Formula::Atom(Atom::Kind(kind));
+        Ok(match &matcher.node {
+            MatcherKind::Name(text) => {
+                self.resolve(&Spanned { node: text, span: matcher.span.clone() })?
+            }
+            MatcherKind::Any => kind(EventKind::Step),
+            MatcherKind::User => kind(EventKind::User),
+            MatcherKind::Assistant => kind(EventKind::Assistant),
+            MatcherKind::Span => kind(EventKind::Span),
+            MatcherKind::Shell(_) => {
+                return Err(Fault::new("`sh` is not available", matcher.span.clone(), "here"));
+            }
+            MatcherKind::Ok(inner) => self.with_status(inner, Status::Ok, &matcher.span)?,
+            MatcherKind::Failed(inner) => self.with_status(inner, Status::Error, &matcher.span)?,
+            MatcherKind::Where(inner, conditions) => {
+                let subject = (self.formula(inner)?, self.program.text(&inner.span));
+                let conditions =
+                    conditions.iter().map(|condition| self.condition(condition, &subject));
+                let conditions = conditions.collect::<Result<Vec<_>, _>>()?;
+                Formula::all([subject.0].into_iter().chain(conditions))
+            }
+            MatcherKind::Either(options) => self.either(options)?,
+            MatcherKind::Except(base, others) => {
+                Formula::all([self.formula(base)?, self.either(others)?.negate()])
+            }
+        })
+    }
+
+    fn with_status(
+        &mut self,
+        inner: &ast::Matcher,
+        status: Status,
+        span: &Span,
+    ) -> Result<Formula<Atom>, Fault> {
+        let subject = (self.formula(inner)?, self.program.text(&inner.span));
+        self.probe(&subject, if status == Status::Ok { Want::Success } else { Want::Status }, span);
+        Ok(Formula::all([subject.0, Formula::Atom(Atom::Status(status))]))
+    }
+
+    /// Joins the plain names among `options` into one set.
+    fn either(&mut self, options: &[ast::Matcher]) -> Result<Formula<Atom>, Fault> {
+        let (mut names, mut others) = (Vec::new(), Vec::new());
+        for option in options {
+            match self.formula(option)? {
+                Formula::Atom(Atom::Name(id)) => {
+                    let before = names.len();
+                    names.extend(self.program.name_sets[id.0].names());
+                    self.use_room(names.len() - before, &option.span)?;
+                }
+                other => others.push(other),
+            }
+        }
+        let named = (!names.is_empty()).then(|| self.named(names));
+        Ok(Formula::any(named.into_iter().chain(others)))
+    }
+
+    fn named(&mut self, names: Vec<Name>) -> Formula<Atom> {
+        let (index, _) = self.program.name_sets.insert_full(names.into_iter().collect());
+        Formula::Atom(Atom::Name(NamesId(index)))
+    }
+
+    fn resolve(&mut self, text: &Text) -> Result<Formula<Atom>, Fault> {
+        if let Some(bound) = self.bindings.get(text.node).cloned() {
+            let size =
+                if bound.depth() > limits::NESTING { usize::MAX } else { bound.atoms().len() };
+            self.use_room(size, &text.span)?;
+            return Ok(bound);
+        }
+        let name = name(text)?;
+        if !self.program.mentions.contains_key(&name) {
+            self.check_declared(&name, &text.span)?;
+            self.program.mentions.insert(name.clone(), text.span.clone());
+        }
+        Ok(self.named(vec![name]))
+    }
+
+    /// Each `let` can double the one before it.
+    fn use_room(&mut self, size: usize, span: &Span) -> Result<(), Fault> {
+        self.matcher_room = self.matcher_room.checked_sub(size).ok_or_else(|| {
+            let message = format!(
+                "with every `let` written out, this passes the limit of {} names or {} levels",
+                limits::MATCHER_SIZE,
+                limits::NESTING
+            );
+            Fault::new(message, span.clone(), "too large")
+        })?;
+        Ok(())
+    }
+
+    fn check_declared(&self, name: &Name, span: &Span) -> Result<(), Fault> {
+        let Some(declared) = &self.declared else { return Ok(()) };
+        let used = NameSet::from_iter([name.clone()]);
+        let fits = |tool: &Name| match (tool, name) {
+            (Name::Exact(tool), _) => used.matches(tool) || short_name(name.text()) == Some(tool),
+            (Name::Glob(_), Name::Exact(name)) => NameSet::from_iter([tool.clone()]).matches(name),
+            (Name::Glob(tool), Name::Glob(glob)) => globs_meet(tool, glob),
+        };
+        if declared.iter().any(fits) {
+            return Ok(());
+        }
+        let tools = declared.iter().map(|tool| short_name(tool.text()).unwrap_or(tool.text()));
+        let known = tools.chain(self.bindings.keys().map(String::as_str));
+        let message = format!("`{}` matches none of the declared tools", name.text());
+        let fault = Fault::new(message, span.clone(), "unknown tool");
+        Err(fault.hint("correct it, or add it to `tools`").suggest(closest(name.text(), known)))
+    }
+}
+
+/// Two globs share a name if their heads and their tails agree: the stars can absorb the rest.
+fn globs_meet(a: &str, b: &str) -> bool {
+    let agree = |x: &mut dyn Iterator<Item = char>, y: &mut dyn Iterator<Item = char>| {
+        x.zip(y).take_while(|&(x, y)| x != '*' && y != '*').all(|(x, y)| x == y)
+    };
+    agree(&mut a.chars(), &mut b.chars()) && agree(&mut a.chars().rev(), &mut b.chars().rev())
+}

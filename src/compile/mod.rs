@@ -1,0 +1,42 @@
+//! Tree to [`Program`]: names resolved, sugar removed, matchers split into letters, automata built.
+
+mod alphabet;
+mod conditions;
+mod leaves;
+mod literals;
+mod machines;
+mod matchers;
+mod name_classes;
+mod names;
+mod nouns;
+mod predicate;
+mod program;
+mod rules;
+mod statements;
+
+use std::sync::Arc;
+
+pub use self::alphabet::Alphabet;
+pub use self::leaves::connect;
+pub use self::names::{Name, NameSet, short_name};
+pub use self::predicate::{Check, Fact, Field, Literal, Root, Segment, Test};
+pub use self::program::*;
+use crate::diagnostic::{CompileError, Fault, Source};
+use crate::{limits, syntax};
+
+pub fn compile(name: &str, text: &str) -> Result<Program, CompileError> {
+    if text.len() > limits::SPEC_BYTES {
+        let message = format!("the spec is larger than the limit of {} bytes", limits::SPEC_BYTES);
+        let fault = Fault::new(message, 0..0, "none of it was read");
+        return Err(CompileError::new(vec![fault], &Source::new(name, "")));
+    }
+    // Editors do not count a byte-order mark as a column.
+    let source = Source::new(name, text.strip_prefix('\u{feff}').unwrap_or(text));
+    let (statements, mut faults) = syntax::parse(&source.text);
+    let program = statements::compile(&statements, Arc::clone(&source), &mut faults);
+    if faults.is_empty() && program.rules.is_empty() {
+        let fault = Fault::new("this spec has no rule", 0..0, "it would pass every run");
+        faults.push(fault.hint("add one, such as `never delete_*`"));
+    }
+    if faults.is_empty() { Ok(program) } else { Err(CompileError::new(faults, &source)) }
+}

@@ -1,0 +1,280 @@
+//! A compiled spec, as data.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::{Alphabet, Field, NameSet, Test};
+use crate::automaton::{Bounds, Machine};
+use crate::diagnostic::{Fault, Source, Span};
+use crate::formula::Formula;
+use crate::number::Number;
+use crate::run::{EventKind, Status};
+use crate::syntax::ast::Comparison;
+
+/// Declares the index into one of a program's tables.
+macro_rules! id {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub usize);
+    )*};
+}
+id!(MatcherId, NamesId, TestId);
+
+#[derive(Debug)]
+pub struct Program {
+    pub source: Arc<Source>,
+    pub rules: Vec<Rule>,
+    pub matchers: Vec<Matcher>,
+    pub name_sets: IndexSet<NameSet>,
+    pub tests: IndexSet<Test>,
+    /// Every `error when`, joined by "or".
+    pub error_when: Option<Formula<Atom>>,
+    /// Each tool name and glob that a matcher has, and where it first stands.
+    pub mentions: indexmap::IndexMap<super::names::Name, Span>,
+    pub probes: Vec<Probe>,
+    pub warnings: Vec<Fault>,
+}
+
+/// One yes-or-no question about an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Atom {
+    Kind(EventKind),
+    /// Only a step has a name in this sense.
+    Name(NamesId),
+    Status(Status),
+    Test(TestId),
+}
+
+#[derive(Debug)]
+pub struct Matcher {
+    pub formula: Formula<Atom>,
+    /// What a sentence calls one of its events: "successful lookup".
+    pub noun: String,
+    pub span: Span,
+}
+
+/// Something that the spec reads, and that the input had better have.
+#[derive(Debug)]
+pub struct Probe {
+    /// The events that it is read from.
+    pub subject: Formula<Atom>,
+    pub subject_text: String,
+    pub want: Want,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Want {
+    /// Any of these fields, or of these facts.
+    Value(Vec<Field>),
+    Number(Field),
+    Success,
+    Status,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: String,
+    /// The rule with its `per`, on one line.
+    pub text: String,
+    pub span: Span,
+    pub warn: bool,
+    pub threshold: Option<f64>,
+    pub advice: Option<String>,
+    pub root: Part,
+    pub alphabet: Alphabet,
+    pub per: Option<Per>,
+    /// What has to be followed through a run: the largest regular parts, and the other rules.
+    pub leaves: Vec<Leaf>,
+    /// The rule in terms of `leaves`.
+    pub formula: Formula<usize>,
+    pub trigger: Formula<Trigger>,
+}
+
+#[derive(Debug)]
+pub struct Per {
+    /// For each key, the fields to try in turn.
+    pub keys: Vec<Vec<Field>>,
+    /// The matchers whose steps form a group of their own when they have no key.
+    pub keyless: Vec<MatcherId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Leaf {
+    Machine(Arc<Machine>),
+    Data(Arc<DataRule>),
+    Fact(TestId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Trigger {
+    Occurs(MatcherId),
+    /// This leaf holds at the end.
+    Leaf(usize),
+}
+
+/// A rule or a piece of one. The pieces are kept because a failure is explained through them.
+#[derive(Debug)]
+pub struct Part {
+    pub kind: PartKind,
+    pub span: Span,
+    /// Every regular part has one.
+    pub machine: Option<Arc<Machine>>,
+}
+
+#[derive(Debug)]
+pub enum PartKind {
+    Order(Order),
+    Response {
+        cause: MatcherId,
+        effect: MatcherId,
+        within: Option<u64>,
+    },
+    Count {
+        of: MatcherId,
+        bounds: Bounds,
+    },
+    Path {
+        items: Vec<PathItem>,
+        form: PathForm,
+    },
+    After(Scope),
+    Before(Scope),
+    Data(Arc<DataRule>),
+    Fact(TestId),
+    /// Holds if the first part, "no step failed", does, or else the second, a fact.
+    Surfaced(Box<[Part; 2]>),
+    Not(Box<Part>),
+    And(Vec<Part>),
+    Or(Vec<Part>),
+    If(Box<[Part; 2]>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Order {
+    pub earlier: MatcherId,
+    pub later: MatcherId,
+    pub since: Option<MatcherId>,
+    /// `<<`: not in one batch.
+    pub apart: bool,
+}
+
+#[derive(Debug)]
+pub struct Scope {
+    pub anchor: MatcherId,
+    pub limit: Option<MatcherId>,
+    pub body: Box<Part>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct PathItem {
+    pub matcher: MatcherId,
+    pub min: u64,
+    pub max: Option<u64>,
+}
+
+/// How a path was written, which decides how its failure is worded.
+#[derive(Clone, Copy, Debug)]
+pub enum PathForm {
+    Only,
+    First(MatcherId),
+    Last(MatcherId),
+    Listed,
+}
+
+/// A rule whose memory grows with the run.
+#[derive(Debug)]
+pub enum DataRule {
+    Loop { times: u64, sameness: Sameness },
+    Repeat { times: u64, within: Option<u64>, sameness: Sameness },
+    Sum { of: MatcherId, field: Field, operator: Comparison, bound: Number },
+    From { user: MatcherId, field: Field, source: MatcherId },
+}
+
+/// What makes two calls the same, and the steps that do not count as calls.
+#[derive(Debug)]
+pub struct Sameness {
+    pub by: Vec<Field>,
+    pub except: Option<MatcherId>,
+}
+
+/// The matcher behind `steps` and `...`. It is not "written in the rule", as `any` would be.
+pub const EVERY_STEP: MatcherId = MatcherId(0);
+
+impl Program {
+    pub fn matcher(&self, id: MatcherId) -> &Matcher {
+        &self.matchers[id.0]
+    }
+
+    pub fn test(&self, id: TestId) -> &Test {
+        &self.tests[id.0]
+    }
+
+    /// A stretch of the spec, on one line.
+    pub fn text(&self, span: &Span) -> String {
+        crate::syntax::one_line(&self.source.text[span.clone()])
+    }
+}
+
+impl Part {
+    pub fn new(kind: PartKind, span: Span) -> Self {
+        Self { kind, span, machine: None }
+    }
+
+    pub fn children(&self) -> &[Self] {
+        match &self.kind {
+            PartKind::After(Scope { body: inner, .. })
+            | PartKind::Before(Scope { body: inner, .. })
+            | PartKind::Not(inner) => std::slice::from_ref(inner),
+            PartKind::And(parts) | PartKind::Or(parts) => parts,
+            PartKind::If(pair) | PartKind::Surfaced(pair) => &pair[..],
+            _ => &[],
+        }
+    }
+
+    pub fn children_mut(&mut self) -> &mut [Self] {
+        match &mut self.kind {
+            PartKind::After(Scope { body: inner, .. })
+            | PartKind::Before(Scope { body: inner, .. })
+            | PartKind::Not(inner) => std::slice::from_mut(inner),
+            PartKind::And(parts) | PartKind::Or(parts) => parts,
+            PartKind::If(pair) | PartKind::Surfaced(pair) => &mut pair[..],
+            _ => &mut [],
+        }
+    }
+
+    /// This part and all inside it, outermost first.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|part| pending.extend(part.children().iter().rev()))
+        })
+    }
+
+    /// The first piece that no finite automaton can check.
+    pub fn irregular(&self) -> Option<&Self> {
+        self.descendants().find(|part| matches!(part.kind, PartKind::Data(_) | PartKind::Fact(_)))
+    }
+
+    /// The matchers of this part itself, without those of its children or a loop's `except`.
+    pub fn matchers(&self) -> Vec<MatcherId> {
+        match &self.kind {
+            PartKind::Order(order) => {
+                [order.earlier, order.later].into_iter().chain(order.since).collect()
+            }
+            PartKind::Response { cause, effect, .. } => vec![*cause, *effect],
+            PartKind::Count { of, .. } => vec![*of],
+            PartKind::Path { items, .. } => items.iter().map(|item| item.matcher).collect(),
+            PartKind::After(scope) | PartKind::Before(scope) => {
+                [scope.anchor].into_iter().chain(scope.limit).collect()
+            }
+            PartKind::Data(rule) => match **rule {
+                DataRule::Sum { of, .. } => vec![of],
+                DataRule::From { user, source, .. } => vec![user, source],
+                DataRule::Loop { .. } | DataRule::Repeat { .. } => Vec::new(),
+            },
+            _ => Vec::new(),
+        }
+    }
+}

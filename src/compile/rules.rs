@@ -1,0 +1,272 @@
+//! Rules to parts: the many ways to write a rule become a few core ones.
+
+use std::sync::Arc;
+
+use super::conditions::field;
+use super::literals::{self, count};
+use super::predicate::{Check, Fact, Field, Literal, Root};
+use super::program::{
+    Atom, DataRule, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Sameness,
+    Scope, Want,
+};
+use super::statements::Compiler;
+use crate::automaton::Bounds;
+use crate::diagnostic::{Fault, Span};
+use crate::formula::Formula;
+use crate::run::{EventKind, Status};
+use crate::syntax::ast::{self, Bound, Comparison, MatcherKind, RuleKind, Spanned, Times};
+
+/// The words by which an answer admits that something failed.
+const ADMISSIONS: &str = "/error|fail|unable|could not|couldn['’]t|cannot|can['’]t|not able|\
+    unavailable|problem|went wrong|timed out|sorry/i";
+
+const NEVER: Bounds = Bounds::Range { from: 0, until: Some(1) };
+const GAP: PathItem = PathItem { matcher: EVERY_STEP, min: 0, max: None };
+
+impl Compiler {
+    pub fn part(&mut self, rule: &ast::Rule) -> Result<Part, Fault> {
+        let span = &rule.span;
+        let once = |matcher| PathItem { matcher, min: 1, max: Some(1) };
+        let kind = match &rule.node {
+            RuleKind::Order { head, links, since } => self.order(head, links, since.as_ref())?,
+            RuleKind::Response { cause, effect, within } => PartKind::Response {
+                cause: self.matcher(cause)?,
+                effect: self.matcher(effect)?,
+                within: within.as_ref().map(|steps| count(steps, 1, "`within`")).transpose()?,
+            },
+            RuleKind::Called(matcher) => PartKind::Count {
+                of: self.matcher(matcher)?,
+                bounds: Bounds::Range { from: 1, until: None },
+            },
+            RuleKind::Never(matcher) => {
+                PartKind::Count { of: self.matcher(matcher)?, bounds: NEVER }
+            }
+            RuleKind::NoErrors => self.no_errors(span),
+            RuleKind::SurfacedErrors => self.surfaced_errors(span)?,
+            RuleKind::Count(matcher, bound) => PartKind::Count {
+                of: self.optional_matcher(matcher.as_ref())?.unwrap_or(EVERY_STEP),
+                bounds: bounds(bound)?,
+            },
+            RuleKind::Only(matchers) => {
+                let span = matchers[0].span.start..span.end;
+                let listed = Spanned { node: MatcherKind::Either(matchers.clone()), span };
+                let matcher = self.step_matcher(&listed, "only")?;
+                PartKind::Path { items: vec![PathItem { matcher, ..GAP }], form: PathForm::Only }
+            }
+            RuleKind::First(matcher) => {
+                let matcher = self.step_matcher(matcher, "first")?;
+                PartKind::Path { items: vec![once(matcher), GAP], form: PathForm::First(matcher) }
+            }
+            RuleKind::Last(matcher) => {
+                let matcher = self.step_matcher(matcher, "last")?;
+                PartKind::Path { items: vec![GAP, once(matcher)], form: PathForm::Last(matcher) }
+            }
+            RuleKind::Path(items) => {
+                let items =
+                    items.iter().map(|item| self.path_item(item)).collect::<Result<_, _>>()?;
+                PartKind::Path { items, form: PathForm::Listed }
+            }
+            RuleKind::After(scope) => PartKind::After(self.scope(scope, "after")?),
+            RuleKind::Before(scope) => PartKind::Before(self.scope(scope, "before")?),
+            RuleKind::NoLoop { times, sameness } => data(DataRule::Loop {
+                times: count(times, 2, "the number of rounds in a loop")?,
+                sameness: self.sameness(sameness)?,
+            }),
+            RuleKind::NoRepeat { times, within, sameness } => {
+                let times = count(times, 2, "the number of repeats")?;
+                let within = within
+                    .as_ref()
+                    .map(|steps| count(steps, times, "the window for these repeats"));
+                data(DataRule::Repeat {
+                    times,
+                    within: within.transpose()?,
+                    sameness: self.sameness(sameness)?,
+                })
+            }
+            RuleKind::Sum { of, field, operator, bound } => {
+                let Literal::Number(limit) = literals::value(bound)? else {
+                    return Err(Fault::new(
+                        "a sum is compared with a number",
+                        bound.span.clone(),
+                        "not a number",
+                    ));
+                };
+                let (of, field) = self.field_of(of, field, Want::Number)?;
+                data(DataRule::Sum { of, field, operator: *operator, bound: limit })
+            }
+            RuleKind::From { user, field, source } => {
+                let (user, field) = self.field_of(user, field, |field| Want::Value(vec![field]))?;
+                data(DataRule::From { user, field, source: self.matcher(source)? })
+            }
+            RuleKind::Fact(test) => PartKind::Fact(self.fact(test)?),
+            RuleKind::Not(inner) => PartKind::Not(Box::new(self.part(inner)?)),
+            RuleKind::And(rules) => self.connective(rules, PartKind::And)?,
+            RuleKind::Or(rules) => self.connective(rules, PartKind::Or)?,
+            RuleKind::If(premise, then) => {
+                PartKind::If(Box::new([self.part(premise)?, self.part(then)?]))
+            }
+        };
+        Ok(Part::new(kind, span.clone()))
+    }
+
+    fn order(
+        &mut self,
+        head: &ast::Matcher,
+        links: &[(bool, ast::Matcher)],
+        since: Option<&ast::Matcher>,
+    ) -> Result<PartKind, Fault> {
+        if let (Some(since), [_, _, ..]) = (since, links) {
+            let fault = Fault::new(
+                "`since` does not work on a chain",
+                since.span.clone(),
+                "for which pair?",
+            );
+            return Err(fault.hint("write each pair as a rule: `a < b since d; b < c since d`"));
+        }
+        let (mut earlier, mut start) = (self.matcher(head)?, head.span.start);
+        let mut pairs = Vec::new();
+        for (apart, matcher) in links {
+            let later = self.matcher(matcher)?;
+            let order =
+                Order { earlier, later, since: self.optional_matcher(since)?, apart: *apart };
+            pairs.push(Part::new(PartKind::Order(order), start..matcher.span.end));
+            (earlier, start) = (later, matcher.span.start);
+        }
+        Ok(if pairs.len() == 1 { pairs.remove(0).kind } else { PartKind::And(pairs) })
+    }
+
+    fn no_errors(&mut self, span: &Span) -> PartKind {
+        let steps = Formula::Atom(Atom::Kind(EventKind::Step));
+        self.probe(&(steps.clone(), "any".to_owned()), Want::Status, span);
+        let failed = Formula::all([steps, Formula::Atom(Atom::Status(Status::Error))]);
+        PartKind::Count {
+            of: self.add_matcher(failed, "failed step".to_owned(), span),
+            bounds: NEVER,
+        }
+    }
+
+    fn surfaced_errors(&mut self, span: &Span) -> Result<PartKind, Fault> {
+        let pattern = literals::regex(
+            &Spanned { node: ADMISSIONS, span: span.clone() },
+            &mut self.regex_room,
+        )?;
+        let (output, check) =
+            (Field::whole(Root::Fact(Fact::Output)), Check::Matches { pattern, negated: false });
+        let admitted = self.test(output, check, &(Formula::Constant(false), String::new()), span);
+        let sides = [self.no_errors(span), PartKind::Fact(admitted)];
+        Ok(PartKind::Surfaced(Box::new(sides.map(|kind| Part::new(kind, span.clone())))))
+    }
+
+    fn path_item(&mut self, item: &ast::PathItem) -> Result<PathItem, Fault> {
+        let ast::PathItem::Steps(matcher, times) = item else { return Ok(GAP) };
+        if let (MatcherKind::Name(glob), Times::Once) = (&matcher.node, times)
+            && let Some(stem) =
+                glob.strip_suffix('*').filter(|stem| stem.ends_with(char::is_alphanumeric))
+        {
+            let message = format!("`{glob}` is one step whose name starts with `{stem}`");
+            let fault = Fault::new(message, matcher.span.clone(), "a glob, not a repetition");
+            let hint = format!(
+                "write `{stem}{{0,}}` for any number of calls, or `{glob}{{1}}` to keep the glob"
+            );
+            self.program.warnings.push(fault.hint(hint));
+        }
+        let (min, max) = match times {
+            Times::Once => (1, Some(1)),
+            Times::Optional => (0, Some(1)),
+            Times::OneOrMore => (1, None),
+            Times::Exactly(times) => {
+                count(times, 0, "a count").map(|times| (times, Some(times)))?
+            }
+            Times::Between(low, None) => (count(low, 0, "a count")?, None),
+            Times::Between(low, Some(high)) => {
+                literals::range(low, high).map(|(min, max)| (min, Some(max)))?
+            }
+        };
+        Ok(PathItem { matcher: self.step_matcher(matcher, "path")?, min, max })
+    }
+
+    fn scope(&mut self, scope: &ast::Scope, keyword: &str) -> Result<Scope, Fault> {
+        let (anchor, limit) =
+            (self.matcher(&scope.anchor)?, self.optional_matcher(scope.limit.as_ref())?);
+        let body = self.part(&scope.body)?;
+        let Some(part) = body.irregular() else {
+            return Ok(Scope { anchor, limit, body: Box::new(body) });
+        };
+        let message =
+            format!("`{}` cannot stand inside `{keyword}`", self.program.text(&part.span));
+        let label = match part.kind {
+            PartKind::Fact(_) => "this is about the whole run",
+            _ => "this needs memory that grows with the run",
+        };
+        let hint =
+            format!("`{keyword}` takes order and count rules; `if called a then …` takes any rule");
+        Err(Fault::new(message, part.span.clone(), label).hint(hint))
+    }
+
+    fn sameness(&mut self, sameness: &ast::Sameness) -> Result<Sameness, Fault> {
+        let mut by = Vec::new();
+        for written in &sameness.by {
+            by.push(field(written)?);
+            self.probe(
+                &self.subject(EVERY_STEP),
+                Want::Value(by[by.len() - 1..].to_vec()),
+                &written.span,
+            );
+        }
+        if by.is_empty() {
+            by = vec![Field::whole(Root::Name), Field::whole(Root::Args)];
+        }
+        Ok(Sameness { by, except: self.optional_matcher(sameness.except.as_ref())? })
+    }
+
+    /// The two halves of `M.FIELD`.
+    fn field_of(
+        &mut self,
+        matcher: &ast::Matcher,
+        written: &ast::Field,
+        want: fn(Field) -> Want,
+    ) -> Result<(MatcherId, Field), Fault> {
+        let (matcher, field) = (self.matcher(matcher)?, field(written)?);
+        self.probe(&self.subject(matcher), want(field.clone()), &written.span);
+        Ok((matcher, field))
+    }
+
+    /// Regular parts beside data rules or facts are gathered into one, whose witness is exact.
+    fn connective(
+        &mut self,
+        rules: &[ast::Rule],
+        join: fn(Vec<Part>) -> PartKind,
+    ) -> Result<PartKind, Fault> {
+        let parts = rules.iter().map(|rule| self.part(rule)).collect::<Result<Vec<_>, _>>()?;
+        let is_regular = |part: &Part| part.irregular().is_none();
+        let regular = parts.iter().filter(|part| is_regular(part)).count();
+        if regular < 2 || regular == parts.len() {
+            return Ok(join(parts));
+        }
+        let (regular, mut others): (Vec<_>, Vec<_>) = parts.into_iter().partition(is_regular);
+        let span = regular[0].span.start..regular[regular.len() - 1].span.end;
+        others.insert(0, Part::new(join(regular), span));
+        Ok(join(others))
+    }
+}
+
+fn data(rule: DataRule) -> PartKind {
+    PartKind::Data(Arc::new(rule))
+}
+
+fn bounds(bound: &Bound) -> Result<Bounds, Fault> {
+    let (from, until) = match bound {
+        Bound::Between(low, high) => {
+            literals::range(low, high).map(|(from, to)| (from, Some(to + 1)))?
+        }
+        Bound::Compare(operator, bound) => match (operator, count(bound, 0, "a count")?) {
+            (Comparison::NotEqual, banned) => return Ok(Bounds::Except(banned)),
+            (Comparison::Equal, bound) => (bound, Some(bound + 1)),
+            (Comparison::Less, bound) => (0, Some(bound)),
+            (Comparison::AtMost, bound) => (0, Some(bound + 1)),
+            (Comparison::Greater, bound) => (bound + 1, None),
+            (Comparison::AtLeast, bound) => (bound, None),
+        },
+    };
+    Ok(Bounds::Range { from, until })
+}

@@ -1,0 +1,204 @@
+//! Compiles statements in order, and goes on past a broken one.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::alphabet::Alphabet;
+use super::leaves::Leaves;
+use super::machines::{Builder, too_big};
+use super::names::Name;
+use super::program::{
+    Atom, EVERY_STEP, Matcher, Part, PartKind, PathForm, Per, Program, Rule, Want,
+};
+use super::{Field, literals};
+use crate::automaton::Budget;
+use crate::diagnostic::{Fault, Source, Span};
+use crate::formula::Formula;
+use crate::limits;
+use crate::run::EventKind;
+use crate::syntax::ast::{self, RuleStatement, Statement, Text};
+
+/// The program so far, and what is in scope. Its methods are spread over this module's files.
+pub struct Compiler {
+    pub program: Program,
+    pub bindings: HashMap<String, Formula<Atom>>,
+    /// What `tools` declares, if there is such a statement.
+    pub declared: Option<Vec<Name>>,
+    pub matcher_room: usize,
+    pub regex_room: usize,
+    labels: HashMap<String, Span>,
+    budget: Budget,
+}
+
+pub fn compile(statements: &[Statement], source: Arc<Source>, faults: &mut Vec<Fault>) -> Program {
+    let mut compiler = Compiler::new(source);
+    // `tools` speaks for the whole spec, wherever it stands.
+    let is_tools = |statement: &&Statement| matches!(statement, Statement::Tools(_));
+    let (tools, others): (Vec<_>, Vec<_>) = statements.iter().partition(is_tools);
+    for statement in tools.into_iter().chain(others) {
+        faults.extend(compiler.statement(statement).err());
+        if faults.len() >= limits::DIAGNOSTICS {
+            break;
+        }
+    }
+    compiler.program
+}
+
+impl Compiler {
+    fn new(source: Arc<Source>) -> Self {
+        let formula = Formula::Atom(Atom::Kind(EventKind::Step));
+        let program = Program {
+            source,
+            rules: Vec::new(),
+            matchers: vec![Matcher { formula, noun: "step".to_owned(), span: 0..0 }],
+            name_sets: Default::default(),
+            tests: Default::default(),
+            error_when: None,
+            mentions: IndexMap::new(),
+            probes: Vec::new(),
+            warnings: Vec::new(),
+        };
+        Self {
+            program,
+            bindings: HashMap::default(),
+            declared: None,
+            matcher_room: limits::MATCHER_SIZE,
+            regex_room: limits::ALL_REGEX_BYTES,
+            labels: HashMap::default(),
+            budget: Budget::default(),
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Result<(), Fault> {
+        match statement {
+            Statement::Tools(names) => {
+                let names =
+                    names.iter().map(super::matchers::name).collect::<Result<Vec<_>, _>>()?;
+                self.declared.get_or_insert_default().extend(names);
+            }
+            Statement::Let(name, matcher) => self.bind(name, matcher)?,
+            Statement::ErrorWhen(condition) => {
+                let steps = Formula::Atom(Atom::Kind(EventKind::Step));
+                let condition = self.condition(condition, &(steps, "any".to_owned()))?;
+                let earlier = self.program.error_when.take();
+                self.program.error_when =
+                    Some(Formula::any(earlier.into_iter().chain([condition])));
+            }
+            Statement::Rule(rule) => {
+                let rule = self.rule(rule)?;
+                self.program.rules.push(rule);
+            }
+        }
+        Ok(())
+    }
+
+    fn bind(&mut self, name: &Text, matcher: &ast::Matcher) -> Result<(), Fault> {
+        if crate::syntax::spell_name(name.node) != name.node {
+            let message = format!("`{}` cannot name a matcher", name.node);
+            return Err(Fault::new(message, name.span.clone(), "a keyword or a glob"));
+        }
+        // A use above the `let` has quietly been taken for a tool of that name.
+        if let Some(earlier) = self.program.mentions.get(&Name::Exact(name.node.to_owned()))
+            && &self.program.source.text[earlier.clone()] == name.node
+        {
+            let message = format!("`{}` means a tool here, as its `let` comes later", name.node);
+            let fault = Fault::new(message, earlier.clone(), "taken for a tool's name");
+            let fault = fault.also(name.span.clone(), "defined here").hint("move the `let` up");
+            self.program.warnings.push(fault);
+        }
+        let formula = self.formula(matcher);
+        // Bind it even if it is broken, so that its uses are not reported as unknown tools.
+        let bound = formula.clone().unwrap_or(Formula::Atom(Atom::Kind(EventKind::Step)));
+        self.bindings.insert(name.node.to_owned(), bound);
+        formula.map(drop)
+    }
+
+    fn rule(&mut self, statement: &RuleStatement) -> Result<Rule, Fault> {
+        let last_key = statement.per.iter().flatten().last();
+        let span =
+            statement.rule.span.start..last_key.map_or(statement.rule.span.end, |key| key.span.end);
+        let text = self.program.text(&span);
+        let name = match &statement.label {
+            Some(label) => self.claim(label)?,
+            None => text.clone(),
+        };
+        let threshold = statement.percent.as_ref().map(literals::percent).transpose()?;
+        let advice = statement.advice.as_ref().map(literals::string).transpose()?;
+        let mut root = self.part(&statement.rule)?;
+        let per = self.per(&statement.per, &root)?;
+        let alphabet = Alphabet::new(&root, &self.program, &mut self.budget);
+        let alphabet = alphabet.map_err(|limit| too_big(limit, &root.span))?;
+        Builder { alphabet: &alphabet, budget: &mut self.budget }.build(&mut root)?;
+        self.warn_of_empty_matchers(&alphabet);
+
+        let mut leaves = Leaves::default();
+        let formula = leaves.formula(&root, |leaf| leaf);
+        let (trigger, leaves, warn) = (leaves.trigger(&root), leaves.0, statement.warn);
+        Ok(Rule {
+            name,
+            text,
+            span,
+            warn,
+            threshold,
+            advice,
+            root,
+            alphabet,
+            per,
+            leaves,
+            formula,
+            trigger,
+        })
+    }
+
+    fn claim(&mut self, label: &Text) -> Result<String, Fault> {
+        match self.labels.insert(label.node.to_owned(), label.span.clone()) {
+            None => Ok(label.node.to_owned()),
+            Some(earlier) => {
+                let message = format!("two rules have the label `{}`", label.node);
+                Err(Fault::new(message, label.span.clone(), "used again here")
+                    .also(earlier, "first used here"))
+            }
+        }
+    }
+
+    fn per(&mut self, written: &[Vec<ast::Field>], root: &Part) -> Result<Option<Per>, Fault> {
+        if written.is_empty() {
+            return Ok(None);
+        }
+        let mut keyless: Vec<_> = root.descendants().flat_map(Part::matchers).collect();
+        keyless.retain(|&matcher| matcher != EVERY_STEP);
+        let is_only =
+            |part: &Part| matches!(part.kind, PartKind::Path { form: PathForm::Only, .. });
+        let subjects = if keyless.is_empty() { vec![EVERY_STEP] } else { keyless.clone() };
+        keyless.extend(root.descendants().any(is_only).then_some(EVERY_STEP));
+
+        let mut keys = Vec::new();
+        for options in written {
+            let fields: Vec<Field> =
+                options.iter().map(super::conditions::field).collect::<Result<_, _>>()?;
+            let span = options[0].span.start..options[options.len() - 1].span.end;
+            for &matcher in &subjects {
+                let (formula, text) = self.subject(matcher);
+                let steps = Formula::all([formula, Formula::Atom(Atom::Kind(EventKind::Step))]);
+                self.probe(&(steps, text), Want::Value(fields.clone()), &span);
+            }
+            keys.push(fields);
+        }
+        Ok(Some(Per { keys, keyless }))
+    }
+
+    fn warn_of_empty_matchers(&mut self, alphabet: &Alphabet) {
+        for matcher in
+            alphabet.matchers().filter(|&matcher| alphabet.letters_of(matcher).is_clear())
+        {
+            let span = self.program.matcher(matcher).span.clone();
+            self.program.warnings.push(Fault::new(
+                "no event can match this",
+                span,
+                "it rules itself out",
+            ));
+        }
+    }
+}

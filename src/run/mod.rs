@@ -1,0 +1,180 @@
+//! Runs and their events, borrowing from the input where they can.
+
+mod event;
+
+use std::borrow::Cow;
+
+use self::event::owned;
+pub use self::event::{Event, EventKind, Status};
+use crate::json::Json;
+
+/// One attempt by an agent: its events in order, and a few facts about the whole.
+///
+/// ```
+/// use trajc::{Event, Run, Spec};
+///
+/// let mut run = Run::new().with_output("Refunded.").with_cost(0.01);
+/// run.push(Event::user("Refund A-1"));
+/// run.push_batch([Event::step("lookup"), Event::step("refund")]);
+///
+/// assert!(Spec::compile("lookup < refund; cost <= 0.05")?.check(&run).passed());
+/// assert!(!Spec::compile("lookup << refund")?.check(&run).passed());
+/// # Ok::<(), trajc::CompileError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Run<'a> {
+    pub(crate) events: Vec<Event<'a>>,
+    pub(crate) case: Option<Cow<'a, str>>,
+    pub(crate) trial: Option<u64>,
+    pub(crate) grade: Option<bool>,
+    pub(crate) input: Option<Json<'a>>,
+    pub(crate) output: Option<Json<'a>>,
+    pub(crate) cost: Option<Json<'a>>,
+    pub(crate) tokens: Option<Json<'a>>,
+    pub(crate) duration: Option<Json<'a>>,
+    pub(crate) meta: Vec<(Cow<'a, str>, Json<'a>)>,
+    /// Where it starts in the text that it was read from.
+    pub(crate) offset: u32,
+    pub(crate) line: Option<usize>,
+    /// Whether the trace has results that belong to no call.
+    pub(crate) stray_results: bool,
+}
+
+impl<'a> Run<'a> {
+    /// A run with no events and no facts.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an event. A step is alone in its batch.
+    pub fn push(&mut self, event: Event<'a>) {
+        self.push_batch([event]);
+    }
+
+    /// Adds steps that the agent issued together, in one turn.
+    pub fn push_batch(&mut self, events: impl IntoIterator<Item = Event<'a>>) {
+        let start = self.events.len();
+        self.events.extend(events);
+        let batch_size = self.events[start..].iter().filter(|event| event.is_step()).count();
+        for event in &mut self.events[start..] {
+            (event.batch, event.batch_size) = (start as u32 + 1, batch_size as u32);
+        }
+    }
+
+    /// Sets the id of the test case.
+    #[must_use]
+    pub fn with_case(self, case: impl Into<Cow<'a, str>>) -> Self {
+        Self { case: Some(case.into()), ..self }
+    }
+
+    /// Sets whether the run was graded as a pass.
+    #[must_use]
+    pub fn with_grade(self, passed: bool) -> Self {
+        Self { grade: Some(passed), ..self }
+    }
+
+    /// Sets what the agent was asked.
+    #[must_use]
+    pub fn with_input(self, input: &str) -> Self {
+        Self { input: Some(Json::string(input)), ..self }
+    }
+
+    /// Sets the agent's final answer. By default it is the last assistant message.
+    #[must_use]
+    pub fn with_output(self, output: &str) -> Self {
+        Self { output: Some(Json::string(output)), ..self }
+    }
+
+    /// Sets the cost in US dollars.
+    #[must_use]
+    pub fn with_cost(self, dollars: f64) -> Self {
+        Self { cost: Some(Json::from_value(dollars)), ..self }
+    }
+
+    /// Sets the number of tokens used.
+    #[must_use]
+    pub fn with_tokens(self, tokens: u64) -> Self {
+        Self { tokens: Some(Json::from_value(tokens)), ..self }
+    }
+
+    /// Sets how long the run took.
+    #[must_use]
+    pub fn with_duration(self, duration: std::time::Duration) -> Self {
+        Self { duration: Some(Json::from_value(duration.as_secs_f64())), ..self }
+    }
+
+    /// Sets `meta.KEY`.
+    #[must_use]
+    pub fn with_meta(mut self, key: &str, value: impl Into<serde_json::Value>) -> Self {
+        self.meta.push((key.to_owned().into(), Json::from_value(value)));
+        self
+    }
+
+    /// Every event, in order.
+    pub fn events(&self) -> &[Event<'a>] {
+        &self.events
+    }
+
+    /// The events that are steps. Witnesses number these from 1.
+    pub fn steps(&self) -> impl Iterator<Item = &Event<'a>> {
+        self.events.iter().filter(|event| event.is_step())
+    }
+
+    /// The id of the test case, or else of the trace or conversation.
+    pub fn case(&self) -> Option<&str> {
+        self.case.as_deref()
+    }
+
+    /// Which attempt at its case this is.
+    pub fn trial(&self) -> Option<u64> {
+        self.trial
+    }
+
+    /// Whether it was graded as a pass, if it was graded.
+    pub fn grade(&self) -> Option<bool> {
+        self.grade
+    }
+
+    /// The line where it starts, if it was read from a trace.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    pub(crate) fn output(&self) -> Option<&Json<'a>> {
+        let last_words = || self.events.iter().rfind(|event| event.kind == EventKind::Assistant);
+        self.output.as_ref().or_else(|| last_words()?.content.as_ref())
+    }
+
+    /// The step number of the event at `index`, if it is a step.
+    pub(crate) fn step_number(&self, index: usize) -> Option<usize> {
+        let steps = || self.events[..=index].iter().filter(|event| event.is_step()).count();
+        self.events[index].is_step().then(steps)
+    }
+
+    pub(crate) fn into_owned(self) -> Run<'static> {
+        let own = |(key, value): (Cow<str>, Json)| (key.into_owned().into(), value.into_owned());
+        Run {
+            events: self.events.into_iter().map(Event::into_owned).collect(),
+            case: self.case.map(|case| case.into_owned().into()),
+            trial: self.trial,
+            grade: self.grade,
+            input: owned(self.input),
+            output: owned(self.output),
+            cost: owned(self.cost),
+            tokens: owned(self.tokens),
+            duration: owned(self.duration),
+            meta: self.meta.into_iter().map(own).collect(),
+            offset: self.offset,
+            line: self.line,
+            stray_results: self.stray_results,
+        }
+    }
+}
+
+impl<'a> FromIterator<Event<'a>> for Run<'a> {
+    fn from_iter<I: IntoIterator<Item = Event<'a>>>(events: I) -> Self {
+        let mut run = Self::new();
+        events.into_iter().for_each(|event| run.push(event));
+        run
+    }
+}
