@@ -1,0 +1,310 @@
+//! Puts a failure into words.
+//!
+//! The pass itself keeps only the witness's place. When someone wants the reason, this looks back
+//! over the run and goes down through the rule's parts to the one that is at fault.
+
+mod combined;
+mod counts;
+mod data;
+mod nearest;
+mod order;
+mod scopes;
+
+use super::classify::{Class, decide};
+use super::keys::{Key, keys_of};
+use super::verdict::{Related, Witness};
+use super::view::View;
+use super::{Checker, Failure};
+use crate::automaton::Letter;
+use crate::compile::{Atom, MatcherId, Part, PartKind, Program, Rule, Test};
+use crate::json::quote;
+use crate::run::{EventKind, Run, Status};
+use crate::text::{list, shorten};
+
+/// A longer list of related events would help nobody. The latest are kept.
+const MOST_RELATED: usize = 100;
+
+/// One event as the rule saw it.
+#[derive(Clone, Copy)]
+struct Item {
+    event: usize,
+    letter: Letter,
+}
+
+/// The events that a part is judged on. Unless it has `ended`, the last one is the witness.
+#[derive(Clone, Copy)]
+struct Stretch<'s> {
+    items: &'s [Item],
+    ended: bool,
+}
+
+impl<'s> Stretch<'s> {
+    fn witness(self) -> Option<usize> {
+        self.items.last().filter(|_| !self.ended).map(|item| item.event)
+    }
+
+    fn events(self) -> impl DoubleEndedIterator<Item = usize> + Clone + 's {
+        self.items.iter().map(|item| item.event)
+    }
+}
+
+#[derive(Default)]
+struct Reason {
+    sentence: String,
+    gist: String,
+    related: Vec<(usize, String)>,
+    afterwards: Option<(usize, String)>,
+    excerpts: Vec<(usize, String)>,
+}
+
+impl Reason {
+    fn new(sentence: String, gist: String) -> Self {
+        Self { sentence, gist, ..Self::default() }
+    }
+
+    fn noting(mut self, events: impl IntoIterator<Item = usize>, note: &str) -> Self {
+        self.related.extend(events.into_iter().map(|event| (event, note.to_owned())));
+        self
+    }
+
+    fn reworded(self, change: impl Fn(&str) -> String) -> Self {
+        Self { sentence: change(&self.sentence), gist: change(&self.gist), ..self }
+    }
+}
+
+struct Blame<'b> {
+    checker: &'b Checker,
+    program: &'b Program,
+    rule: &'b Rule,
+    run: &'b Run<'b>,
+    key: Option<&'b Key>,
+    /// For each event, the steps up to and with it.
+    numbers: Vec<usize>,
+    /// The failing group's events, also those after the witness.
+    group: Vec<Item>,
+}
+
+pub fn witness(checker: &Checker, index: usize, run: &Run, failure: &Failure) -> Witness {
+    let (program, key) = (&*checker.program, failure.key.as_ref());
+    let numbers = run.events.iter().scan(0, |steps, event| {
+        *steps += usize::from(event.is_step());
+        Some(*steps)
+    });
+    let (rule, numbers) = (&program.rules[index], numbers.collect());
+    let mut blame = Blame { checker, program, rule, run, key, numbers, group: Vec::new() };
+    blame.group = blame.items(index);
+    let seen =
+        blame.group.partition_point(|item| failure.event.is_none_or(|last| item.event <= last));
+    let mut reason = blame
+        .part(&rule.root, Stretch { items: &blame.group[..seen], ended: failure.event.is_none() });
+    if let Some(key) = key {
+        reason.sentence = format!("for {}, {}", blame.group_name(key), reason.sentence);
+    }
+
+    reason.related.retain(|&(event, _)| Some(event) != failure.event);
+    reason.related.sort_by_key(|&(event, _)| event);
+    reason.related.dedup_by_key(|&mut (event, _)| event);
+    let related = |(event, note)| Related { event, step: blame.step(event), note };
+    let skipped = reason.related.len().saturating_sub(MOST_RELATED);
+    Witness {
+        event: failure.event,
+        step: failure.event.and_then(|event| blame.step(event)),
+        key: key.filter(|key| !key.is_empty()).map(|key| key.join(", ")),
+        reason: reason.sentence,
+        gist: reason.gist,
+        related: reason.related.into_iter().skip(skipped).map(related).collect(),
+        afterwards: reason.afterwards.map(related),
+        excerpts: reason.excerpts,
+    }
+}
+
+/// How an event came close to a matcher.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Miss {
+    Status(Status),
+    Condition,
+}
+
+impl Miss {
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::Status(Status::Error) => "failed",
+            Self::Status(Status::Ok) => "succeeded",
+            Self::Status(_) => "has no status",
+            Self::Condition => "does not match",
+        }
+    }
+}
+
+impl Blame<'_> {
+    fn items(&self, rule: usize) -> Vec<Item> {
+        let mut last_batch = 0;
+        let events = (0..self.checker.classes.len()).filter(|&event| self.is_in_group(event));
+        let item = |event: usize| {
+            let (letter, this) = (self.class(event).letters[rule], &self.run.events[event]);
+            let joins =
+                this.is_step() && std::mem::replace(&mut last_batch, this.batch) == this.batch;
+            let heard = self.rule.alphabet.hears(letter);
+            heard.then(|| Item {
+                event,
+                letter: if joins { self.rule.alphabet.joining(letter) } else { letter },
+            })
+        };
+        events.filter_map(item).collect()
+    }
+
+    fn is_in_group(&self, event: usize) -> bool {
+        self.key
+            .is_none_or(|key| !self.run.events[event].is_step() || self.keys(event).contains(key))
+    }
+
+    fn keys(&self, event: usize) -> Vec<Key> {
+        let keys =
+            self.rule.per.as_ref().map(|per| keys_of(per, &self.view(event), self.class(event)));
+        keys.unwrap_or_default().into_vec()
+    }
+
+    fn part(&self, part: &Part, stretch: Stretch) -> Reason {
+        let reason = match &part.kind {
+            PartKind::Order(order) => self.order(order, stretch),
+            PartKind::Response { cause, effect, within } => {
+                self.response(*cause, *effect, *within, stretch)
+            }
+            PartKind::Count { of, bounds } => Some(self.count(*of, *bounds, stretch)),
+            PartKind::Path { items, form } => self.path(part, items, *form, stretch),
+            PartKind::After(scope) => self.after(scope, stretch),
+            PartKind::Before(scope) => self.before(scope, stretch),
+            PartKind::Data(rule) => self.data(rule, stretch),
+            PartKind::Fact(test) => Some(self.fact(part, *test)),
+            PartKind::Surfaced(pair) => self.unsurfaced(pair, stretch),
+            PartKind::Not(inner) => Some(self.not(inner, stretch)),
+            PartKind::And(parts) => self.and(parts, stretch),
+            PartKind::Or(parts) => Some(self.or(parts, stretch)),
+            PartKind::If(pair) => self.conditional(pair, stretch),
+        };
+        reason.unwrap_or_else(|| self.hopeless(&self.quoted(part), stretch))
+    }
+
+    /// For a failure that no one piece is to blame for.
+    fn hopeless(&self, what: &str, stretch: Stretch) -> Reason {
+        match stretch.witness() {
+            Some(event) => Reason::new(
+                format!("{} leaves no way to satisfy {what}", self.label(event)),
+                format!("no way left to satisfy {what}"),
+            ),
+            None => Reason::new(format!("{what} does not hold"), format!("{what} does not hold")),
+        }
+    }
+
+    /// The latest of `events` that has the right name for `matcher` and yet does not match it.
+    fn near_miss(
+        &self,
+        matcher: MatcherId,
+        events: impl DoubleEndedIterator<Item = usize>,
+    ) -> Option<(usize, Miss)> {
+        let formula = &self.program.matcher(matcher).formula;
+        let is_named = formula.atoms().iter().any(|atom| match atom {
+            Atom::Kind(kind) => *kind != EventKind::Step,
+            Atom::Test(test) => !matches!(self.program.test(*test), Test::Field(..)),
+            Atom::Name(_) => true,
+            Atom::Status(_) => false,
+        });
+        events.rev().filter(|&event| is_named && !self.is(event, matcher)).find_map(|event| {
+            let view = self.view(event);
+            let could_match = |any_condition: bool| {
+                let mut known = |atom| match atom {
+                    Atom::Status(_) => None,
+                    Atom::Test(test)
+                        if any_condition && matches!(self.program.test(test), Test::Field(..)) =>
+                    {
+                        None
+                    }
+                    _ => Some(decide(atom, &view, self.program)),
+                };
+                formula.evaluate(&mut known) != Some(false)
+            };
+            could_match(true).then(|| {
+                (
+                    event,
+                    if could_match(false) { Miss::Status(view.status) } else { Miss::Condition },
+                )
+            })
+        })
+    }
+
+    /// Adds to `reason` why the likeliest of `events` did not count as `matcher`.
+    fn with_near_miss(
+        &self,
+        mut reason: Reason,
+        matcher: MatcherId,
+        events: impl DoubleEndedIterator<Item = usize>,
+    ) -> Reason {
+        let Some((event, miss)) = self.near_miss(matcher, events) else { return reason };
+        reason.sentence += &format!(": {} {}", self.label(event), miss.phrase());
+        if miss != Miss::Condition {
+            reason.gist += &format!(" (one {})", miss.phrase());
+        }
+        reason.noting([event], miss.phrase())
+    }
+
+    fn class(&self, event: usize) -> &Class {
+        self.checker.classifier.class(self.checker.classes[event])
+    }
+
+    fn view(&self, event: usize) -> View<'_> {
+        let mut view = View::new(&self.run.events[event]);
+        view.status = self.class(event).status;
+        view
+    }
+
+    fn is(&self, event: usize, matcher: MatcherId) -> bool {
+        self.class(event).is(matcher)
+    }
+
+    fn step(&self, event: usize) -> Option<usize> {
+        self.run.events[event].is_step().then(|| self.numbers[event])
+    }
+
+    fn noun(&self, matcher: MatcherId) -> &str {
+        &self.program.matcher(matcher).noun
+    }
+
+    fn quoted(&self, part: &Part) -> String {
+        format!("`{}`", shorten(&self.program.text(&part.span), 100))
+    }
+
+    /// `refund`, `user message`
+    fn name(&self, event: usize) -> String {
+        let name = shorten(&self.run.events[event].name, 80);
+        match self.run.events[event].kind {
+            EventKind::Step => name.into_owned(),
+            EventKind::User => "user message".to_owned(),
+            EventKind::Assistant => "assistant message".to_owned(),
+            EventKind::Span => format!("span {name}"),
+        }
+    }
+
+    /// `step 2 (refund)`, `the user message after step 1`
+    fn label(&self, event: usize) -> String {
+        match (self.step(event), self.numbers[event]) {
+            (Some(step), _) => format!("step {step} ({})", self.name(event)),
+            (None, 0) => format!("the {} before any step", self.name(event)),
+            (None, steps) => format!("the {} after step {steps}", self.name(event)),
+        }
+    }
+
+    /// `order_id "A-2"`, `the steps with no order_id`
+    fn group_name(&self, key: &Key) -> String {
+        let fields =
+            self.rule.per.iter().flat_map(|per| &per.keys).filter_map(|options| options.first());
+        if key.is_empty() {
+            return format!("the steps with no {}", list(fields, "or"));
+        }
+        list(fields.zip(key).map(|(field, value)| format!("{field} {}", shown(value))), "and")
+    }
+}
+
+/// A value from the trace, as a sentence has it.
+fn shown(value: &str) -> String {
+    quote(&shorten(value, 80))
+}

@@ -1,0 +1,254 @@
+//! Notices what a spec reads that the input never had, so that no rule passes blind.
+
+use std::collections::BTreeSet;
+
+use super::classify::Class;
+use super::view::{Fields, Value, View};
+use crate::compile::{Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name};
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::run::{Run, Status};
+use crate::syntax::spell_name;
+use crate::text::{closest, list, shorten};
+
+/// Enough names to suggest from. The alphabetically first are kept, whatever order they came in.
+const MOST_TOOLS: usize = 10_000;
+const MOST_FIELDS: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Coverage {
+    tools: BTreeSet<String>,
+    /// One for each of the program's probes.
+    findings: Vec<Finding>,
+    /// The probes of facts that no run has yet satisfied.
+    open_facts: Vec<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Finding {
+    best: Evidence,
+    /// The keys that stood where the wanted one did not.
+    neighbours: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// No event was the probe's subject, so the rule had nothing to read it from.
+    #[default]
+    NoSubject,
+    Absent,
+    NotANumber,
+    Present,
+}
+
+impl Coverage {
+    pub fn new(program: &Program) -> Self {
+        let is_fact =
+            |&probe: &usize| fields(&program.probes[probe].want).iter().any(Field::is_fact);
+        Self {
+            tools: BTreeSet::new(),
+            findings: vec![Finding::default(); program.probes.len()],
+            open_facts: (0..program.probes.len()).filter(is_fact).collect(),
+        }
+    }
+
+    pub fn observe_tool(&mut self, name: &str) {
+        keep(&mut self.tools, name, MOST_TOOLS);
+    }
+
+    #[inline]
+    pub fn observe(&mut self, view: &View, class: &Class, program: &Program) {
+        for &probe in &class.probes {
+            let finding = &mut self.findings[probe];
+            match (&program.probes[probe].want, view.status) {
+                _ if finding.best == Evidence::Present => {}
+                (Want::Success, Status::Error) => {}
+                (Want::Success | Want::Status, Status::Unset) => finding.best = Evidence::Absent,
+                (Want::Success | Want::Status, _) => finding.best = Evidence::Present,
+                (want, _) => finding.look(want, view),
+            }
+        }
+    }
+
+    pub fn observe_facts(&mut self, run: &Run, program: &Program) {
+        self.open_facts.retain(|&probe| {
+            self.findings[probe].look(&program.probes[probe].want, run);
+            self.findings[probe].best != Evidence::Present
+        });
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.tools.iter().for_each(|tool| self.observe_tool(tool));
+        for (ours, theirs) in self.findings.iter_mut().zip(&other.findings) {
+            ours.best = ours.best.max(theirs.best);
+            theirs.neighbours.iter().for_each(|key| keep(&mut ours.neighbours, key, MOST_FIELDS));
+        }
+    }
+
+    pub fn warnings(&self, program: &Program) -> Vec<Diagnostic> {
+        let mut faults = self.misspelt_tools(program);
+        let mut said = BTreeSet::new();
+        for (probe, finding) in program.probes.iter().zip(&self.findings) {
+            faults.extend(finding.fault(probe).filter(|fault| said.insert(fault.message.clone())));
+        }
+        faults.sort_by_key(|fault| fault.span.start);
+        faults.truncate(crate::limits::DIAGNOSTICS);
+        faults.into_iter().map(|fault| fault.warning(&program.source)).collect()
+    }
+
+    fn misspelt_tools(&self, program: &Program) -> Vec<Fault> {
+        let seen: BTreeSet<&str> = self
+            .tools
+            .iter()
+            .flat_map(|tool| [Some(&**tool), short_name(tool)])
+            .flatten()
+            .collect();
+        // A tool that the spec also names is one that its author knows of.
+        let is_unnamed =
+            |tool: &&str| !program.mentions.contains_key(&Name::Exact((*tool).to_owned()));
+        let strangers: Vec<&str> = seen.iter().copied().filter(is_unnamed).collect();
+        let check = |(name, span): (&Name, &crate::diagnostic::Span)| {
+            let meant = match name {
+                Name::Exact(name) if seen.contains(&**name) => None,
+                Name::Exact(name) => seen
+                    .iter()
+                    .copied()
+                    .find(|tool| tool.eq_ignore_ascii_case(name))
+                    .or_else(|| closest(name, strangers.iter().copied()))
+                    .or_else(|| {
+                        strangers
+                            .iter()
+                            .copied()
+                            .find(|tool| is_qualified(tool, name) || is_qualified(name, tool))
+                    }),
+                Name::Glob(glob) => {
+                    let exact = NameSet::from_iter([name.clone()]);
+                    let relaxed = NameSet::from_iter([Name::Glob(
+                        glob.to_lowercase().replace(['_', '-'], ""),
+                    )]);
+                    let is_near =
+                        |tool: &&str| relaxed.matches(&tool.to_lowercase().replace(['_', '-'], ""));
+                    strangers
+                        .iter()
+                        .copied()
+                        .find(is_near)
+                        .filter(|_| !seen.iter().any(|tool| exact.matches(tool)))
+                }
+            }?;
+            let message = format!(
+                "no step matches `{}`, but some call `{}`",
+                name.text(),
+                shorten(meant, 80)
+            );
+            Some(
+                Fault::new(message, span.clone(), "matches nothing in these runs")
+                    .suggest(Some(&spell_name(meant))),
+            )
+        };
+        program.mentions.iter().filter_map(check).take(crate::limits::DIAGNOSTICS).collect()
+    }
+}
+
+/// Whether `long` is `short` with a namespace, as `crm.lookup` is for `lookup`.
+fn is_qualified(long: &str, short: &str) -> bool {
+    long.strip_suffix(short)
+        .is_some_and(|head| head.ends_with(['.', '/', ':']) || head.ends_with("__"))
+}
+
+fn keep(names: &mut BTreeSet<String>, name: &str, most: usize) {
+    if !names.contains(name) && names.insert(name.to_owned()) && names.len() > most {
+        names.pop_last();
+    }
+}
+
+fn fields(want: &Want) -> &[Field] {
+    match want {
+        Want::Value(fields) => fields,
+        Want::Number(field) => std::slice::from_ref(field),
+        Want::Success | Want::Status => &[],
+    }
+}
+
+impl Finding {
+    fn look(&mut self, want: &Want, subject: &impl Fields) {
+        self.best = self.best.max(Evidence::Absent);
+        for field in fields(want) {
+            subject.any(field, &mut |value| {
+                let fits = !matches!(want, Want::Number(_)) || value.number().is_some();
+                self.best =
+                    self.best.max(if fits { Evidence::Present } else { Evidence::NotANumber });
+                fits
+            });
+        }
+        if let (Evidence::Absent, [field, ..]) = (self.best, fields(want))
+            && let Some((Segment::Key(_), parent)) = field.path.split_last()
+        {
+            subject.each(
+                &Field { root: field.root, path: parent.to_vec(), length: false },
+                |value| {
+                    if let Value::Json(node) = value {
+                        node.members().for_each(|member| {
+                            keep(&mut self.neighbours, &member.key(), MOST_FIELDS)
+                        });
+                    }
+                },
+            );
+        }
+    }
+
+    fn fault(&self, probe: &Probe) -> Option<Fault> {
+        let (span, subject) = (probe.span.clone(), &probe.subject_text);
+        let events = if subject == "any" { "step".to_owned() } else { format!("`{subject}`") };
+        let wanted = list(fields(&probe.want).iter().map(|field| format!("`{field}`")), "or");
+        let textual = "if errors are only text, say which: `error when @result ~ /^Error/`";
+        Some(match (self.best, &probe.want) {
+            (Evidence::NoSubject | Evidence::Present, _) => return None,
+            (Evidence::NotANumber, _) => {
+                Fault::new(format!("{wanted} never holds a number"), span, "read as a number")
+            }
+            (_, Want::Status) => {
+                Fault::new("no step in these runs has a status", span, "this cannot see a failure")
+                    .hint(textual)
+            }
+            (_, Want::Success) => {
+                let message =
+                    format!("no {events} in these runs has the status `ok`, and some have none");
+                let unset = format!(
+                    "if success is left unset, as in OpenTelemetry, write `{subject} except failed {subject}`"
+                );
+                Fault::new(message, span, "a step with no status is not `ok`")
+                    .hint(format!("{textual}; {unset}"))
+            }
+            (_, want) if fields(want).iter().any(Field::is_fact) => self.with_neighbours(
+                Fault::new(
+                    format!("no run records {wanted}"),
+                    span,
+                    "every comparison with it is false",
+                ),
+                want,
+            ),
+            (_, want) => self.with_neighbours(
+                Fault::new(
+                    format!("no {events} in these runs has {wanted}"),
+                    span,
+                    "never present",
+                ),
+                want,
+            ),
+        })
+    }
+
+    fn with_neighbours(&self, fault: Fault, want: &Want) -> Fault {
+        let Some(Field { root, path, .. }) = fields(want).first() else { return fault };
+        let (Some(Segment::Key(key)), false) = (path.last(), self.neighbours.is_empty()) else {
+            return fault;
+        };
+        let known = || self.neighbours.iter().map(String::as_str);
+        let shown = list(known().take(12).map(|key| format!("`{}`", shorten(key, 40))), "and");
+        let place = if *root == Root::Args && path.len() == 1 {
+            "the arguments seen are"
+        } else {
+            "in its place are"
+        };
+        fault.hint(format!("{place} {shown}")).suggest(closest(key, known()))
+    }
+}

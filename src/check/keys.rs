@@ -1,0 +1,54 @@
+//! Which groups a step belongs to under `per`.
+
+use indexmap::IndexSet;
+use smallvec::SmallVec;
+
+use super::classify::Class;
+use super::view::{Fields, Value, View};
+use crate::compile::{Field, Per};
+use crate::json::Kind;
+use crate::limits;
+
+/// A value for each key. The group of the steps that have no key has none.
+pub type Key = SmallVec<[Box<str>; 1]>;
+
+pub fn keys_of(per: &Per, view: &View, class: &Class) -> SmallVec<[Key; 1]> {
+    let mut keys: SmallVec<[Key; 1]> = smallvec::smallvec![Key::new()];
+    for options in &per.keys {
+        let values =
+            options.iter().map(|field| values(field, view)).find(|values| !values.is_empty());
+        // Too many combinations count as no key, so that the step is still checked.
+        let Some(values) =
+            values.filter(|values| keys.len() * values.len() <= limits::KEY_COMBINATIONS)
+        else {
+            let is_written = per.keyless.iter().any(|&matcher| class.is(matcher));
+            return is_written.then(Key::new).into_iter().collect();
+        };
+        let extend = |key: &Key, value: &str| key.iter().cloned().chain([value.into()]).collect();
+        keys = keys
+            .iter()
+            .flat_map(|key| values.iter().map(move |value| extend(key, value)))
+            .collect();
+    }
+    keys
+}
+
+fn values(field: &Field, view: &View) -> SmallVec<[String; 1]> {
+    let mut values = SmallVec::<[String; 1]>::new();
+    view.each(field, |value| values.extend(key_text(value)));
+    if values.len() > 1 {
+        values = values.into_iter().collect::<IndexSet<_>>().into_iter().collect();
+    }
+    values
+}
+
+/// `7`, `7.0` and `"7"` are one key, and `null` is none.
+fn key_text(value: Value) -> Option<String> {
+    let mut text = String::new();
+    match value.kind() {
+        Kind::Null => return None,
+        Kind::String => text = value.text().into_owned(),
+        _ => value.write_canonical(&mut text),
+    }
+    Some(text)
+}

@@ -1,0 +1,170 @@
+//! One pass over a run: each event is classified once, and then every rule takes one step.
+
+mod blame;
+mod classify;
+mod cohorts;
+mod coverage;
+mod data;
+mod keys;
+mod lanes;
+mod predicate;
+mod progress;
+
+mod tracker;
+mod verdict;
+mod view;
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+
+use self::classify::{ClassId, Classifier};
+pub use self::coverage::Coverage;
+use self::keys::Key;
+use self::lanes::Lanes;
+use self::progress::Seen;
+use self::tracker::Tracker;
+pub use self::verdict::{Related, RuleResult, Verdict, Witness};
+use self::view::View;
+use crate::compile::{Program, Trigger};
+use crate::run::{Run, Status};
+
+/// Checks runs one after another. What it learns about tool names makes the later ones cheap.
+#[derive(Debug)]
+pub struct Checker {
+    program: Arc<Program>,
+    classifier: Classifier,
+    lanes: Lanes,
+    /// The rules that need more than a lane, by index.
+    trackers: Vec<(usize, Tracker)>,
+    /// The class of each event so far.
+    classes: Vec<ClassId>,
+    /// The matchers that some event so far satisfies.
+    matched: FixedBitSet,
+    outcomes: Vec<Outcome>,
+    coverage: Coverage,
+}
+
+/// How one rule fared in one run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcome {
+    pub passed: bool,
+    pub triggered: bool,
+}
+
+/// Where a rule failed: at an event or at the end, and under `per` in which group.
+#[derive(Clone, Debug)]
+struct Failure {
+    event: Option<usize>,
+    key: Option<Key>,
+}
+
+impl Checker {
+    pub fn new(program: Arc<Program>) -> Self {
+        let lanes = Lanes::new(&program);
+        let others = program.rules.iter().enumerate().filter(|&(index, _)| !lanes.has(index));
+        Self {
+            classifier: Classifier::default(),
+            trackers: others.map(|(index, rule)| (index, Tracker::new(rule))).collect(),
+            lanes,
+            classes: Vec::new(),
+            matched: FixedBitSet::with_capacity(program.matchers.len()),
+            outcomes: vec![Outcome::default(); program.rules.len()],
+            coverage: Coverage::new(&program),
+            program,
+        }
+    }
+
+    /// Checks a whole run, and returns an outcome for each rule.
+    pub fn check(&mut self, run: &Run) -> &[Outcome] {
+        self.begin();
+        self.catch_up(run);
+        self.finish(run)
+    }
+
+    pub fn begin(&mut self) {
+        self.classifier.forget_if_large();
+        self.lanes.reset();
+        self.trackers.iter_mut().for_each(|(_, tracker)| tracker.reset());
+        self.classes.clear();
+        self.matched.clear();
+    }
+
+    /// Reads the events that `run` has gained since the last call.
+    pub fn catch_up(&mut self, run: &Run) {
+        let program = &*self.program;
+        for (index, event) in run.events.iter().enumerate().skip(self.classes.len()) {
+            let mut view = View::new(event);
+            let id =
+                self.classifier.classify(&mut view, program, &mut self.lanes, &mut self.coverage);
+            let class = self.classifier.class(id);
+            self.classes.push(id);
+            self.matched.union_with(&class.matched);
+            self.coverage.observe(&view, class, program);
+            self.lanes.step(&class.moves, index);
+            let seen = Seen { events: &run.events, index, view: &view, class };
+            for (rule, tracker) in &mut self.trackers {
+                tracker.step(&program.rules[*rule], class.letters[*rule], &seen);
+            }
+        }
+    }
+
+    /// Ends the run: open obligations fail, and facts are decided.
+    pub fn finish(&mut self, run: &Run) -> &[Outcome] {
+        let program = &*self.program;
+        self.coverage.observe_facts(run, program);
+        let occurs = |trigger| matches!(trigger, Trigger::Occurs(id) if self.matched[id.0]);
+        for (index, passed) in self.lanes.answers() {
+            let triggered = !passed | program.rules[index].trigger.holds(occurs);
+            self.outcomes[index] = Outcome { passed, triggered };
+        }
+        for (index, tracker) in &mut self.trackers {
+            self.outcomes[*index] = tracker.finish(&program.rules[*index], run, program, &occurs);
+        }
+        &self.outcomes
+    }
+
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
+    }
+
+    /// Whether no continuation of the run so far could satisfy the rule.
+    pub fn is_broken(&self, rule: usize) -> bool {
+        self.failure(rule).is_some_and(|failure| failure.event.is_some())
+    }
+
+    fn failure(&self, rule: usize) -> Option<Failure> {
+        match self.trackers.binary_search_by_key(&rule, |(index, _)| *index) {
+            Ok(found) => self.trackers[found].1.failure.clone(),
+            Err(_) => self.lanes.failure(rule),
+        }
+    }
+
+    /// Puts the failure of a rule that is broken, or that failed at the end, into words.
+    pub fn witness(&self, rule: usize, run: &Run) -> Option<Witness> {
+        Some(blame::witness(self, rule, run, &self.failure(rule)?))
+    }
+
+    /// The outcomes of a finished run, with every failure explained.
+    pub fn verdict(&self, run: &Run) -> Verdict {
+        let result = |(index, outcome): (usize, &Outcome)| {
+            let witness = (!outcome.passed).then(|| self.witness(index, run)).flatten();
+            RuleResult::new(&self.program.rules[index], outcome.triggered, witness)
+        };
+        Verdict::new(self.outcomes.iter().enumerate().map(result).collect())
+    }
+
+    /// An event's status once `error when` has had its say.
+    pub fn status(&self, event: usize) -> Status {
+        self.classifier.class(self.classes[event]).status
+    }
+
+    /// What all the runs so far have shown of the things that the spec reads.
+    pub fn coverage(&self) -> &Coverage {
+        &self.coverage
+    }
+
+    pub fn program(&self) -> &Arc<Program> {
+        &self.program
+    }
+}
