@@ -1,0 +1,72 @@
+//! The `trajc` command: all terminal and process work. It is no part of the library's API.
+
+mod check;
+mod inputs;
+mod pipeline;
+mod spec_file;
+mod terminal;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::CompileError;
+
+/// Check what AI agents do on the way to their answers.
+#[derive(Parser)]
+#[command(name = "trajc", bin_name = "trajc", version, after_help = EXAMPLE)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLE: &str = "Example:\n  trajc check -e 'lookup < refund; steps <= 5' runs.jsonl";
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Arguments),
+}
+
+/// The exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Success = 0,
+    Failed = 1,
+    Unable = 3,
+}
+
+/// Why the job could not be done.
+#[derive(Debug)]
+enum Error {
+    Spec(CompileError),
+    Other { message: String, hint: Option<String> },
+}
+
+impl Error {
+    fn new(message: impl Into<String>) -> Self {
+        Self::Other { message: message.into(), hint: None }
+    }
+
+    fn hinted(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Other { message: message.into(), hint: Some(hint.into()) }
+    }
+}
+
+/// Runs the command, and returns its exit status.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let outcome = match Cli::try_parse_from(arguments) {
+        Ok(cli) => match cli.command {
+            Command::Check(arguments) => check::run(arguments),
+        },
+        Err(usage) => {
+            // There is nobody to tell if even this cannot be printed.
+            let _ = usage.print();
+            // clap's own status, 2, means a regression here.
+            Ok(if usage.use_stderr() { Exit::Unable } else { Exit::Success })
+        }
+    };
+    outcome.unwrap_or_else(|error| {
+        terminal::report(&error);
+        Exit::Unable
+    }) as u8
+}

@@ -1,0 +1,69 @@
+//! Spreads work over threads, and takes the results in the order of the input.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+/// How many jobs for each thread may be done ahead of a slow one. This bounds memory.
+const LEAD: usize = 4;
+
+struct Merger<R, M> {
+    merge: M,
+    /// Results that came before their turn.
+    early: BTreeMap<usize, R>,
+    next: usize,
+    stopped: bool,
+}
+
+/// Each thread makes its own state, and then takes jobs, works and merges in turn: none is set
+/// aside for reading. Returns the threads' states.
+pub fn run<J: Send, S: Send, R: Send>(
+    threads: usize,
+    jobs: impl Iterator<Item = J> + Send,
+    new_state: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, J) -> R + Sync,
+    merge: impl FnMut(R) -> ControlFlow<()> + Send,
+) -> Vec<S> {
+    let jobs = Mutex::new(jobs.enumerate().fuse());
+    let merger = Mutex::new(Merger { merge, early: BTreeMap::new(), next: 0, stopped: false });
+    let merged = Condvar::new();
+    // Returns whether there may be more to do.
+    let step = |state: &mut Option<S>| {
+        let Some((index, job)) = lock(&jobs).next() else { return false };
+        let result = work(state.get_or_insert_with(&new_state), job);
+        let mut guard = lock(&merger);
+        let merger = &mut *guard;
+        merger.early.insert(index, result);
+        while let Some(result) = merger.early.remove(&merger.next).filter(|_| !merger.stopped) {
+            merger.stopped = (merger.merge)(result).is_break();
+            merger.next += 1;
+        }
+        merged.notify_all();
+        let guard = merged
+            .wait_while(guard, |merger| !merger.stopped && index >= merger.next + LEAD * threads);
+        !guard.unwrap_or_else(PoisonError::into_inner).stopped
+    };
+    let finish = |mut state: Option<S>| {
+        while step(&mut state) {}
+        state
+    };
+    std::thread::scope(|scope| {
+        // If the system has no more threads to give, those that there are do the work.
+        let spawn = |_| {
+            std::thread::Builder::new()
+                .stack_size(8 << 20)
+                .spawn_scoped(scope, || finish(None))
+                .ok()
+        };
+        let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
+        let own = finish(None);
+        let others = helpers
+            .into_iter()
+            .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        own.into_iter().chain(others.flatten()).collect()
+    })
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,56 @@
+//! Standard output and standard error.
+
+use std::io::{ErrorKind, Write};
+
+use super::Error;
+use crate::diagnostic::Diagnostic;
+use crate::report::style::{BAD, CAUTION, NOTE, paint};
+use crate::text::printable;
+
+/// Prints a result, without its colours unless a terminal wants them.
+pub fn print(text: &str) -> Result<(), Error> {
+    written(write_all(anstream::stdout().lock(), text)).map(drop)
+}
+
+/// Prints data as it is. Returns `false` once the reader has gone, as `head` does.
+pub fn print_data(text: &str) -> Result<bool, Error> {
+    written(write_all(std::io::stdout().lock(), text))
+}
+
+fn write_all(mut stream: impl Write, text: &str) -> std::io::Result<()> {
+    stream.write_all(text.as_bytes())?;
+    stream.flush()
+}
+
+fn written(result: std::io::Result<()>) -> Result<bool, Error> {
+    match result {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(Error::new(format!("cannot write the output: {error}"))),
+    }
+}
+
+fn print_error(text: &str) {
+    // There is nowhere left to report a failure to.
+    let _ = write_all(anstream::stderr().lock(), text);
+}
+
+pub fn warn(message: &str) {
+    print_error(&format!("{} {}\n", paint(CAUTION.bold(), "warning:"), printable(message)));
+}
+
+pub fn diagnose(diagnostics: &[Diagnostic]) {
+    diagnostics.iter().for_each(|diagnostic| print_error(&diagnostic.render(true)));
+}
+
+pub fn report(error: &Error) {
+    match error {
+        Error::Spec(error) => diagnose(error.diagnostics()),
+        Error::Other { message, hint } => {
+            print_error(&format!("{} {}\n", paint(BAD.bold(), "error:"), printable(message)));
+            if let Some(hint) = hint {
+                print_error(&format!("{} {}\n", paint(NOTE.bold(), " help:"), printable(hint)));
+            }
+        }
+    }
+}

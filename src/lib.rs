@@ -1,0 +1,62 @@
+//! Checks what an AI agent did on the way to its answer.
+//!
+//! A [`Spec`] says what must hold whatever route the agent takes. It compiles to automata that
+//! check a [`Run`] in one pass, and a failure comes with its exact [`Witness`].
+//!
+//! ```
+//! let spec = trajc::Spec::compile("lookup < refund; steps <= 5")?;
+//! let log = r#"{"trajectory": [{"tool": "refund"}, {"tool": "lookup"}]}"#;
+//! for run in trajc::read_runs(log.as_bytes()) {
+//!     let verdict = spec.check(&run?);
+//!     assert_eq!(verdict.to_string(), "lookup < refund: step 1 (refund) has no earlier lookup");
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A run can also be built in code from [`Event`]s, or fed to a [`Monitor`] as it happens.
+//!
+//! The default feature `cli` adds the `trajc` command. A library user can turn it off.
+
+// Some of the core serves the command alone. The default build finds what nothing uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// Data flows down this list, and a module imports only from those above it.
+mod limits;
+mod text;
+
+mod formula;
+mod number;
+
+mod diagnostic;
+mod json;
+
+mod automaton;
+mod run;
+mod syntax;
+
+mod compile;
+mod trace;
+
+mod check;
+
+mod spec;
+
+#[cfg(feature = "cli")]
+mod summary;
+
+#[cfg(feature = "cli")]
+mod report;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use crate::check::{Related, RuleResult, Verdict, Witness};
+pub use crate::diagnostic::{CompileError, Diagnostic};
+pub use crate::run::{Event, EventKind, Run, Status};
+pub use crate::spec::{Monitor, Spec};
+pub use crate::trace::{ReadError, read_runs};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -1,0 +1,7 @@
+//! One file per output format. Each returns text, and none does any I/O.
+
+pub mod json;
+pub mod style;
+pub mod text;
+pub mod timeline;
+mod wording;

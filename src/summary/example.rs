@@ -1,0 +1,117 @@
+//! One failure with the events around it, copied out of the run so that a report can show it.
+
+use std::collections::BTreeMap;
+
+use crate::check::{Checker, Witness};
+use crate::run::{Event, EventKind, Run, Status};
+use crate::text::shorten;
+use crate::trace::Found;
+
+/// Steps shown on each side of the witness.
+const CONTEXT: usize = 2;
+const MOST_RELATED_SHOWN: usize = 9;
+const DETAIL_CHARACTERS: usize = 300;
+
+#[derive(Debug)]
+pub struct Example {
+    pub case: Option<String>,
+    pub trial: Option<u64>,
+    /// `file:line:column` of the witness, or of the run if it failed at its end.
+    pub place: String,
+    pub reason: String,
+    pub rows: Vec<Row>,
+    /// The witness is the end of the run.
+    pub at_end: bool,
+}
+
+#[derive(Debug)]
+pub struct Row {
+    /// The steps between the row above and this one.
+    pub steps_skipped: usize,
+    pub step: Option<usize>,
+    pub name: String,
+    /// The arguments, or a message's text.
+    pub detail: String,
+    /// What a failed step said.
+    pub error: Option<String>,
+    pub mark: Mark,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Mark {
+    Context,
+    Related(String),
+    Witness,
+}
+
+/// A run's case id, or else its file and line.
+pub fn run_name(run: &Run, file: &str) -> String {
+    run.case().map_or_else(|| format!("{file}:{}", run.line.unwrap_or(1)), str::to_owned)
+}
+
+impl Example {
+    pub fn new(witness: &Witness, checker: &Checker, found: &Found, file: &str) -> Self {
+        let run = &found.run;
+        let (mut rows, mut steps_shown) = (Vec::new(), 0);
+        for (index, mark) in marks(witness, run) {
+            let (step, steps_before) = (
+                run.step_number(index),
+                run.events[..index].iter().filter(|event| event.is_step()).count(),
+            );
+            let mut row = Row::new(&run.events[index], step, checker.status(index));
+            if let Some((_, excerpt)) = witness.excerpts.iter().find(|(event, _)| *event == index) {
+                row.detail.clone_from(excerpt);
+            }
+            rows.push(Row { steps_skipped: steps_before - steps_shown, mark, ..row });
+            steps_shown = step.unwrap_or(steps_before);
+        }
+        let offset = witness.event.map_or(run.offset, |event| run.events[event].offset);
+        Self {
+            case: run.case().map(|case| shorten(case, 200).into_owned()),
+            trial: run.trial,
+            place: format!("{file}:{}", { found.locator }.locate(offset as usize)),
+            reason: witness.reason.clone(),
+            rows,
+            at_end: witness.event.is_none(),
+        }
+    }
+}
+
+/// The events to show, by index.
+fn marks(witness: &Witness, run: &Run) -> BTreeMap<usize, Mark> {
+    let at = witness.event.unwrap_or(run.events.len());
+    let is_step = |&index: &usize| run.events[index].is_step();
+    let before = (0..at).rev().filter(is_step).take(CONTEXT);
+    let after = (at + 1..run.events.len()).filter(is_step).take(CONTEXT - 1);
+    let related = witness.related.iter().rev().take(MOST_RELATED_SHOWN).chain(&witness.afterwards);
+    let mut marks: BTreeMap<usize, Mark> =
+        before.chain(after).map(|index| (index, Mark::Context)).collect();
+    marks.extend(related.map(|related| (related.event, Mark::Related(related.note.clone()))));
+    marks.extend(witness.event.map(|event| (event, Mark::Witness)));
+    marks
+}
+
+impl Row {
+    pub fn new(event: &Event, step: Option<usize>, status: Status) -> Self {
+        let brief = |text: &str| {
+            let text = shorten(text, DETAIL_CHARACTERS);
+            text.split_whitespace().collect::<Vec<_>>().join(" ")
+        };
+        let args =
+            event.args.as_ref().map(|args| brief(&args.parse_through_string().root().text()));
+        let text = || event.text().map(|text| brief(&text)).unwrap_or_default();
+        let (name, detail) = match event.kind {
+            EventKind::Step => (
+                shorten(&event.name, 80).into_owned(),
+                args.filter(|args| args != "{}").unwrap_or_default(),
+            ),
+            EventKind::Span => ("span".to_owned(), brief(&event.name)),
+            EventKind::User => ("user".to_owned(), text()),
+            EventKind::Assistant => ("assistant".to_owned(), text()),
+        };
+        let message =
+            || event.details().message.as_ref().map_or_else(text, |message| brief(&message.text()));
+        let error = (status == Status::Error).then(message);
+        Self { steps_skipped: 0, step, name, detail, error, mark: Mark::Context }
+    }
+}

@@ -1,0 +1,145 @@
+//! What every reader needs to make a run: batches, and results paired with their calls.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use crate::json::Json;
+use crate::run::{Event, EventKind, Run, Status};
+
+type Text<'a> = Cow<'a, str>;
+
+#[derive(Default)]
+pub struct Builder<'a> {
+    pub run: Run<'a>,
+    /// The sub-agent and the depth of the events that are added now.
+    pub agent: (Option<Json<'a>>, u32),
+    batch: u32,
+    /// What the trace calls the current batch, if more steps may join it.
+    batch_label: Option<Text<'a>>,
+    has_batches: bool,
+    /// The calls that await a result, by id. Ids repeat within a run.
+    waiting: HashMap<Text<'a>, SmallVec<[u32; 2]>>,
+    /// The same by name, with all of them under the empty name. Filled in only when needed.
+    waiting_by_name: HashMap<Text<'a>, VecDeque<u32>>,
+    events_named: usize,
+    tokens: Option<u64>,
+}
+
+/// A result, and how to find its call.
+pub struct Answer<'a> {
+    pub id: Option<Text<'a>>,
+    pub name: Option<Text<'a>>,
+    pub result: Option<Json<'a>>,
+    pub status: Status,
+}
+
+impl<'a> Builder<'a> {
+    /// `offset` is where the run starts.
+    pub fn new(offset: usize) -> Self {
+        Self { run: Run { offset: offset as u32, ..Run::default() }, ..Self::default() }
+    }
+
+    /// Adds an event. Steps in a row that have one `batch` label were issued together.
+    #[inline]
+    pub fn push(
+        &mut self,
+        mut event: Event<'a>,
+        offset: usize,
+        batch: Option<Text<'a>>,
+    ) -> &mut Event<'a> {
+        if event.is_step() {
+            let joins = batch.is_some() && batch == self.batch_label;
+            self.has_batches |= joins;
+            self.batch += u32::from(!joins);
+            (event.batch, self.batch_label) = (self.batch, batch);
+        }
+        if let (agent @ Some(_), depth) | (agent, depth @ 1..) = &self.agent {
+            let details = event.details_mut();
+            (details.agent, details.depth) = (agent.clone(), *depth);
+        }
+        event.offset = offset as u32;
+        self.run.events.push(event);
+        let last = self.run.events.len() - 1;
+        &mut self.run.events[last]
+    }
+
+    /// The next step starts a batch, whatever its label.
+    pub fn end_batch(&mut self) {
+        self.batch_label = None;
+    }
+
+    pub fn say(&mut self, kind: EventKind, text: Json<'a>, offset: usize) -> &mut Event<'a> {
+        self.push(Event::message(kind, text), offset, None)
+    }
+
+    /// Makes the latest event the call that a result with this id will answer.
+    pub fn expect_answer(&mut self, id: Option<Text<'a>>) {
+        if let Some(id) = id {
+            self.waiting.entry(id).or_default().push(self.run.events.len() as u32 - 1);
+        }
+    }
+
+    /// The latest call with this id that has no result yet.
+    pub fn waiting(&mut self, id: &str) -> Option<&mut Event<'a>> {
+        let call = *self.waiting.get(id)?.last()?;
+        self.run.events.get_mut(call as usize)
+    }
+
+    /// Gives a result to the latest unanswered call with its id, or else the oldest of its name.
+    pub fn answer(&mut self, answer: Answer<'a>) -> Option<&mut Event<'a>> {
+        let by_id = answer.id.as_ref().and_then(|id| self.waiting.get_mut(id)).map(SmallVec::pop);
+        let call = match by_id {
+            Some(call) => call,
+            // An unknown id with no name is the result of a call that the trace does not have.
+            None if answer.id.is_some() && answer.name.is_none() => None,
+            None => self.oldest_waiting(&answer.name.unwrap_or_default()),
+        };
+        self.run.stray_results |= call.is_none();
+        let event = self.run.events.get_mut(call? as usize)?;
+        event.content = Some(
+            answer.result.filter(|result| !result.is_null()).unwrap_or_else(|| Json::string("")),
+        );
+        if answer.status != Status::Unset {
+            event.status = answer.status;
+        }
+        Some(event)
+    }
+
+    fn oldest_waiting(&mut self, name: &str) -> Option<u32> {
+        let unnamed = self.run.events.iter().enumerate().skip(self.events_named);
+        for (index, event) in
+            unnamed.filter(|(_, event)| event.is_step() && event.content.is_none())
+        {
+            for name in [event.name.clone(), "".into()] {
+                self.waiting_by_name.entry(name).or_default().push_back(index as u32);
+            }
+        }
+        self.events_named = self.run.events.len();
+        let queue = self.waiting_by_name.get_mut(name)?;
+        std::iter::from_fn(|| queue.pop_front())
+            .find(|&call| self.run.events[call as usize].content.is_none())
+    }
+
+    /// Counts toward the run's tokens, unless the trace also states their total.
+    pub fn add_tokens(&mut self, tokens: Option<u64>) {
+        if let Some(tokens) = tokens {
+            self.tokens = Some(tokens.saturating_add(self.tokens.unwrap_or(0)));
+        }
+    }
+
+    pub fn finish(mut self) -> Run<'a> {
+        if self.has_batches {
+            let mut steps: Vec<&mut Event> =
+                self.run.events.iter_mut().filter(|event| event.is_step()).collect();
+            for batch in steps.chunk_by_mut(|a, b| a.batch == b.batch) {
+                let size = batch.len() as u32;
+                batch.iter_mut().for_each(|step| step.batch_size = size);
+            }
+        }
+        self.run.tokens = self.run.tokens.or(self.tokens.map(Json::from_value));
+        self.run
+    }
+}

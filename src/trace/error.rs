@@ -1,0 +1,114 @@
+//! Why part of a trace could not be read.
+
+use std::fmt;
+
+use super::Position;
+use crate::json::{Kind, Node};
+use crate::text::{list, printable, shorten};
+
+/// A run, a line or a whole trace that could not be read. [`read_runs`](crate::read_runs) has an
+/// example.
+#[derive(Clone, Debug)]
+pub struct ReadError {
+    pub(crate) position: Option<Position>,
+    cause: String,
+    pub(crate) doubt: Doubt,
+}
+
+/// Whether the input was meant to be a trace at all. A folder's other files are passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// It is a trace, and this part of it is broken.
+    Trace,
+    /// It is empty, or starts like JSON and is not.
+    Unclear,
+    /// It is something else.
+    Foreign,
+}
+
+impl ReadError {
+    pub(crate) fn new(position: Option<Position>, cause: impl Into<String>) -> Self {
+        Self { position, cause: cause.into(), doubt: Doubt::Trace }
+    }
+
+    pub(crate) fn doubting(self, doubt: Doubt) -> Self {
+        Self { doubt, ..self }
+    }
+
+    /// The line at fault, from 1, unless the fault is with the trace as a whole.
+    pub fn line(&self) -> Option<usize> {
+        self.position.map(|position| position.line)
+    }
+
+    /// What was found there.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// `file:line:column: cause`, safe to print.
+    pub(crate) fn in_file(&self, file: &str) -> String {
+        let place = self.position.map(|position| format!(":{position}")).unwrap_or_default();
+        printable(&format!("{file}{place}: {}", self.cause)).into_owned()
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Position { line, column }) = self.position {
+            write!(f, "line {line}, column {column}: ")?;
+        }
+        f.write_str(&printable(&self.cause))
+    }
+}
+
+impl std::error::Error for ReadError {}
+
+impl From<std::io::Error> for ReadError {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(None, format!("cannot read it: {error}"))
+    }
+}
+
+/// A reader's complaint about a byte of the text in hand.
+#[derive(Debug)]
+pub struct Problem {
+    pub offset: usize,
+    pub cause: String,
+}
+
+pub type Reading<T = ()> = Result<T, Problem>;
+
+impl Problem {
+    #[cold]
+    pub fn at(node: Node, cause: impl Into<String>) -> Self {
+        Self { offset: node.offset(), cause: cause.into() }
+    }
+
+    /// "expected a step, but found the number 7"
+    #[cold]
+    pub fn expected(wanted: &str, found: Node) -> Self {
+        Self::at(found, format!("expected {wanted}, but found {}", describe(found)))
+    }
+}
+
+fn describe(node: Node) -> String {
+    let brief = || shorten(node.raw(), 40);
+    match node.kind() {
+        Kind::Object if node.children().next().is_some() => {
+            let mut keys: Vec<_> = node
+                .members()
+                .take(9)
+                .map(|member| format!("`{}`", shorten(&member.key(), 30)))
+                .collect();
+            if let Some(last) = keys.get_mut(8) {
+                *last = "more".to_owned();
+            }
+            format!("an object with {}", list(keys, "and"))
+        }
+        Kind::Object => "an empty object".to_owned(),
+        Kind::Array => "a list".to_owned(),
+        Kind::Number => format!("the number {}", brief()),
+        Kind::String => format!("the text {}", brief()),
+        Kind::Bool | Kind::Null => format!("`{}`", brief()),
+    }
+}

@@ -1,0 +1,54 @@
+//! Bytes to runs.
+//!
+//! [`Chunks`] cuts a stream into pieces that hold whole runs, and [`Chunk::read`] finds the runs
+//! in one piece. The first is cheap and serial; the second is the work, and any thread can do it.
+
+mod builder;
+mod chat;
+mod chunks;
+mod error;
+mod format;
+mod lines;
+mod native;
+mod records;
+mod spelling;
+mod text;
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+pub use self::chunks::{Chunk, Chunks};
+pub use self::error::ReadError;
+pub use self::format::Format;
+pub use self::records::Found;
+use self::text::Position;
+use crate::run::Run;
+
+/// Reads the runs in a trace, and finds its format from its content.
+///
+/// After an error it goes on with the next run that it can find.
+///
+/// ```
+/// let trace = r#"{"case_id": "one", "trajectory": [{"tool": "lookup"}]}
+/// {"messages": [{"role": "user", "content": "Hello"}]}
+/// {"trajectory": ["#;
+///
+/// let runs: Vec<_> = trajc::read_runs(trace.as_bytes()).collect();
+/// assert_eq!(runs[0].as_ref().unwrap().case(), Some("one"));
+/// assert_eq!(runs[1].as_ref().unwrap().steps().count(), 0);
+/// assert_eq!(runs[2].as_ref().unwrap_err().line(), Some(3));
+/// ```
+pub fn read_runs<'r>(
+    reader: impl Read + 'r,
+) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
+    Chunks::new(reader, None).flat_map(|chunk| {
+        let mut runs = VecDeque::new();
+        match chunk {
+            Ok(chunk) => {
+                chunk.read(&mut |found| runs.push_back(found.map(|found| found.run.into_owned())))
+            }
+            Err(error) => runs.push_back(Err(error)),
+        }
+        runs
+    })
+}

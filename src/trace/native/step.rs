@@ -1,0 +1,191 @@
+//! One step or span, however its keys are spelt.
+
+use crate::json::{Json, Kind, Node};
+use crate::run::{Event, EventKind, Status};
+use crate::trace::builder::Builder;
+use crate::trace::error::{Problem, Reading};
+use crate::trace::spelling::{self, any_case};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Key {
+    Tool,
+    /// A tool's name too, but also any other object's.
+    Name,
+    Span,
+    Function,
+    Args,
+    Input,
+    Result,
+    Output,
+    Status,
+    Success,
+    IsError,
+    Error,
+    Code,
+    Message,
+    Duration,
+    Milliseconds,
+    Type,
+    Agent,
+    Depth,
+    Batch,
+    Role,
+    /// Common on a step, and of no use here.
+    Bookkeeping,
+}
+
+#[inline]
+fn key(member: Node) -> Option<Key> {
+    any_case(member.raw_key(), |key| {
+        Some(match key {
+            b"tool" | b"tool_name" | b"toolname" => Key::Tool,
+            b"name" => Key::Name,
+            b"span" => Key::Span,
+            b"function" | b"functionname" => Key::Function,
+            b"args" | b"arguments" => Key::Args,
+            b"input" | b"toolinput" | b"toolargs" | b"params" | b"kwargs" | b"parameters" => {
+                Key::Input
+            }
+            b"result" => Key::Result,
+            b"output" | b"tooloutput" | b"toolresponse" | b"response" | b"observation" => {
+                Key::Output
+            }
+            b"status" | b"statuscode" => Key::Status,
+            b"ok" | b"success" => Key::Success,
+            b"iserror" => Key::IsError,
+            b"error" => Key::Error,
+            b"code" => Key::Code,
+            b"message" => Key::Message,
+            b"duration" => Key::Duration,
+            b"durationms" => Key::Milliseconds,
+            b"type" => Key::Type,
+            b"agent" => Key::Agent,
+            b"depth" => Key::Depth,
+            b"batch" => Key::Batch,
+            b"role" => Key::Role,
+            b"id" | b"ts" | b"time" | b"timestamp" | b"step" | b"index" | b"runid" | b"traceid"
+            | b"caseid" | b"taskid" | b"trial" | b"grade" => Key::Bookkeeping,
+            _ => return None,
+        })
+    })
+}
+
+/// Whether an object that stands alone is a step. A `name` is not enough: `package.json` has one.
+pub fn is_step(record: Node) -> bool {
+    let has = |wanted: &[Key]| {
+        record.members().any(|member| key(member).is_some_and(|key| wanted.contains(&key)))
+    };
+    let has_text = |wanted: Key| {
+        record.members().any(|member| key(member) == Some(wanted) && member.is(Kind::String))
+    };
+    let is_call = has(&[
+        Key::Args,
+        Key::Input,
+        Key::Result,
+        Key::Output,
+        Key::Success,
+        Key::IsError,
+        Key::Error,
+    ]);
+    let is_plain = record.members().all(|member| key(member).is_some());
+    let is_definition = record.has("description") && !has(&[Key::Args, Key::Result, Key::Output]);
+    let is_named = has_text(Key::Name) || has(&[Key::Function]);
+    has(&[Key::Tool])
+        || has_text(Key::Span)
+        || (is_named && (is_call || is_plain) && !is_definition)
+}
+
+/// Adds the step, or returns `false` if `item` is none.
+#[inline]
+pub fn read<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>) -> Reading<bool> {
+    if let Some(name) = item.as_str() {
+        builder.push(Event::step(name), item.offset(), None);
+        return Ok(true);
+    }
+    let (mut event, mut batch) = (Event::step(""), None);
+    let (mut tool, mut name, mut role, mut status) = (None, None, false, None);
+    for member in item.members() {
+        let Some(key) = key(member) else { continue };
+        match key {
+            Key::Result => event.content = Some(member.json()),
+            _ if member.is(Kind::Null) => {}
+            Key::Tool => tool = Some(member),
+            Key::Args => event.args = Some(member.json()),
+            Key::Status => status = Some(member),
+            Key::Batch => batch = Some(member.text()),
+            Key::Name => name = Some(member),
+            Key::Role => role = true,
+            Key::Span if member.is(Kind::String) && tool.is_none() => {
+                (event.kind, name) = (EventKind::Span, Some(member));
+            }
+            Key::Function => {
+                name = member.get("name").or(Some(member));
+                event.args = event.args.or(member.get("arguments").map(Node::json));
+            }
+            _ => rarer(&mut event, key, member)?,
+        }
+    }
+    if tool.is_some() {
+        event.kind = EventKind::Step;
+    } else if name.is_none()
+        || ((role || event.details().tool_type.is_some()) && crate::trace::chat::is_message(item))
+    {
+        return Ok(false);
+    }
+    let name = tool.or(name).unwrap_or(item);
+    event.name = name
+        .as_str()
+        .filter(|name| !name.is_empty() || !event.is_step())
+        .ok_or_else(|| Problem::expected("a tool's name", name))?;
+    if let Some(status) = status {
+        state(&mut event, spelling::status(status.get("code").unwrap_or(status))?);
+        if let (Some(code), None) = (spelling::whole_number(status), &event.details().code) {
+            event.details_mut().code = Some(Json::from_value(code));
+        }
+    }
+    builder.push(event, item.offset(), batch);
+    Ok(true)
+}
+
+/// Where a step says both, failure wins.
+fn state(event: &mut Event, status: Status) {
+    if event.status != Status::Error && status != Status::Unset {
+        event.status = status;
+    }
+}
+
+fn rarer<'a>(event: &mut Event<'a>, key: Key, member: Node<'_, 'a>) -> Reading {
+    let value = Some(member.json());
+    let flag =
+        || spelling::flag(member).ok_or_else(|| Problem::expected("`true` or `false`", member));
+    match key {
+        Key::Input => event.args = event.args.take().or(value),
+        Key::Output => event.content = event.content.take().or(value),
+        Key::Success => state(event, Status::from_success(flag()?)),
+        Key::IsError => state(event, Status::from_success(!flag()?)),
+        Key::Error if member.is(Kind::Bool) => state(event, Status::from_success(!flag()?)),
+        Key::Error if !spelling::is_empty(member) && member.raw() != "0" => {
+            event.status = Status::Error;
+            let details = event.details_mut();
+            details.message =
+                details.message.take().or(member.get("message").map(Node::json)).or(value);
+            details.code = details.code.take().or(member.get("code").map(Node::json));
+        }
+        Key::Code => event.details_mut().code = value,
+        Key::Message => event.details_mut().message = value,
+        Key::Duration => event.details_mut().duration = value,
+        Key::Milliseconds => {
+            event.details_mut().duration =
+                spelling::float(member).map(|ms| Json::from_value(ms / 1e3))
+        }
+        Key::Type => event.details_mut().tool_type = value,
+        Key::Agent => event.details_mut().agent = value,
+        Key::Depth => {
+            let depth = spelling::whole_number(member).and_then(|depth| depth.try_into().ok());
+            event.details_mut().depth =
+                depth.ok_or_else(|| Problem::expected("a depth", member))?;
+        }
+        _ => {}
+    }
+    Ok(())
+}
