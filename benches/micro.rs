@@ -1,0 +1,61 @@
+//! Microbenchmarks: `cargo bench --bench micro`.
+
+#![allow(clippy::unwrap_used)]
+
+use divan::Bencher;
+use divan::counter::ItemsCount;
+use serde_json::json;
+use trajc::{Event, Run, Spec};
+
+fn main() {
+    divan::main();
+}
+
+#[divan::bench(args = [
+    "lookup < refund; never delete_customer; steps <= 5; no loop[3]",
+    "a -> b within 200",
+    "after a: count(b) <= 100",
+    "steps <= 1000000",
+])]
+fn compile(text: &str) -> Spec {
+    Spec::compile(text).unwrap()
+}
+
+#[divan::bench]
+fn compile_only_500_tools(bencher: Bencher) {
+    let tools: Vec<String> = (0..500).map(|n| format!("tool_{n}")).collect();
+    let text = format!("only {}", tools.join(", "));
+    bencher.bench(|| Spec::compile(&text).unwrap());
+}
+
+#[divan::bench(sample_count = 10)]
+fn refuse_too_many_states() -> trajc::CompileError {
+    Spec::compile("path [..., a, any{40}]").unwrap_err()
+}
+
+/// A look-up and a refund for each key, and a message now and then.
+fn long_run(steps: usize) -> Run<'static> {
+    let pair = |n: usize| {
+        let id = json!({"id": format!("A-{n}"), "amount": 0.5});
+        let message = n.is_multiple_of(10).then(|| Event::user("yes"));
+        let lookup = Event::step("lookup").with_args(id.clone()).with_result(id.clone());
+        message.into_iter().chain([lookup, Event::step("refund").with_args(id)])
+    };
+    (0..steps / 2).flat_map(pair).collect()
+}
+
+/// Every rule holds, so each is followed to the end. Equal rates at both sizes mean linear time.
+#[divan::bench(consts = [20_000, 200_000], sample_count = 10, args = [
+    "lookup < refund",
+    "never refund(amount > 100)",
+    "no loop[3]",
+    "no repeat[3]",
+    "lookup < refund per id",
+    "user < refund since assistant per id",
+    "refund.id from lookup",
+    "sum(refund.amount) <= 1000000",
+])]
+fn step<const STEPS: usize>(bencher: Bencher, rule: &str) {
+    let (spec, run) = (Spec::compile(rule).unwrap(), long_run(STEPS));
+    bencher.counter(ItemsCount::new(STEPS)).bench(|| assert!(spec.check(&run).passed()));
+}

@@ -1,0 +1,65 @@
+//! The manual's examples. A `traj` block must compile, and a `console` block must print what it shows.
+//!
+//! `TRAJC_BLESS=1 cargo test docs` rewrites the `console` blocks.
+
+use std::path::PathBuf;
+
+use crate::support::{read, root};
+
+fn pages() -> Vec<PathBuf> {
+    let docs = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .chain([root().join("README.md")])
+        .collect()
+}
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let (page, fence) = (page.replace("\r\n", "\n"), format!("```{language}\n"));
+    page.split(&fence).skip(1).map(|rest| rest.split_once("```").unwrap().0.to_owned()).collect()
+}
+
+#[test]
+fn specs_compile() {
+    let specs: Vec<String> = pages().iter().flat_map(|page| blocks(&read(page), "traj")).collect();
+    assert!(!specs.is_empty());
+    for text in specs {
+        let warnings = trajc::Spec::compile(&text).unwrap().warnings();
+        assert!(warnings.is_empty(), "{}", warnings[0]);
+    }
+}
+
+#[cfg(all(feature = "cli", unix))]
+#[test]
+fn commands_print_what_is_shown() {
+    let binary = std::path::Path::new(env!("CARGO_BIN_EXE_trajc"));
+    let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let transcript = |line: &str| {
+        let script = format!("exec 2>&1; {}", line.replace("cargo run -q --", "trajc"));
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", &script])
+            .current_dir(root())
+            .env("PATH", &path)
+            .env_remove("CLICOLOR_FORCE");
+        format!("$ {line}\n{}", String::from_utf8(shell.output().unwrap().stdout).unwrap())
+    };
+    for page in pages() {
+        for shown in blocks(&read(&page), "console") {
+            let real: String =
+                shown.lines().filter_map(|line| line.strip_prefix("$ ")).map(transcript).collect();
+            if real != shown && std::env::var_os("TRAJC_BLESS").is_some() {
+                std::fs::write(
+                    &page,
+                    read(&page).replace(&format!("{shown}```"), &format!("{real}```")),
+                )
+                .unwrap();
+            } else {
+                assert!(
+                    real == shown,
+                    "{} shows\n{shown}\nbut this is printed:\n{real}",
+                    page.display()
+                );
+            }
+        }
+    }
+}

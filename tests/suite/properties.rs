@@ -1,0 +1,76 @@
+//! The compiler against the literal model, on seeded random rules and runs.
+//!
+//! `TRAJC_SEEDS=20000 cargo test --release properties` tries more.
+
+use trajc::Spec;
+
+use crate::model::{Event, Generator, Statement, witness};
+use crate::support::parse_run;
+
+const RUNS_PER_RULE: usize = 8;
+
+pub fn seeds() -> std::ops::Range<u64> {
+    0..std::env::var("TRAJC_SEEDS").map_or(400, |count| count.parse().unwrap())
+}
+
+fn agrees_with_the_model(longest_run: usize, make: impl Fn(&mut Generator) -> Statement) {
+    let (mut failures, mut checks) = (0, 0);
+    for seed in seeds() {
+        let mut generator = Generator::new(seed);
+        let statement = make(&mut generator);
+        let spec = Spec::compile(&statement.to_string()).unwrap();
+        for _ in 0..RUNS_PER_RULE {
+            let events = generator.run(longest_run);
+            let json = Event::run_json(&events);
+            let verdict = spec.check(&parse_run(&json));
+            let ours = verdict.results()[0]
+                .witness()
+                .map(|witness| witness.event().unwrap_or(events.len()));
+            // A short search can only give up too early, so a longer one settles a disagreement.
+            let agrees =
+                [2, 4, 6, 9].into_iter().any(|reach| witness(&statement, &events, reach) == ours);
+            assert!(agrees, "seed {seed}: {statement}\n{json}\n{ours:?}: {verdict}");
+            if let Some(witness) = verdict.results()[0].witness() {
+                assert!(
+                    !witness.reason().is_empty() && !witness.reason().contains("state"),
+                    "{statement}"
+                );
+                failures += 1;
+            }
+            checks += 1;
+        }
+    }
+    assert!((checks / 5..checks * 4 / 5).contains(&failures), "{failures} of {checks} fail");
+}
+
+#[test]
+fn regular_rules() {
+    agrees_with_the_model(7, |generator| Statement { rule: generator.regular(2), per: false });
+}
+
+#[test]
+fn data_rules_and_facts() {
+    agrees_with_the_model(14, |generator| Statement { rule: generator.mixed(2), per: false });
+}
+
+#[test]
+fn keyed_rules() {
+    agrees_with_the_model(12, Generator::keyed);
+}
+
+#[test]
+fn rules_in_one_spec_do_not_disturb_each_other() {
+    for seed in seeds().step_by(10) {
+        let mut generator = Generator::new(seed);
+        let mut rules: Vec<String> = (0..6).map(|_| generator.regular(1).to_string()).collect();
+        rules.extend([generator.mixed(1).to_string(), generator.keyed().to_string()]);
+        let together = Spec::compile(&rules.join("\n")).unwrap();
+        let apart: Vec<Spec> = rules.iter().map(|rule| Spec::compile(rule).unwrap()).collect();
+        for _ in 0..RUNS_PER_RULE {
+            let run = parse_run(Event::run_json(&generator.run(10)));
+            for (result, alone) in together.check(&run).results().iter().zip(&apart) {
+                assert_eq!(format!("{result:?}"), format!("{:?}", alone.check(&run).results()[0]));
+            }
+        }
+    }
+}
