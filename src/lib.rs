@@ -32,6 +32,7 @@ mod json;
 
 mod automaton;
 mod run;
+mod shell;
 mod syntax;
 
 mod compile;

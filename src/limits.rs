@@ -22,6 +22,8 @@ pub const COMPILE_WORK: usize = 40_000_000;
 pub const LOOP_BLOCK: usize = 32;
 /// Groups that one step may join under `per`, by combining several `[*]` keys.
 pub const KEY_COMBINATIONS: usize = 1_000_000;
+/// Bytes of shell syntax that are parsed. A longer command is split into words instead.
+pub const SHELL_BYTES: usize = 256 << 10;
 /// Levels of nesting in JSON.
 pub const JSON_DEPTH: usize = 128;
 /// Values in one JSON document.

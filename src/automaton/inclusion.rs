@@ -5,20 +5,40 @@ use fixedbitset::FixedBitSet;
 use super::minimize::Predecessors;
 use super::{Budget, Dfa, State, TooBig};
 
-/// The relation has a bit for each pair of states, so larger automata go without it.
+/// The general relation has a bit for each pair of states, so larger automata go without it.
 const LARGEST: usize = 2048;
 
-pub struct Inclusion {
-    states: usize,
+pub enum Inclusion {
+    /// The states ask more and more as their numbers rise, or less and less. Counting is like this.
+    Chain {
+        rising: bool,
+    },
     /// The pairs `(p, q)` where some word is accepted from `p` and not from `q`.
-    escapes: Option<FixedBitSet>,
+    Escapes {
+        states: usize,
+        pairs: FixedBitSet,
+    },
+    Unknown,
+}
+
+/// Whether the order of the states is kept by every letter, and `accepts` changes only as `rising` says.
+fn is_chain(dfa: &Dfa, rising: bool) -> bool {
+    (1..dfa.states() as State).all(|high| {
+        let (strict, lax) = if rising { (high, high - 1) } else { (high - 1, high) };
+        let is_kept =
+            (0..dfa.letters()).all(|letter| dfa.next(high - 1, letter) <= dfa.next(high, letter));
+        is_kept && (dfa.accepts(lax) || !dfa.accepts(strict))
+    })
 }
 
 impl Inclusion {
     pub fn new(dfa: &Dfa, budget: &mut Budget) -> Result<Self, TooBig> {
         let (states, letters) = (dfa.states(), dfa.letters());
+        if let Some(rising) = [true, false].into_iter().find(|&rising| is_chain(dfa, rising)) {
+            return Ok(Self::Chain { rising });
+        }
         if states > LARGEST {
-            return Ok(Self { states, escapes: None });
+            return Ok(Self::Unknown);
         }
         budget.spend(states * states * letters / 2)?;
         let all = || 0..states as State;
@@ -39,12 +59,16 @@ impl Inclusion {
                 }
             }
         }
-        Ok(Self { states, escapes: Some(escapes) })
+        Ok(Self::Escapes { states, pairs: escapes })
     }
 
     /// Whether every word accepted from `strict` is known to be accepted from `lax`.
     pub fn implies(&self, strict: State, lax: State) -> bool {
-        let pair = strict as usize * self.states + lax as usize;
-        self.escapes.as_ref().map_or(strict == lax, |escapes| !escapes[pair])
+        match self {
+            Self::Chain { rising: true } => strict >= lax,
+            Self::Chain { rising: false } => strict <= lax,
+            Self::Escapes { states, pairs } => !pairs[strict as usize * states + lax as usize],
+            Self::Unknown => strict == lax,
+        }
     }
 }

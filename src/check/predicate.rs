@@ -10,6 +10,7 @@ use crate::syntax::ast::Comparison;
 pub fn holds(test: &Test, subject: &impl Fields) -> bool {
     match test {
         Test::Field(field, check) => subject.any(field, &mut |value| passes(check, value)),
+        Test::Shell(pattern) => subject.script().is_some_and(|script| script.runs(pattern)),
     }
 }
 

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use crate::compile::{Fact, Field, Root, Segment};
+use crate::compile::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::json::{Document, Json, Kind, Node, quote};
 use crate::number::Number;
 use crate::run::{Event, Run, Status};
+use crate::shell::Script;
 
 /// One value of a field.
 #[derive(Clone, Copy)]
@@ -69,6 +70,11 @@ pub trait Fields {
     /// Whether `visit` accepts some value of `field`. A missing field has none, and `[*]` many.
     fn any(&self, field: &Field, visit: Visitor) -> bool;
 
+    /// The shell commands that it runs.
+    fn script(&self) -> Option<&Script> {
+        None
+    }
+
     fn each(&self, field: &Field, mut visit: impl FnMut(Value)) {
         self.any(field, &mut |value| {
             visit(value);
@@ -84,12 +90,13 @@ pub struct View<'v> {
     args: OnceCell<Document<'v>>,
     result: OnceCell<Document<'v>>,
     text: OnceCell<Cow<'v, str>>,
+    script: OnceCell<Script>,
 }
 
 impl<'v> View<'v> {
     pub fn new(event: &'v Event<'v>) -> Self {
-        let (args, result, text) = Default::default();
-        Self { event, status: event.status, args, result, text }
+        let (args, result, text, script) = Default::default();
+        Self { event, status: event.status, args, result, text, script }
     }
 
     pub fn args(&self) -> Option<Node<'_, '_>> {
@@ -118,6 +125,21 @@ impl<'v> View<'v> {
 }
 
 impl Fields for View<'_> {
+    fn script(&self) -> Option<&Script> {
+        let args = self.args()?;
+        Some(self.script.get_or_init(|| {
+            let mut script = Script::default();
+            for command in SCRIPT_ARGUMENTS.iter().filter_map(|key| args.member(key)) {
+                match command.as_str() {
+                    Some(text) => script.add_text(&text),
+                    None => script
+                        .add_words(command.items().map(|word| word.text().into_owned()).collect()),
+                }
+            }
+            script
+        }))
+    }
+
     fn any(&self, field: &Field, visit: Visitor) -> bool {
         let (event, details) = (self.event, self.event.details());
         let mut plain = |value| end(value, field, visit);

@@ -1,12 +1,13 @@
 //! Conditions and fields to tests.
 
 use super::literals;
-use super::predicate::{Check, Fact, Field, Literal, ROOTS, Root, Segment, Test};
-use super::program::{Atom, Probe, TestId, Want};
+use super::predicate::{Check, Fact, Field, Literal, ROOTS, Root, SCRIPT_ARGUMENTS, Segment, Test};
+use super::program::{Atom, EVERY_STEP, Probe, TestId, Want};
 use super::statements::Compiler;
 use crate::diagnostic::{Fault, Span};
 use crate::formula::Formula;
 use crate::run::Status;
+use crate::shell::CommandPattern;
 use crate::syntax::ast::{self, Comparison, Condition};
 use crate::text::{closest, list};
 
@@ -38,6 +39,25 @@ impl Compiler {
                 Formula::Atom(Atom::Test(self.test(field, check, subject, &test.field.span)))
             }
         })
+    }
+
+    pub fn shell(&mut self, commands: &[ast::Text], span: &Span) -> Result<Formula<Atom>, Fault> {
+        let fields = SCRIPT_ARGUMENTS.map(|key| Field {
+            path: vec![Segment::Key(key.to_owned())],
+            ..Field::whole(Root::Args)
+        });
+        let steps = self.subject(EVERY_STEP);
+        self.probe(&steps, Want::Value(fields.to_vec()), span);
+        let mut tests = Vec::new();
+        for command in commands {
+            let pattern = CommandPattern::new(&literals::string(command)?).map_err(|why| {
+                Fault::new(why, command.span.clone(), "no command can match this")
+            })?;
+            tests.push(Formula::Atom(Atom::Test(TestId(
+                self.program.tests.insert_full(Test::Shell(pattern)).0,
+            ))));
+        }
+        Ok(Formula::all([steps.0, Formula::any(tests)]))
     }
 
     pub fn fact(&mut self, test: &ast::Test) -> Result<TestId, Fault> {

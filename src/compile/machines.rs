@@ -143,7 +143,7 @@ impl Builder<'_> {
 pub fn too_big(limit: TooBig, span: &Span) -> Fault {
     let message = match limit {
         TooBig::States => {
-            format!("this rule needs more than the limit of {} states", limits::STATES)
+            format!("this rule passes the limit of {} states", limits::STATES)
         }
         TooBig::Letters => {
             format!(

@@ -65,9 +65,7 @@ impl Compiler {
             MatcherKind::User => kind(EventKind::User),
             MatcherKind::Assistant => kind(EventKind::Assistant),
             MatcherKind::Span => kind(EventKind::Span),
-            MatcherKind::Shell(_) => {
-                return Err(Fault::new("`sh` is not available", matcher.span.clone(), "here"));
-            }
+            MatcherKind::Shell(commands) => self.shell(commands, &matcher.span)?,
             MatcherKind::Ok(inner) => self.with_status(inner, Status::Ok, &matcher.span)?,
             MatcherKind::Failed(inner) => self.with_status(inner, Status::Error, &matcher.span)?,
             MatcherKind::Where(inner, conditions) => {

@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub use self::alphabet::Alphabet;
 pub use self::leaves::connect;
 pub use self::names::{Name, NameSet, short_name};
-pub use self::predicate::{Check, Fact, Field, Literal, Root, Segment, Test};
+pub use self::predicate::{Check, Fact, Field, Literal, Root, SCRIPT_ARGUMENTS, Segment, Test};
 pub use self::program::*;
 use crate::diagnostic::{CompileError, Fault, Source};
 use crate::{limits, syntax};

@@ -7,6 +7,7 @@ use regex_automata::meta::Regex;
 
 use crate::json::quote;
 use crate::number::Number;
+use crate::shell::CommandPattern;
 use crate::syntax::ast::Comparison;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +80,11 @@ pub enum Segment {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Field(Field, Check),
+    Shell(CommandPattern),
 }
+
+/// The arguments that `sh` reads.
+pub const SCRIPT_ARGUMENTS: [&str; 2] = ["command", "cmd"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Check {

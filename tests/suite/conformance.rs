@@ -11,7 +11,7 @@ fn cases(file: &str) -> Vec<serde_json::Value> {
 #[test]
 fn written_cases() {
     let mut wrong = Vec::new();
-    for case in cases("cases.jsonl").iter().filter(|case| case["group"] != "shell") {
+    for case in cases("cases.jsonl") {
         let verdict = check(case["spec"].as_str().unwrap(), &case["run"]);
         if answer(&verdict.results()[0]) != case["answer"] {
             wrong.push(format!("{case}\n  {verdict}"));

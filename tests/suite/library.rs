@@ -121,3 +121,28 @@ fn triggers() {
         );
     }
 }
+
+/// Long enough that `from` switches from searching to its index, and keys move in cohorts.
+#[test]
+fn long_runs_get_the_same_answers() {
+    let spec = Spec::compile("pay.id from get; get < pay since assistant per id").unwrap();
+    let get = |n: usize| {
+        Event::step("get")
+            .with_args(json!({"id": format!("A-{n}")}))
+            .with_result(format!("(1A-{n}0, A-{n})"))
+    };
+    let pay = |n: usize| Event::step("pay").with_args(json!({"id": format!("A-{n}")}));
+    let events = || (1..3000).map(get).chain([Event::user("go")]).chain((1..3000).map(pay));
+    assert!(spec.check(&events().collect()).passed());
+    let verdict =
+        spec.check(&events().chain([Event::assistant("done"), pay(7), pay(3000)]).collect());
+    assert_eq!(verdict.results().iter().map(answer).collect::<Vec<_>>(), [6000, 5999]);
+    assert_eq!(verdict.results()[1].witness().unwrap().key(), Some("A-7"));
+}
+
+#[test]
+fn messages_and_spans_can_carry_data_in_every_group() {
+    let run = json!([{"span": "db", "duration": 2}, {"tool": "a", "args": {"k": 1}}, {"span": "db", "duration": 2}]);
+    assert_answer("sum(span.@duration) <= 4 per k", run.clone(), "pass");
+    assert_answer("sum(span.@duration) <= 3 per k", run, "end");
+}

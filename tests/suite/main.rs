@@ -5,10 +5,12 @@
 mod conformance;
 mod diagnostics;
 mod docs;
+mod examples;
 mod library;
 mod model;
 mod properties;
 mod reasons;
+mod shell;
 mod support;
 
 #[cfg(feature = "cli")]

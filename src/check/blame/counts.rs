@@ -57,7 +57,7 @@ impl Blame<'_> {
         } else {
             let noun = article(noun);
             Reason::new(
-                format!("{label} is not allowed: it counts as {noun}"),
+                format!("{label} is not allowed: it matches {noun}"),
                 format!("{noun} is not allowed"),
             )
         }

@@ -181,8 +181,8 @@ impl Blame<'_> {
         reason
     }
 
-    pub(super) fn fact(&self, part: &Part, test: TestId) -> Reason {
-        let Test::Field(field, _) = self.program.test(test);
+    pub(super) fn fact(&self, part: &Part, test: TestId) -> Option<Reason> {
+        let Test::Field(field, _) = self.program.test(test) else { return None };
         let mut value = None;
         self.run.any(field, &mut |found| {
             let text = found.text();
@@ -194,7 +194,7 @@ impl Blame<'_> {
             true
         });
         let rule = self.quoted(part);
-        match value {
+        Some(match value {
             Some(value) => Reason::new(
                 format!("{field} is {value}, which fails {rule}"),
                 format!("{field} fails {rule}"),
@@ -203,6 +203,6 @@ impl Blame<'_> {
                 format!("{field} is missing: the run does not record it"),
                 format!("{field} is missing"),
             ),
-        }
+        })
     }
 }

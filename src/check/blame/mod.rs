@@ -175,7 +175,7 @@ impl Blame<'_> {
             PartKind::After(scope) => self.after(scope, stretch),
             PartKind::Before(scope) => self.before(scope, stretch),
             PartKind::Data(rule) => self.data(rule, stretch),
-            PartKind::Fact(test) => Some(self.fact(part, *test)),
+            PartKind::Fact(test) => self.fact(part, *test),
             PartKind::Surfaced(pair) => self.unsurfaced(pair, stretch),
             PartKind::Not(inner) => Some(self.not(inner, stretch)),
             PartKind::And(parts) => self.and(parts, stretch),
