@@ -27,8 +27,10 @@ pub const SHELL_BYTES: usize = 256 << 10;
 /// Levels of nesting in JSON.
 pub const JSON_DEPTH: usize = 128;
 /// Values in one JSON document.
-pub const JSON_VALUES: usize = 20_000_000;
+pub const JSON_VALUES: usize = 16_000_000;
 /// Bytes in one run, or in a file that has to be held whole.
 pub const RUN_BYTES: usize = 512 << 20;
 /// Events in one run, or in a file that has to be held whole.
 pub const RUN_EVENTS: usize = 4_000_000;
+/// Runs in a file that has to be held whole.
+pub const HELD_RUNS: usize = 500_000;

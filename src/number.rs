@@ -36,6 +36,11 @@ impl Number {
         format!("{sign}0{kept}e{shift}").parse().ok().map(Self)
     }
 
+    /// The sum, if there is anything to add up.
+    pub fn total(numbers: impl Iterator<Item = Self>) -> Option<Self> {
+        numbers.reduce(|total, number| Self(total.0 + number.0))
+    }
+
     /// The nearest float, for statistics and display.
     pub fn to_f64(&self) -> f64 {
         self.to_string().parse().unwrap_or(f64::NAN)

@@ -1,21 +1,22 @@
 //! `trajc check`
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use super::pipeline::{self, lock};
-use super::{Error, Exit, inputs, spec_file, terminal};
+use super::pipeline::lock;
+use super::scan::{self, Consumer};
+use super::{Error, Exit, spec_file, terminal};
 use crate::check::Checker;
 use crate::report;
+use crate::spec::Spec;
 use crate::summary::{Gate, Summary, Tally};
-use crate::text::plural;
+use crate::trace::Found;
 
 /// Check runs against a spec.
 #[derive(clap::Args)]
 #[command(override_usage = USAGE, after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The spec (unless -e is given), then the traces; `-` is standard input
+    /// The spec (unless -e is given), then the traces: files, folders, or `-` for standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Rules to check, in place of a spec file
@@ -27,6 +28,8 @@ pub struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Output,
+    #[command(flatten)]
+    reading: scan::Options,
 }
 
 const USAGE: &str =
@@ -55,65 +58,69 @@ fn share(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "expected a share from 0 to 1, such as 0.9".to_owned())
 }
 
+struct Check<'c> {
+    spec: &'c Spec,
+    format: Output,
+    total: Mutex<Tally>,
+}
+
+impl Consumer for Check<'_> {
+    type Worker = Checker;
+    type Batch = (Tally, String);
+
+    fn worker(&self) -> Checker {
+        self.spec.checker()
+    }
+
+    fn batch(&self) -> Self::Batch {
+        (Tally::with_appetite(lock(&self.total).appetite()), String::new())
+    }
+
+    fn add(
+        &self,
+        checker: &mut Checker,
+        (tally, lines): &mut Self::Batch,
+        found: &Found,
+        file: &str,
+    ) {
+        checker.check(&found.run);
+        tally.add(checker, found, file);
+        if self.prints() {
+            *lines += &report::json::run_line(checker, &found.run, file);
+        }
+    }
+
+    /// Goes on when nobody is reading any more, so that the exit status is still true.
+    fn take(&self, (tally, lines): Self::Batch) -> Result<bool, Error> {
+        lock(&self.total).merge(tally);
+        terminal::print_data(&lines).map(|_| true)
+    }
+
+    fn prints(&self) -> bool {
+        self.format == Output::Jsonl
+    }
+}
+
 pub fn run(mut arguments: Arguments) -> Result<Exit, Error> {
     let spec = spec_file::take(&arguments.rules, &mut arguments.paths)?;
-    if arguments.paths.is_empty() {
-        return Err(Error::hinted("no trace was given", "name a file, or `-` for standard input"));
-    }
-    let total = Mutex::new(Tally::new(spec.program.rules.len(), 1));
-    let work = |checker: &mut Checker, (input, chunk): inputs::Piece| {
-        let (mut tally, mut lines, mut error) =
-            (Tally::with_appetite(lock(&total).appetite()), String::new(), None);
-        match chunk {
-            Ok(chunk) => chunk.read(&mut |found| match found {
-                Ok(found) if error.is_none() => {
-                    checker.check(&found.run);
-                    tally.add(checker, &found, &input.name);
-                    if arguments.format == Output::Jsonl {
-                        lines += &report::json::run_line(checker, &found.run, &input.name);
-                    }
-                }
-                found => error = error.take().or(found.err()),
-            }),
-            Err(failure) => error = Some(failure),
-        }
-        (tally, lines, error.map(|error| Error::new(error.in_file(&input.name))))
+    let check = Check {
+        spec: &spec,
+        format: arguments.format,
+        total: Mutex::new(Tally::new(spec.program.rules.len(), 1)),
     };
-    let mut failure = None;
-    let checkers = pipeline::run(
-        1,
-        inputs::pieces(arguments.paths),
-        || spec.checker(),
-        work,
-        |(tally, lines, error)| {
-            lock(&total).merge(tally);
-            failure = terminal::print_data(&lines).err().or(error);
-            if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        },
-    );
-    failure.map_or(Ok(()), Err)?;
+    let scanned = scan::scan(&arguments.paths, arguments.reading, &check)?;
+    let mut tally = check.total.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
+    tally.skipped = scanned.skipped;
 
-    let tally = std::mem::replace(&mut *lock(&total), Tally::new(0, 0));
-    if tally.runs == 0 {
-        return Err(Error::new("the input has no runs, so there is nothing to check"));
-    }
     let mut coverage = spec.checker().coverage().clone();
-    checkers.iter().for_each(|checker| coverage.merge(checker.coverage()));
+    scanned.workers.iter().for_each(|checker| coverage.merge(checker.coverage()));
     terminal::diagnose(&coverage.warnings(&spec.program));
-    if let Some((place, runs)) = &tally.callless {
-        terminal::warn(&format!(
-            "{} with tool results but no calls, the first at {place}",
-            plural(*runs, "run")
-        ));
-    }
+    tally.blind_spots.warnings().iter().for_each(|warning| terminal::warn(warning));
     let summary = Summary::new(tally, &spec.program, Gate { threshold: arguments.threshold });
-    if summary.steps.max == 0 {
-        terminal::warn("no run has a step, so no rule about tools was put to the test");
-    }
     match arguments.format {
         Output::Text => terminal::print(&report::text::render(&summary))?,
-        Output::Json => drop(terminal::print_data(&report::json::pretty(&summary))?),
-        Output::Jsonl => {}
-    }
+        Output::Json => terminal::print_data(&report::json::pretty(&summary))?,
+        Output::Jsonl => true,
+    };
     Ok(if summary.passed { Exit::Success } else { Exit::Failed })
 }

@@ -1,38 +1,86 @@
-//! The traces that a command was given, as one stream of chunks.
+//! The traces that a command was given: files, folders and standard input.
 
 use std::io::Read;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use crate::trace::{Chunk, Chunks, ReadError};
+use super::Error;
+use crate::trace::{Doubt, ReadError};
 
 pub struct Input {
     pub name: String,
     path: PathBuf,
+    /// It was not named, but found in a folder.
+    found: bool,
+    /// In bytes, if known.
+    pub size: Option<u64>,
 }
 
-/// A chunk and the input that it is from.
-pub type Piece = (Arc<Input>, Result<Chunk, ReadError>);
-
-pub fn pieces(paths: Vec<PathBuf>) -> impl Iterator<Item = Piece> + Send {
-    paths.into_iter().flat_map(|path| {
-        let name =
-            if path.as_os_str() == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
-        let input = Arc::new(Input { name, path });
-        let (chunks, failure) = match input.open() {
-            Ok(reader) => (Some(Chunks::new(reader, None)), None),
-            Err(error) => (None, Some(Err(error.into()))),
-        };
-        chunks.into_iter().flatten().chain(failure).map(move |chunk| (Arc::clone(&input), chunk))
-    })
+/// Every file that `paths` stand for, in a stable order, and the hidden folders that were left out.
+pub fn list(paths: &[PathBuf]) -> Result<(Vec<Input>, Vec<String>), Error> {
+    if paths.is_empty() {
+        return Err(Error::hinted(
+            "no trace was given",
+            "name a file, a folder, or `-` for standard input",
+        ));
+    }
+    let (mut inputs, mut hidden) = (Vec::new(), Vec::new());
+    for path in paths {
+        if !path.is_dir() || path.as_os_str() == "-" {
+            inputs.push(Input::new(path, false));
+            continue;
+        }
+        let before = inputs.len();
+        let mut walk =
+            walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+        while let Some(entry) = walk.next() {
+            let entry = entry.map_err(|error| {
+                Error::new(format!("cannot read all of {}: {error}", path.display()))
+            })?;
+            if entry.file_type().is_file() {
+                inputs.push(Input::new(entry.path(), true));
+            } else if entry.depth() > 0
+                && entry.file_type().is_dir()
+                && entry.file_name().as_encoded_bytes().starts_with(b".")
+            {
+                hidden.push(format!("{}: it is a hidden folder", entry.path().display()));
+                walk.skip_current_dir();
+            }
+        }
+        if inputs.len() == before {
+            return Err(Error::new(format!(
+                "{}: the folder is empty, so there is nothing to check",
+                path.display()
+            )));
+        }
+    }
+    Ok((inputs, hidden))
 }
 
 impl Input {
-    fn open(&self) -> std::io::Result<Box<dyn Read + Send>> {
+    fn new(path: &Path, found: bool) -> Self {
+        let name =
+            if path.as_os_str() == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
+        let size =
+            path.metadata().ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len());
+        Self { name, path: path.to_owned(), found, size }
+    }
+
+    pub fn open(&self) -> std::io::Result<Box<dyn Read + Send>> {
         Ok(if self.path.as_os_str() == "-" {
             Box::new(std::io::stdin())
         } else {
             Box::new(std::fs::File::open(&self.path)?)
         })
+    }
+
+    /// Whether this error just shows that a folder has other files too. A `.json` file that is
+    /// empty or broken is more likely the trace of a run that crashed, and is not passed over.
+    pub fn is_bystander(&self, error: &ReadError) -> bool {
+        let name = self.name.to_lowercase();
+        let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+        let claims_json =
+            [".json", ".jsonl", ".ndjson"].iter().any(|ending| name.ends_with(ending));
+        self.found
+            && (error.doubt == Doubt::Foreign || (error.doubt == Doubt::Unclear && !claims_json))
     }
 }

@@ -3,6 +3,9 @@
 mod check;
 mod inputs;
 mod pipeline;
+mod progress;
+mod scan;
+mod show;
 mod spec_file;
 mod terminal;
 
@@ -25,6 +28,7 @@ const EXAMPLE: &str = "Example:\n  trajc check -e 'lookup < refund; steps <= 5' 
 #[derive(Subcommand)]
 enum Command {
     Check(check::Arguments),
+    Show(show::Arguments),
 }
 
 /// The exit statuses.
@@ -57,6 +61,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match Cli::try_parse_from(arguments) {
         Ok(cli) => match cli.command {
             Command::Check(arguments) => check::run(arguments),
+            Command::Show(arguments) => show::run(&arguments),
         },
         Err(usage) => {
             // There is nobody to tell if even this cannot be printed.

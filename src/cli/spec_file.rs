@@ -7,6 +7,8 @@ use super::{Error, terminal};
 use crate::limits;
 use crate::spec::Spec;
 
+const ORDER: &str = "the spec comes first, then the traces: `trajc check rules.traj runs.jsonl`";
+
 /// Takes the spec off the front of `paths`, unless `-e` has given the rules.
 pub fn take(rules: &[String], paths: &mut Vec<PathBuf>) -> Result<Spec, Error> {
     if !rules.is_empty() {
@@ -22,12 +24,43 @@ pub fn take(rules: &[String], paths: &mut Vec<PathBuf>) -> Result<Spec, Error> {
 }
 
 pub fn load(path: &Path) -> Result<Spec, Error> {
+    compile(&path.display().to_string(), &read(path)?)
+}
+
+/// The text of a spec file, however it was saved.
+pub fn read(path: &Path) -> Result<String, Error> {
     let name = path.display().to_string();
+    if path.is_dir() || name == "-" {
+        return Err(Error::hinted(format!("`{name}` is not a spec file"), ORDER));
+    }
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(limits::SPEC_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::new(format!("cannot read the spec {name}: {error}")))?;
-    compile(&name, &String::from_utf8_lossy(&bytes))
+    let reader = std::fs::File::open(path).and_then(crate::trace::plain);
+    reader
+        .and_then(|reader| reader.take(limits::SPEC_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| {
+            let message = format!("cannot read the spec {name}: {error}");
+            if name.contains([' ', '<']) {
+                Error::hinted(message, "to give the rules themselves, use `-e`")
+            } else {
+                Error::new(message)
+            }
+        })?;
+    // No statement starts with a bracket of these kinds.
+    if matches!(bytes.trim_ascii_start().first(), Some(b'{' | b'[')) {
+        let message = format!("{name} is JSON, not a spec");
+        let namesake = "SWE-agent's `.traj` files are traces that just share the ending; a spec is rules such as `a < b`";
+        return Err(Error::hinted(message, if name.ends_with(".traj") { namesake } else { ORDER }));
+    }
+    match std::str::from_utf8(&bytes) {
+        Err(error) if bytes.len() <= limits::SPEC_BYTES => {
+            let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+            Err(Error::hinted(
+                format!("{name}:{line}: this is not UTF-8 text"),
+                "save the spec as UTF-8",
+            ))
+        }
+        _ => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+    }
 }
 
 fn compile(name: &str, text: &str) -> Result<Spec, Error> {

@@ -7,12 +7,13 @@ use crate::diagnostic::Diagnostic;
 use crate::report::style::{BAD, CAUTION, NOTE, paint};
 use crate::text::printable;
 
-/// Prints a result, without its colours unless a terminal wants them.
-pub fn print(text: &str) -> Result<(), Error> {
-    written(write_all(anstream::stdout().lock(), text)).map(drop)
+/// Prints a result, without its colours unless a terminal wants them. Returns `false` once the
+/// reader has gone, as `head` does.
+pub fn print(text: &str) -> Result<bool, Error> {
+    written(write_all(anstream::stdout().lock(), text))
 }
 
-/// Prints data as it is. Returns `false` once the reader has gone, as `head` does.
+/// Like [`print`], for text that has no colours.
 pub fn print_data(text: &str) -> Result<bool, Error> {
     written(write_all(std::io::stdout().lock(), text))
 }

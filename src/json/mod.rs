@@ -14,6 +14,8 @@ pub use node::{Kind, Node};
 pub use surrogates::mend_surrogates;
 pub use tape::{SyntaxError, Tape};
 
+use crate::number::Number;
+
 /// The text of one valid JSON value, borrowed from the input where it can be.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Json<'a>(Cow<'a, str>);
@@ -25,6 +27,15 @@ impl<'a> Json<'a> {
 
     pub fn from_value(value: impl Into<serde_json::Value>) -> Self {
         Self(value.into().to_string().into())
+    }
+
+    pub fn number(number: &Number) -> Self {
+        Self(number.to_string().into())
+    }
+
+    pub fn array<'i>(items: impl IntoIterator<Item = Json<'i>>) -> Self {
+        let items: Vec<Cow<str>> = items.into_iter().map(|item| item.0).collect();
+        Self(format!("[{}]", items.join(",")).into())
     }
 
     /// An object with these members.
@@ -62,6 +73,13 @@ impl<'a> Json<'a> {
             return unquote(&self.0);
         }
         self.parse().root().text().into_owned().into()
+    }
+
+    /// The same value on one line, with no `NaN` or `Infinity`.
+    pub fn compact(&self) -> Json<'static> {
+        let mut compact = String::with_capacity(self.0.len());
+        self.parse().root().write_compact(&mut compact);
+        Json(compact.into())
     }
 
     pub fn parse(&self) -> Document<'_> {

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::style::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, pad, paint, width, wrap};
 use super::{timeline, wording};
-use crate::summary::{Example, REASONS_KEPT, RuleSummary, Spread, Summary};
+use crate::summary::{Example, REASONS_KEPT, RuleSummary, Summary};
 use crate::text::plural;
 
 const BAR: u64 = 20;
@@ -15,10 +15,11 @@ const REASONS_SHOWN: usize = 3;
 pub fn render(summary: &Summary) -> String {
     let verdict =
         if summary.passed { paint(GOOD.bold(), "PASS") } else { paint(BAD.bold(), "FAIL") };
-    let mut lines = vec![
-        format!("{}  {verdict}  {}", paint(BOLD, &summary.spec), plural(summary.runs, "run")),
-        String::new(),
-    ];
+    let skipped = (summary.skipped > 0)
+        .then(|| paint(CAUTION, &format!(", and {} unreadable skipped", summary.skipped)));
+    let runs = plural(summary.runs, "run") + &skipped.unwrap_or_default();
+    let mut lines =
+        vec![format!("{}  {verdict}  {runs}", paint(BOLD, &summary.spec)), String::new()];
     let names =
         summary.rules.iter().map(|rule| width(&rule.rule)).filter(|&width| width <= NAME_COLUMNS);
     let names = names.max().unwrap_or(0).max(4);
@@ -32,8 +33,7 @@ pub fn render(summary: &Summary) -> String {
             );
         }
     }
-    let Spread { min, p50, p95, max } = summary.steps;
-    lines.extend([String::new(), format!("  steps  min {min}  p50 {p50}  p95 {p95}  max {max}")]);
+    lines.extend([String::new(), format!("  steps  {}", summary.steps)]);
     for rule in summary.rules.iter().filter(|rule| !rule.ok) {
         lines.extend(
             rule.examples

@@ -11,7 +11,9 @@ pub fn lines(rows: &[Row], at_end: bool) -> Vec<String> {
     let names = rows.iter().map(|row| width(&row.name)).max().unwrap_or(0).min(NAME_COLUMNS);
     let room = WIDTH - (8 + digits + names);
     let note = |row: &Row| match &row.mark {
-        Mark::Related(note) => format!("← {}", fit(note, room / 2)),
+        Mark::Related(note) | Mark::Listed(note) if !note.is_empty() => {
+            format!("← {}", fit(note, room / 2))
+        }
         _ => String::new(),
     };
     // The notes share a column, which cuts short only the details beside them.
@@ -30,7 +32,8 @@ pub fn lines(rows: &[Row], at_end: bool) -> Vec<String> {
         let (sign, style) = match row.mark {
             Mark::Witness => ("✗", BAD.bold()),
             Mark::Related(_) => (" ", BOLD),
-            Mark::Context => (" ", DIM),
+            Mark::Listed(_) if row.step.is_some() => (" ", BOLD),
+            Mark::Context | Mark::Listed(_) => (" ", DIM),
         };
         let (number, note) = (row.step.map(|step| step.to_string()).unwrap_or_default(), note(row));
         let detail = if note.is_empty() {

@@ -141,7 +141,9 @@ impl<'a> Run<'a> {
     }
 
     pub(crate) fn output(&self) -> Option<&Json<'a>> {
-        let last_words = || self.events.iter().rfind(|event| event.kind == EventKind::Assistant);
+        let is_main_agents =
+            |event: &&Event| event.kind == EventKind::Assistant && event.details().depth == 0;
+        let last_words = || self.events.iter().rfind(is_main_agents);
         self.output.as_ref().or_else(|| last_words()?.content.as_ref())
     }
 

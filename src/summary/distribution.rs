@@ -16,6 +16,12 @@ pub struct Spread {
     pub max: usize,
 }
 
+impl std::fmt::Display for Spread {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "min {}  p50 {}  p95 {}  max {}", self.min, self.p50, self.p95, self.max)
+    }
+}
+
 impl Distribution {
     pub fn add(&mut self, value: usize) {
         *self.0.entry(value).or_default() += 1;

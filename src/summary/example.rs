@@ -42,6 +42,8 @@ pub enum Mark {
     Context,
     Related(String),
     Witness,
+    /// One of all the events, with what there is to say about it.
+    Listed(String),
 }
 
 /// A run's case id, or else its file and line.
@@ -92,7 +94,30 @@ fn marks(witness: &Witness, run: &Run) -> BTreeMap<usize, Mark> {
 }
 
 impl Row {
-    pub fn new(event: &Event, step: Option<usize>, status: Status) -> Self {
+    /// A row for each event of a run.
+    pub fn all(run: &Run) -> Vec<Self> {
+        let (mut steps, mut batch) = (0, 0);
+        let row = |event: &Event| {
+            steps += usize::from(event.is_step());
+            let joins =
+                event.is_step() && std::mem::replace(&mut batch, event.batch) == event.batch;
+            let agent = event
+                .details()
+                .agent
+                .as_ref()
+                .map(|agent| agent.text())
+                .unwrap_or("a sub-agent".into());
+            let notes = [
+                joins.then(|| "same batch".to_owned()),
+                (event.details().depth > 0).then(|| format!("in {agent}")),
+            ];
+            let mark = Mark::Listed(notes.into_iter().flatten().collect::<Vec<_>>().join(", "));
+            Self { mark, ..Self::new(event, event.is_step().then_some(steps), event.status) }
+        };
+        run.events.iter().map(row).collect()
+    }
+
+    fn new(event: &Event, step: Option<usize>, status: Status) -> Self {
         let brief = |text: &str| {
             let text = shorten(text, DETAIL_CHARACTERS);
             text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -3,14 +3,17 @@
 //! A [`Tally`] counts, and two tallies merge, so any number of threads share one code path. A
 //! [`Summary`] is what a finished tally comes to.
 
+mod blind_spots;
 mod distribution;
 mod example;
+mod inventory;
 mod tally;
 
 use serde::Serialize;
 
-pub use self::distribution::Spread;
+use self::distribution::Spread;
 pub use self::example::{Example, Mark, Row, run_name};
+pub use self::inventory::{FEATURES, Inventory};
 pub use self::tally::{REASONS_KEPT, Tally};
 use crate::compile::Program;
 
@@ -28,6 +31,8 @@ pub struct Summary {
     pub spec: String,
     pub passed: bool,
     pub runs: u64,
+    /// What `--skip-bad` passed over.
+    pub skipped: usize,
     pub rules: Vec<RuleSummary>,
     pub steps: Spread,
 }
@@ -90,6 +95,7 @@ impl Summary {
             spec: program.source.name.clone(),
             passed,
             runs,
+            skipped: tally.skipped,
             rules,
             steps: tally.steps.spread(),
         }

@@ -1,5 +1,6 @@
 //! Counts of verdicts, which add up across chunks.
 
+use super::blind_spots::BlindSpots;
 use super::distribution::Distribution;
 use super::example::Example;
 use crate::check::Checker;
@@ -13,8 +14,8 @@ pub struct Tally {
     pub runs: u64,
     pub(super) rules: Vec<RuleTally>,
     pub(super) steps: Distribution,
-    /// The first run that has results and no calls, and how many do.
-    pub callless: Option<(String, u64)>,
+    pub skipped: usize,
+    pub blind_spots: BlindSpots,
     appetite: Appetite,
 }
 
@@ -40,7 +41,14 @@ impl Tally {
 
     pub fn with_appetite(appetite: Appetite) -> Self {
         let rules = appetite.wanted.iter().map(|_| RuleTally::default()).collect();
-        Self { runs: 0, rules, steps: Distribution::default(), callless: None, appetite }
+        Self {
+            runs: 0,
+            rules,
+            steps: Distribution::default(),
+            skipped: 0,
+            blind_spots: BlindSpots::default(),
+            appetite,
+        }
     }
 
     /// The most that a later tally can add to this one. Giving it more changes nothing.
@@ -56,11 +64,7 @@ impl Tally {
         let (run, steps) = (&found.run, found.run.steps().count());
         self.runs += 1;
         self.steps.add(steps);
-        if run.stray_results && steps == 0 {
-            self.callless
-                .get_or_insert_with(|| (format!("{file}:{}", run.line.unwrap_or(1)), 0))
-                .1 += 1;
-        }
+        self.blind_spots.add(run, steps, file);
         let rules = self.rules.iter_mut().zip(&self.appetite.wanted).zip(checker.outcomes());
         for (index, ((rule, &(reasons, examples)), outcome)) in rules.enumerate() {
             rule.failed += u64::from(!outcome.passed);
@@ -82,9 +86,7 @@ impl Tally {
         let Appetite { wanted } = self.appetite();
         self.runs += later.runs;
         self.steps.merge(later.steps);
-        if let Some((place, runs)) = later.callless {
-            self.callless.get_or_insert((place, 0)).1 += runs;
-        }
+        self.blind_spots.merge(later.blind_spots);
         for ((ours, theirs), (reasons, examples)) in
             self.rules.iter_mut().zip(later.rules).zip(wanted)
         {

@@ -20,3 +20,12 @@ pub fn parse(text: &str) -> (Vec<ast::Statement<'_>>, Vec<Fault>) {
     faults.extend(shown.map(|surprise| errors::describe(surprise, &tokens, text)));
     (statements, faults)
 }
+
+/// Whether a short text is nothing but statements.
+pub fn looks_like_a_spec(text: &str) -> bool {
+    if text.len() > limits::SPEC_BYTES / 16 {
+        return false;
+    }
+    let (tokens, too_deep) = layout::statements(&lexer::lex(text));
+    !tokens.is_empty() && too_deep.is_empty() && parser::parse(&tokens).1.is_empty()
+}

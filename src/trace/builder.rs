@@ -21,11 +21,18 @@ pub struct Builder<'a> {
     batch_label: Option<Text<'a>>,
     has_batches: bool,
     /// The calls that await a result, by id. Ids repeat within a run.
-    waiting: HashMap<Text<'a>, SmallVec<[u32; 2]>>,
+    waiting: HashMap<Text<'a>, Calls>,
     /// The same by name, with all of them under the empty name. Filled in only when needed.
     waiting_by_name: HashMap<Text<'a>, VecDeque<u32>>,
     events_named: usize,
     tokens: Option<u64>,
+}
+
+#[derive(Default)]
+struct Calls {
+    unanswered: SmallVec<[u32; 2]>,
+    /// The one that was made or answered last.
+    current: u32,
 }
 
 /// A result, and how to find its call.
@@ -61,6 +68,8 @@ impl<'a> Builder<'a> {
             (details.agent, details.depth) = (agent.clone(), *depth);
         }
         event.offset = offset as u32;
+        // One event past the limit is enough to have the run refused.
+        self.run.events.truncate(crate::limits::RUN_EVENTS);
         self.run.events.push(event);
         let last = self.run.events.len() - 1;
         &mut self.run.events[last]
@@ -78,19 +87,25 @@ impl<'a> Builder<'a> {
     /// Makes the latest event the call that a result with this id will answer.
     pub fn expect_answer(&mut self, id: Option<Text<'a>>) {
         if let Some(id) = id {
-            self.waiting.entry(id).or_default().push(self.run.events.len() as u32 - 1);
+            let calls = self.waiting.entry(id).or_default();
+            calls.current = self.run.events.len() as u32 - 1;
+            calls.unanswered.push(calls.current);
         }
     }
 
-    /// The latest call with this id that has no result yet.
-    pub fn waiting(&mut self, id: &str) -> Option<&mut Event<'a>> {
-        let call = *self.waiting.get(id)?.last()?;
+    /// The call with this id that was made or answered last.
+    pub fn call(&mut self, id: &str) -> Option<&mut Event<'a>> {
+        let call = self.waiting.get(id)?.current;
         self.run.events.get_mut(call as usize)
     }
 
     /// Gives a result to the latest unanswered call with its id, or else the oldest of its name.
     pub fn answer(&mut self, answer: Answer<'a>) -> Option<&mut Event<'a>> {
-        let by_id = answer.id.as_ref().and_then(|id| self.waiting.get_mut(id)).map(SmallVec::pop);
+        let by_id = answer
+            .id
+            .as_ref()
+            .and_then(|id| self.waiting.get_mut(id))
+            .map(|calls| calls.unanswered.pop().inspect(|&call| calls.current = call));
         let call = match by_id {
             Some(call) => call,
             // An unknown id with no name is the result of a call that the trace does not have.

@@ -1,6 +1,6 @@
 //! Cuts a stream into chunks of whole runs, so that memory does not grow with the input.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use jiter::Jiter;
 
@@ -56,17 +56,28 @@ impl<R: Read> Iterator for Chunks<R> {
 }
 
 impl<R: Read> Chunks<R> {
-    /// `format` overrules detection.
-    pub fn new(reader: R, format: Option<Format>) -> Self {
-        Self {
-            reader,
-            format,
-            buffer: Vec::new(),
-            start: Position::START,
-            layout: None,
-            at_end: false,
-            finished: false,
-        }
+    /// The chunks of a reader that may have failed to open. `format` overrules detection.
+    pub fn open(
+        reader: io::Result<R>,
+        format: Option<Format>,
+    ) -> impl Iterator<Item = Result<Chunk, ReadError>> {
+        let (buffer, start) = (Vec::new(), Position::START);
+        let (chunks, failure) = match reader {
+            Ok(reader) => (
+                Some(Self {
+                    reader,
+                    format,
+                    buffer,
+                    start,
+                    layout: None,
+                    at_end: false,
+                    finished: false,
+                }),
+                None,
+            ),
+            Err(error) => (None, Some(Err(error.into()))),
+        };
+        chunks.into_iter().flatten().chain(failure)
     }
 
     fn cut(&mut self) -> Result<Chunk, ReadError> {

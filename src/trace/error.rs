@@ -13,6 +13,8 @@ pub struct ReadError {
     pub(crate) position: Option<Position>,
     cause: String,
     pub(crate) doubt: Doubt,
+    /// The input could not be opened or read, so what it holds is unknown.
+    pub(crate) is_io: bool,
 }
 
 /// Whether the input was meant to be a trace at all. A folder's other files are passed over.
@@ -28,7 +30,7 @@ pub enum Doubt {
 
 impl ReadError {
     pub(crate) fn new(position: Option<Position>, cause: impl Into<String>) -> Self {
-        Self { position, cause: cause.into(), doubt: Doubt::Trace }
+        Self { position, cause: cause.into(), doubt: Doubt::Trace, is_io: false }
     }
 
     pub(crate) fn doubting(self, doubt: Doubt) -> Self {
@@ -65,7 +67,13 @@ impl std::error::Error for ReadError {}
 
 impl From<std::io::Error> for ReadError {
     fn from(error: std::io::Error) -> Self {
-        Self::new(None, format!("cannot read it: {error}"))
+        use std::io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+        match error.kind() {
+            InvalidData | InvalidInput | UnexpectedEof => {
+                Self::new(None, format!("the compressed data is cut off or damaged: {error}"))
+            }
+            _ => Self { is_io: true, ..Self::new(None, format!("cannot read it: {error}")) },
+        }
     }
 }
 

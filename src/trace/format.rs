@@ -2,7 +2,8 @@
 
 use super::error::Reading;
 use super::lines::Lines;
-use super::{chat, native};
+use super::logs::{claude, codex, codex_exec};
+use super::{atif, chat, native, otel};
 use crate::json::{Kind, Node};
 use crate::run::Run;
 
@@ -10,8 +11,39 @@ use crate::run::Run;
 pub enum Format {
     Native,
     OpenAi,
+    Responses,
+    Anthropic,
+    Bedrock,
+    Gemini,
+    LangChain,
     TauBench,
+    Tau2Bench,
+    Inspect,
+    Atif,
+    ClaudeCode,
+    Codex,
+    CodexExec,
+    OpenTelemetry,
 }
+
+/// Each format, its name for `--from`, and its name in prose.
+pub const FORMATS: &[(Format, &str, &str)] = &[
+    (Format::Native, "native", "native"),
+    (Format::OpenAi, "openai", "OpenAI chat"),
+    (Format::Responses, "responses", "OpenAI Responses"),
+    (Format::Anthropic, "anthropic", "Anthropic messages"),
+    (Format::Bedrock, "bedrock", "Bedrock Converse"),
+    (Format::Gemini, "gemini", "Gemini or ADK"),
+    (Format::LangChain, "langchain", "LangChain or LangGraph"),
+    (Format::TauBench, "tau-bench", "tau-bench"),
+    (Format::Tau2Bench, "tau2-bench", "tau2-bench"),
+    (Format::Inspect, "inspect", "Inspect"),
+    (Format::Atif, "atif", "ATIF"),
+    (Format::ClaudeCode, "claude-code", "Claude Code or Claude Agent SDK"),
+    (Format::Codex, "codex", "Codex rollout"),
+    (Format::CodexExec, "codex-exec", "codex exec"),
+    (Format::OpenTelemetry, "otel", "OpenTelemetry"),
+];
 
 /// How much of a run one JSON record is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,67 +55,88 @@ pub enum Extent {
 }
 
 /// Takes each run that a reader finds, with the format that it turned out to be in.
-pub type Deliver<'d, 'a> = &'d mut dyn FnMut(Run<'a>, Format);
+pub type Deliver<'d, 'a> = &'d mut dyn FnMut(Reading<(Run<'a>, Format)>);
 
 /// Gathers runs whose pieces come one at a time.
 pub trait Pieces<'a> {
     /// Whether this record is surely another piece, so that detection can be skipped.
     fn claims(&self, record: Node) -> bool;
     fn add(&mut self, piece: Node<'_, 'a>) -> Reading;
+    /// How many runs it holds.
+    fn runs(&self) -> usize;
     fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>);
 }
 
 impl Format {
+    pub fn title(self) -> &'static str {
+        FORMATS.iter().find(|(format, ..)| *format == self).map_or("", |(.., title)| title)
+    }
+
     /// Reads a record whose extent is [`Extent::Run`].
-    pub(super) fn read<'a>(self, record: Node<'_, 'a>, deliver: Deliver<'_, 'a>) -> Reading {
+    pub(super) fn read<'a>(self, record: Node<'_, 'a>, deliver: Deliver<'_, 'a>) {
         match self {
-            Self::Native => native::read(record, deliver),
-            Self::OpenAi | Self::TauBench => chat::read(record, self, deliver),
+            Self::Native => deliver(native::read(record)),
+            Self::Atif => deliver(atif::read(record).map(|run| (run, self))),
+            _ => chat::read(record, self, deliver),
         }
     }
 
     /// A gatherer for pieces that start at `offset`.
     pub(super) fn pieces<'a>(self, offset: usize) -> Box<dyn Pieces<'a> + 'a> {
-        Box::new(Lines::new(self, offset))
+        match self {
+            Self::ClaudeCode => Box::new(claude::Sessions::default()),
+            Self::Codex => Box::new(codex::Rollouts::default()),
+            Self::CodexExec => Box::new(codex_exec::Threads::default()),
+            Self::OpenTelemetry => Box::new(otel::Traces::default()),
+            _ => Box::new(Lines::new(self, offset)),
+        }
     }
 
     /// Whether its logs have lines that are no part of a run.
     pub(super) fn has_other_lines(self) -> bool {
-        false
+        matches!(self, Self::ClaudeCode | Self::Codex | Self::CodexExec | Self::OpenTelemetry)
     }
+}
+
+pub(super) fn detect(record: Node, forced: Option<Format>) -> Option<(Format, Extent)> {
+    let Some(format) = forced else { return recognise(record) };
+    let extent = match format {
+        _ if format.has_other_lines() => Extent::Piece,
+        Format::Native if native::events(record).is_none() => Extent::Piece,
+        Format::Native | Format::Atif => Extent::Run,
+        _ => chat::detect(record).map_or(Extent::Piece, |(_, extent)| extent),
+    };
+    record.is(Kind::Object).then_some((format, extent))
 }
 
 /// Formats with a distinctive mark come first, and the native spellings last: `steps`, `events`,
 /// `tool_calls` and `name` occur in both.
-pub(super) fn detect(record: Node, forced: Option<Format>) -> Option<(Format, Extent)> {
-    let _ = forced;
-    chat::detect(record).or_else(|| Some((Format::Native, native::detect(record)?)))
+fn recognise(record: Node) -> Option<(Format, Extent)> {
+    Some(match () {
+        () if record.has("trajectory") => (Format::Native, Extent::Run),
+        () if atif::is_trajectory(record) => (Format::Atif, Extent::Run),
+        () if record.has("tool") => (Format::Native, Extent::Piece),
+        () if otel::has_spans(record) => (Format::OpenTelemetry, Extent::Piece),
+        () if codex::is_line(record) => (Format::Codex, Extent::Piece),
+        () if codex_exec::is_line(record) => (Format::CodexExec, Extent::Piece),
+        () if claude::is_line(record) => (Format::ClaudeCode, Extent::Piece),
+        () => {
+            return chat::detect(record)
+                .or_else(|| Some((Format::Native, native::detect(record)?)));
+        }
+    })
 }
 
 /// The format of a list that has this piece in it.
 pub(super) fn detect_item(item: Node, forced: Option<Format>) -> Option<Format> {
-    if item.is(Kind::String) { Some(Format::Native) } else { Some(detect(item, forced)?.0) }
+    if item.is(Kind::String) {
+        Some(forced.unwrap_or(Format::Native))
+    } else {
+        Some(detect(item, forced)?.0)
+    }
 }
 
 /// Whether a list that starts with this item is a list of runs.
 pub(super) fn is_run(item: Node, forced: Option<Format>) -> bool {
     item.is(Kind::Array) || matches!(detect(item, forced), Some((_, Extent::Run)))
-}
-
-/// What a text is, if it does not even start like JSON.
-pub(super) fn other_content(text: &str) -> Option<String> {
-    let line =
-        text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').lines().next()?;
-    if line.starts_with(['{', '[']) {
-        return None;
-    }
-    let columns = |line: &str| [',', ';', '\t'].map(|separator| line.matches(separator).count());
-    let next = text.trim_start().lines().nth(1).map(columns).unwrap_or_default();
-    let is_table = columns(line).into_iter().zip(next).any(|(head, row)| head > 0 && row >= head);
-    let start = crate::text::shorten(line, 40);
-    Some(match () {
-        () if line.contains('\0') => "it is binary data, and a trace is JSON".to_owned(),
-        () if is_table => format!("it looks like CSV (`{start}`), and a trace is JSON"),
-        () => format!("it starts with `{start}`, and a trace is JSON"),
-    })
 }

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 
 use super::builder::Builder;
+use super::chat::Turn;
 use super::error::Reading;
 use super::format::{Deliver, Format, Pieces};
 use super::native::facts::{self, CASE_ID, Key, RUN_ID, TASK_ID};
@@ -15,14 +16,14 @@ use crate::json::Node;
 type Identity<'a> = (Option<Cow<'a, str>>, Option<Cow<'a, str>>, Option<u64>);
 
 pub struct Lines<'a> {
-    format: Format,
+    turn: Turn<'a>,
     offset: usize,
     runs: IndexMap<Identity<'a>, Builder<'a>, foldhash::fast::RandomState>,
 }
 
 impl Lines<'_> {
     pub fn new(format: Format, offset: usize) -> Self {
-        Self { format, offset, runs: IndexMap::default() }
+        Self { turn: Turn::new(format), offset, runs: IndexMap::default() }
     }
 }
 
@@ -48,7 +49,11 @@ impl<'a> Pieces<'a> for Lines<'a> {
         let offset = if self.runs.is_empty() { self.offset } else { piece.offset() };
         let builder = self.runs.entry(identity).or_insert_with(|| Builder::new(offset));
         builder.run.grade = grade.or(builder.run.grade);
-        native::item(builder, piece, &mut self.format)
+        native::item(builder, piece, &mut self.turn)
+    }
+
+    fn runs(&self) -> usize {
+        self.runs.len()
     }
 
     fn finish(mut self: Box<Self>, deliver: Deliver<'_, 'a>) {
@@ -57,7 +62,7 @@ impl<'a> Pieces<'a> for Lines<'a> {
         }
         for ((id, case, trial), mut builder) in self.runs {
             (builder.run.case, builder.run.trial) = (case.or(id), trial);
-            deliver(builder.finish(), self.format);
+            deliver(Ok((builder.finish(), self.turn.format)));
         }
     }
 }

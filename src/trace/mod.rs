@@ -3,13 +3,17 @@
 //! [`Chunks`] cuts a stream into pieces that hold whole runs, and [`Chunk::read`] finds the runs
 //! in one piece. The first is cheap and serial; the second is the work, and any thread can do it.
 
+mod atif;
 mod builder;
 mod chat;
 mod chunks;
+mod encoding;
 mod error;
 mod format;
 mod lines;
+mod logs;
 mod native;
+mod otel;
 mod records;
 mod spelling;
 mod text;
@@ -18,13 +22,14 @@ use std::collections::VecDeque;
 use std::io::Read;
 
 pub use self::chunks::{Chunk, Chunks};
-pub use self::error::ReadError;
-pub use self::format::Format;
+pub use self::encoding::plain;
+pub use self::error::{Doubt, ReadError};
+pub use self::format::{FORMATS, Format};
 pub use self::records::Found;
 use self::text::Position;
 use crate::run::Run;
 
-/// Reads the runs in a trace, and finds its format from its content.
+/// Reads the runs in a trace, and finds its format, compression and encoding from its content.
 ///
 /// After an error it goes on with the next run that it can find.
 ///
@@ -41,7 +46,7 @@ use crate::run::Run;
 pub fn read_runs<'r>(
     reader: impl Read + 'r,
 ) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
-    Chunks::new(reader, None).flat_map(|chunk| {
+    Chunks::open(plain(reader), None).flat_map(|chunk| {
         let mut runs = VecDeque::new();
         match chunk {
             Ok(chunk) => {

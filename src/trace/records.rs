@@ -2,12 +2,16 @@
 
 use super::ReadError;
 use super::chunks::{Chunk, Layout};
+use super::encoding::other_content;
 use super::error::{Doubt, Problem, Reading};
 use super::format::{self, Extent, Format, Pieces};
 use super::text::{Locator, NOT_TEXT, decode};
 use crate::json::{Kind, Node, SyntaxError, Tape};
 use crate::limits;
 use crate::run::Run;
+
+/// A file with this many records before the first that is recognised is taken for no trace.
+const MOST_DOUBTS: usize = 10_000;
 
 /// A run that was read.
 pub struct Found<'a> {
@@ -30,6 +34,8 @@ impl Chunk {
             held: None,
             doubts: (self.layout == Layout::Whole).then(Vec::new),
             delivered: false,
+            pieces: 0,
+            gave_up: false,
         };
         if reader.whole
             && text.trim_matches(|c: char| c.is_whitespace() || "[]\u{feff}".contains(c)).is_empty()
@@ -42,13 +48,9 @@ impl Chunk {
                 Ok(node) => reader.document(node),
                 Err(problem) => reader.doubt(problem, false),
             }
-            true
+            !reader.gave_up
         });
         reader.finish(&text);
-    }
-
-    pub fn len(&self) -> usize {
-        self.bytes.len()
     }
 }
 
@@ -86,11 +88,7 @@ fn documents<'a>(
                 Ok(tape.root(text))
             }
             Err(error) => {
-                let starts =
-                    memchr::memchr_iter(b'\n', &text.as_bytes()[at..]).map(|found| at + found + 1);
-                let is_own_line = |&line: &usize| text[line..].starts_with(['{', '[']);
-                let next =
-                    starts.into_iter().find(is_own_line).filter(|_| !commas).unwrap_or(text.len());
+                let next = if commas { text.len() } else { next_document(text, at, &error) };
                 let problem = not_json(text, at, next, &error);
                 at = next;
                 Err(problem)
@@ -100,6 +98,18 @@ fn documents<'a>(
             return;
         }
     }
+}
+
+#[cold]
+fn next_document(text: &str, start: usize, error: &SyntaxError) -> usize {
+    let mut lines =
+        memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(|found| start + found + 1);
+    // One array may have an item at the start of each line.
+    let is_item = |line: usize| {
+        let before = text[start..line].trim_end();
+        line <= error.offset && before.starts_with('[') && (before == "[" || before.ends_with(','))
+    };
+    lines.find(|&line| text[line..].starts_with(['{', '[']) && !is_item(line)).unwrap_or(text.len())
 }
 
 #[cold]
@@ -130,6 +140,8 @@ struct Reader<'r, 'a> {
     /// Until something is recognised: what was not, and whether it was at least JSON.
     doubts: Option<Vec<(Problem, bool)>>,
     delivered: bool,
+    pieces: usize,
+    gave_up: bool,
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -155,8 +167,10 @@ impl<'a> Reader<'_, 'a> {
             ),
         };
         self.recognised(format);
-        match node.items().try_for_each(|item| pieces.add(item)) {
-            Ok(()) => pieces.finish(&mut |run, format| self.deliver(run, format)),
+        let add =
+            |(count, item)| pieces.add(item).and_then(|()| within_limits(&*pieces, count, item));
+        match node.items().enumerate().try_for_each(add) {
+            Ok(()) => pieces.finish(&mut |run| self.deliver(run)),
             Err(problem) => self.complain(problem),
         }
     }
@@ -166,12 +180,11 @@ impl<'a> Reader<'_, 'a> {
             Some(held) => held.add(node),
             None => match format::detect(node, self.forced) {
                 None => {
-                    return self
-                        .doubt(Problem::expected("a run in a known trace format", node), true);
+                    return self.doubt(Problem::expected("a run", node), true);
                 }
                 Some((format, Extent::Run)) => {
                     self.recognised(format);
-                    format.read(node, &mut |run, format| self.deliver(run, format))
+                    return format.read(node, &mut |run| self.deliver(run));
                 }
                 Some((format, Extent::Piece)) if self.whole => {
                     self.recognised(format);
@@ -184,9 +197,20 @@ impl<'a> Reader<'_, 'a> {
             },
         };
         outcome.unwrap_or_else(|problem| self.complain(problem));
+        self.pieces += 1;
+        if let Some(Err(problem)) =
+            self.held.as_deref().map(|held| within_limits(held, self.pieces, node))
+        {
+            (self.held, self.gave_up) = (None, true);
+            self.complain(problem);
+        }
     }
 
-    fn deliver(&mut self, mut run: Run<'a>, format: Format) {
+    fn deliver(&mut self, run: Reading<(Run<'a>, Format)>) {
+        let (mut run, format) = match run {
+            Ok(found) => found,
+            Err(problem) => return self.complain(problem),
+        };
         if run.events.len() > limits::RUN_EVENTS {
             let cause =
                 format!("this run has more events than the limit of {}", limits::RUN_EVENTS);
@@ -204,7 +228,10 @@ impl<'a> Reader<'_, 'a> {
 
     fn doubt(&mut self, problem: Problem, is_json: bool) {
         match &mut self.doubts {
-            Some(doubts) => doubts.push((problem, is_json)),
+            Some(doubts) => {
+                doubts.push((problem, is_json));
+                self.gave_up = doubts.len() >= MOST_DOUBTS;
+            }
             None => self.complain(problem),
         }
     }
@@ -220,21 +247,22 @@ impl<'a> Reader<'_, 'a> {
 
     fn finish(mut self, text: &str) {
         if let Some(held) = self.held.take() {
-            held.finish(&mut |run, format| self.deliver(run, format));
+            held.finish(&mut |run| self.deliver(run));
         }
         let error = match self.doubts.take().and_then(|doubts| doubts.into_iter().next()) {
             Some((problem, is_json)) => {
                 let position = Some(self.locator.locate(problem.offset));
-                match format::other_content(text) {
+                match other_content(text) {
                     Some(what) => ReadError::new(
                         Some(super::Position::START),
                         format!("this is not a trace: {what}"),
                     )
                     .doubting(Doubt::Foreign),
-                    None if is_json => {
-                        ReadError::new(position, format!("this is not a trace: {}", problem.cause))
-                            .doubting(Doubt::Foreign)
-                    }
+                    None if is_json => ReadError::new(
+                        position,
+                        format!("this is not a trace in a known format: {}", problem.cause),
+                    )
+                    .doubting(Doubt::Foreign),
                     None => ReadError::new(position, problem.cause).doubting(Doubt::Unclear),
                 }
             }
@@ -245,4 +273,18 @@ impl<'a> Reader<'_, 'a> {
         };
         (self.sink)(Err(error));
     }
+}
+
+/// Refuses to hold more, once `count` pieces have come up to `piece`.
+fn within_limits(held: &dyn Pieces, count: usize, piece: Node) -> Reading {
+    if count <= limits::RUN_EVENTS && held.runs() <= limits::HELD_RUNS {
+        return Ok(());
+    }
+    let limit = format!("{} events or {} runs", limits::RUN_EVENTS, limits::HELD_RUNS);
+    Err(Problem::at(
+        piece,
+        format!(
+            "this format has to be held in memory whole, and here it passes the limit of {limit}"
+        ),
+    ))
 }

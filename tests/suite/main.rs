@@ -6,7 +6,9 @@ mod conformance;
 mod diagnostics;
 mod docs;
 mod examples;
+mod formats;
 mod library;
+mod limits;
 mod model;
 mod properties;
 mod reasons;
@@ -17,3 +19,7 @@ mod support;
 mod check_command;
 #[cfg(feature = "cli")]
 mod real_runs;
+#[cfg(feature = "cli")]
+mod saved_files;
+#[cfg(feature = "cli")]
+mod show_command;

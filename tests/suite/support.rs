@@ -104,6 +104,34 @@ mod command {
         }
     }
 
+    /// Rules that between them read all that a trace can record.
+    const PROBING_RULES: &str = "
+        error when @result ~ /^Error/
+        no errors; only ok any; steps <= 3; no loop[2]; no repeat[2] by @name, @args, @result
+        never any(@batch_size > 1); any << any or never user; never any(@depth > 0); never any(@agent)
+        never any(@type != \"tool\"); never any(@code); never any(@message); never any(@duration > 10ms)
+        never assistant(@depth > 0); never failed span; count(span) <= 5; count(assistant) <= 1
+        user(@text ~ /e/) < any since assistant; any.@args[*] from any | user; count(any) <= 1 per @name
+        never any(len(@result) > 50); never sh(\"python\", \"cargo test\"); surfaced errors
+        cost < 0; tokens < 0; duration < 0; output == 0; input == 0; case == 0; meta.model == 0; not grade == \"fail\"
+    ";
+
+    /// Asserts that a trace's native form gets the verdicts, witnesses and reasons that it does.
+    pub fn assert_round_trip(trace: &str) {
+        let results = |trace: &str, input: &str| {
+            let output = trajc(&["check", "-e", PROBING_RULES, "--format", "jsonl", trace], input);
+            assert_eq!(output.status, 1, "{trace}: {output}");
+            output
+                .lines()
+                .iter()
+                .map(|line| (line["trial"].clone(), line["results"].clone()))
+                .collect::<Vec<_>>()
+        };
+        let native = trajc(&["show", "--format", "jsonl", trace], "").stdout;
+        assert_eq!(results(trace, ""), results("-", &native), "{trace}");
+        assert_eq!(trajc(&["show", "--format", "jsonl", "-"], &native).stdout, native, "{trace}");
+    }
+
     /// A scratch folder with these files in it.
     pub fn folder(files: &[(&str, &[u8])]) -> tempfile::TempDir {
         let folder = tempfile::tempdir().unwrap();

@@ -17,7 +17,12 @@ impl Blame<'_> {
             _ if noun.contains("message") || noun.contains("span") || noun.contains("step") => {
                 format!("{count} × {noun}")
             }
-            _ => format!("{} of {noun}", plural(count, "call")),
+            _ => match noun.split_once(' ') {
+                Some((outcome @ ("successful" | "failed"), tool)) => {
+                    format!("{} of {tool}", plural(count, &format!("{outcome} call")))
+                }
+                _ => format!("{} of {noun}", plural(count, "call")),
+            },
         };
         match (bounds, counted.last()) {
             (Bounds::Range { until: Some(1), .. }, Some(&event)) if count == 1 => {

@@ -58,7 +58,7 @@ impl Blame<'_> {
                 };
                 let reason = Reason::new(
                     format!("{sentence}, and it must be {needed}"),
-                    format!("the sum of {sum} is not {needed}"),
+                    format!("the total {field} is not {needed}"),
                 );
                 let adds = |&event: &usize| {
                     self.is(event, *of)

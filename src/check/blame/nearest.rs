@@ -4,9 +4,11 @@ use std::borrow::Cow;
 
 use crate::check::data::words;
 
-/// The search is only a hint, so it gives up on long values and after this many candidates.
-const LONGEST_VALUE: usize = 200;
+/// The search is only a hint, so it is for values that look like ids, and gives up in time.
+const LONGEST_VALUE: usize = 100;
+const MOST_WORDS: usize = 8;
 const MOST_CANDIDATES: usize = 100_000;
+const MOST_COMPARISONS: usize = 500;
 /// The share of characters that a candidate must have in common with the value.
 const LEAST_SIMILARITY: f64 = 0.5;
 
@@ -16,17 +18,19 @@ pub fn nearest<'t>(
     texts: impl Iterator<Item = (usize, Cow<'t, str>)>,
 ) -> Option<(usize, String)> {
     let count = words(value).count();
-    if count == 0 || value.len() > LONGEST_VALUE {
+    if !(1..=MOST_WORDS).contains(&count) || value.len() > LONGEST_VALUE {
         return None;
     }
     let (mut best, mut best_score, mut left) =
         (None, LEAST_SIMILARITY - f64::EPSILON, MOST_CANDIDATES);
+    let mut comparisons = 0;
     for (event, text) in texts {
         let words: Vec<(usize, &str)> = words(&text).take(left + count).collect();
         for stretch in words.windows(count) {
             let (last_start, last) = stretch[count - 1];
             let candidate = &text[stretch[0].0..last_start + last.len()];
-            if candidate.len() <= 2 * value.len() && value.len() <= 2 * candidate.len() {
+            if comparisons < MOST_COMPARISONS && shared_bytes(value, candidate) > best_score {
+                comparisons += 1;
                 let score = strsim::normalized_levenshtein(value, candidate);
                 if score > best_score {
                     (best, best_score) = (Some((event, candidate.to_owned())), score);
@@ -39,4 +43,16 @@ pub fn nearest<'t>(
         }
     }
     best
+}
+
+/// The share of bytes that two texts have in common in any order: a quick ceiling on similarity.
+fn shared_bytes(value: &str, candidate: &str) -> f64 {
+    let mut unused = [0_u8; 256];
+    value.bytes().for_each(|byte| unused[usize::from(byte)] += 1);
+    let take = |byte: &u8| {
+        let count = &mut unused[usize::from(*byte)];
+        std::mem::replace(count, count.saturating_sub(1)) > 0
+    };
+    candidate.bytes().take(2 * LONGEST_VALUE).filter(take).count() as f64
+        / value.len().max(candidate.len()) as f64
 }

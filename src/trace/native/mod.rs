@@ -5,10 +5,11 @@ pub mod step;
 
 use self::facts::Key;
 use super::builder::Builder;
-use super::chat;
+use super::chat::{self, Turn};
 use super::error::{Problem, Reading};
-use super::format::{Deliver, Extent, Format};
+use super::format::{Extent, Format};
 use crate::json::{Kind, Node};
+use crate::run::Run;
 
 pub fn detect(record: Node) -> Option<Extent> {
     if events(record)
@@ -33,31 +34,30 @@ pub fn events<'t, 'a>(record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
     ranked.min_by_key(|&(rank, _)| rank).map(|(_, member)| member)
 }
 
-pub fn read<'a>(record: Node<'_, 'a>, deliver: Deliver<'_, 'a>) -> Reading {
+pub fn read<'a>(record: Node<'_, 'a>) -> Reading<(Run<'a>, Format)> {
     let events =
         events(record).ok_or_else(|| Problem::expected("a run with a `trajectory`", record))?;
     if !events.is(Kind::Array) {
         return Err(Problem::expected("a list of steps", events));
     }
     let mut builder = Builder::new(record.offset());
-    builder.run.events.reserve(events.items().count());
-    let mut format = Format::Native;
+    builder.run.events.reserve(events.items().count().min(crate::limits::RUN_EVENTS));
+    let mut turn = Turn::new(Format::Native);
     for item in events.items() {
-        self::item(&mut builder, item, &mut format)?;
+        self::item(&mut builder, item, &mut turn)?;
     }
     facts::read(record, &mut builder, &[events])?;
-    deliver(builder.finish(), format);
-    Ok(())
+    Ok((builder.finish(), turn.format))
 }
 
-/// A step, a span, or a message in any dialect. `format` is changed to the dialect's.
+/// A step, a span, or a message in any dialect.
 #[inline]
-pub fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, format: &mut Format) -> Reading {
+pub fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
     if step::read(builder, item)? {
         return Ok(());
     }
     if chat::is_message(item) {
-        return chat::message(builder, item, format);
+        return chat::message(builder, item, turn);
     }
     Err(Problem::expected("a step with a `tool`, or a message with a `role`", item))
 }

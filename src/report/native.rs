@@ -1,0 +1,49 @@
+//! A run in the native format. Reading it back gives the same verdicts.
+
+use crate::json::Json;
+use crate::run::{Event, EventKind, Run, Status};
+
+pub fn line(run: &Run) -> String {
+    let meta: indexmap::IndexMap<&str, Json> =
+        run.meta.iter().map(|(key, value)| (&**key, value.clone())).collect();
+    let record = object([
+        ("case_id", run.case().map(Json::string)),
+        ("trial", run.trial.map(Json::from_value)),
+        ("input", run.input.clone()),
+        ("output", run.output().cloned()),
+        ("grade", run.grade.map(|passed| Json::string(if passed { "pass" } else { "fail" }))),
+        ("cost", run.cost.clone()),
+        ("tokens", run.tokens.clone()),
+        ("duration", run.duration.clone()),
+        ("metadata", (!meta.is_empty()).then(|| Json::object(meta))),
+        ("trajectory", Some(Json::array(run.events.iter().map(event)))),
+    ]);
+    super::json::harmless(record.raw().to_owned()) + "\n"
+}
+
+fn event(event: &Event) -> Json<'static> {
+    let details = event.details();
+    let (key, name) = match event.kind {
+        EventKind::Step => ("tool", &*event.name),
+        EventKind::Span => ("span", &*event.name),
+        EventKind::User => ("role", "user"),
+        EventKind::Assistant => ("role", "assistant"),
+    };
+    object([
+        (key, Some(Json::string(name))),
+        ("args", event.args.clone()),
+        (if event.is_message() { "text" } else { "result" }, event.content.clone()),
+        ("status", (event.status != Status::Unset).then(|| Json::string(event.status.name()))),
+        ("code", details.code.clone()),
+        ("message", details.message.clone()),
+        ("duration", details.duration.clone()),
+        ("type", details.tool_type.clone()),
+        ("agent", details.agent.clone()),
+        ("depth", (details.depth > 0).then(|| Json::from_value(details.depth))),
+        ("batch", (event.is_step() && event.batch_size > 1).then(|| Json::from_value(event.batch))),
+    ])
+}
+
+fn object<'a>(members: impl IntoIterator<Item = (&'a str, Option<Json<'a>>)>) -> Json<'static> {
+    Json::object(members.into_iter().filter_map(|(key, value)| Some((key, value?.compact()))))
+}

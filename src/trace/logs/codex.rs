@@ -1,0 +1,122 @@
+//! Codex's rollout files: Responses items, with each outcome mirrored in an event.
+
+use std::borrow::Cow;
+
+use super::set_exit_code;
+use crate::json::{Json, Node};
+use crate::run::{Event, Status};
+use crate::trace::builder::Builder;
+use crate::trace::chat::{self, Turn};
+use crate::trace::error::{Problem, Reading};
+use crate::trace::format::{Deliver, Format, Pieces};
+use crate::trace::spelling::{self, word};
+
+pub fn is_line(record: Node) -> bool {
+    let kind = record.get("type").map(word);
+    record.has("payload")
+        && matches!(kind, Some(b"session_meta" | b"response_item" | b"event_msg" | b"turn_context"))
+}
+
+#[derive(Default)]
+pub struct Rollouts<'a>(Vec<Builder<'a>>);
+
+impl<'a> Pieces<'a> for Rollouts<'a> {
+    fn claims(&self, record: Node) -> bool {
+        record.has("type")
+    }
+
+    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+        let kind = line
+            .get("type")
+            .map(word)
+            .ok_or_else(|| Problem::expected("a line with a `type`", line))?;
+        let Some(payload) = line.get("payload").filter(|_| is_line(line)) else { return Ok(()) };
+        let id: Option<Cow<str>> = payload.str("id").filter(|_| kind == b"session_meta");
+        // A forked session has its parent's `session_meta` right after its own.
+        if self
+            .0
+            .last()
+            .is_none_or(|last| id.is_some() && id != last.run.case && !last.run.events.is_empty())
+        {
+            self.0.push(Builder::new(line.offset()));
+        }
+        let Some(builder) = self.0.last_mut() else { return Ok(()) };
+        builder.run.case = builder.run.case.take().or(id);
+        match kind {
+            b"response_item" if chat::is_message(payload) => item(builder, payload)?,
+            b"event_msg" => event(builder, payload),
+            b"turn_context" => {
+                builder.run.meta = payload
+                    .get("model")
+                    .map(|model| ("model".into(), model.json()))
+                    .into_iter()
+                    .collect()
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn runs(&self) -> usize {
+        self.0.len()
+    }
+
+    fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
+        self.0.into_iter().for_each(|builder| deliver(Ok((builder.finish(), Format::Codex))));
+    }
+}
+
+fn item<'a>(builder: &mut Builder<'a>, payload: Node<'_, 'a>) -> Reading {
+    chat::message(
+        builder,
+        payload,
+        &mut Turn { is_injected: super::is_injected, ..Turn::new(Format::Codex) },
+    )?;
+    let answered =
+        payload.str("call_id").filter(|_| payload.has("output")).and_then(|id| builder.call(&id));
+    if let Some(step) = answered.filter(|step| step.status == Status::Unset)
+        && let Some(code) = exit_code_in_output(step)
+    {
+        set_exit_code(step, code);
+    }
+    Ok(())
+}
+
+/// Only the lines above the command's own output are Codex's.
+fn exit_code_in_output(step: &Event) -> Option<i64> {
+    let output = step.content.as_ref()?;
+    let stated = output
+        .parse_through_string()
+        .root()
+        .at(&["metadata", "exit_code"])
+        .and_then(|code| code.raw().parse().ok());
+    stated.or_else(|| {
+        let text = output.text();
+        let mut header = text.lines().take_while(|line| *line != "Output:").take(8);
+        header.find_map(|line| {
+            line.strip_prefix("Exit code: ")
+                .or(line.strip_prefix("Process exited with code "))?
+                .parse()
+                .ok()
+        })
+    })
+}
+
+fn event<'a>(builder: &mut Builder<'a>, payload: Node<'_, 'a>) {
+    if let Some(tokens) = payload.at(&["info", "total_token_usage"]).and_then(spelling::tokens) {
+        builder.run.tokens = Some(Json::from_value(tokens));
+    }
+    let Some(step) = payload.str("call_id").and_then(|id| builder.call(&id)) else { return };
+    if let Some(code) = payload.get("exit_code").and_then(|code| code.raw().parse().ok()) {
+        set_exit_code(step, code);
+    }
+    let status =
+        payload.first_of(&["success", "status"]).and_then(|status| spelling::status(status).ok());
+    let mcp = payload.get("result").filter(|result| result.first_of(&["Ok", "Err"]).is_some()).map(
+        |result| {
+            let failed = result.at(&["Ok", "isError"]).and_then(Node::as_bool) == Some(true);
+            Status::from_success(!failed && !result.has("Err"))
+        },
+    );
+    step.status = status.filter(|&status| status != Status::Unset).or(mcp).unwrap_or(step.status);
+}

@@ -1,0 +1,108 @@
+//! What `codex exec --json` prints.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::set_exit_code;
+use crate::json::{Json, Node};
+use crate::run::{Event, EventKind, Status};
+use crate::trace::builder::Builder;
+use crate::trace::error::{Problem, Reading};
+use crate::trace::format::{Deliver, Format, Pieces};
+use crate::trace::spelling::{self, word};
+
+/// The members of an item that are not its arguments.
+const NOT_ARGUMENTS: &[&str] =
+    &["id", "type", "status", "exit_code", "aggregated_output", "result", "error"];
+
+pub fn is_line(record: Node) -> bool {
+    let kind = record.get("type").map(word).unwrap_or_default();
+    matches!(kind, b"thread.started" | b"turn.started" | b"turn.completed")
+        || (kind.starts_with(b"item.") && record.has("item"))
+}
+
+#[derive(Default)]
+pub struct Threads<'a> {
+    threads: Vec<Builder<'a>>,
+    /// The steps of the last thread that have started and not completed, by item id.
+    started: HashMap<Cow<'a, str>, usize>,
+}
+
+impl<'a> Pieces<'a> for Threads<'a> {
+    fn claims(&self, record: Node) -> bool {
+        record.has("type")
+    }
+
+    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+        let kind = line
+            .get("type")
+            .map(word)
+            .ok_or_else(|| Problem::expected("a line with a `type`", line))?;
+        let id = line.str("thread_id");
+        if is_line(line)
+            && self.threads.last().is_none_or(|last| id.is_some() && id != last.run.case)
+        {
+            let mut builder = Builder::new(line.offset());
+            builder.run.case = id;
+            self.threads.push(builder);
+        }
+        if kind == b"thread.started" {
+            self.started = HashMap::default();
+        }
+        let Some(builder) = self.threads.last_mut() else { return Ok(()) };
+        builder.add_tokens(line.get("usage").and_then(spelling::tokens));
+        let Some(item) = line.get("item") else { return Ok(()) };
+        let (is_complete, id) = (kind == b"item.completed", item.str("id").unwrap_or_default());
+        match (item.get("type").map(word), item.get("text")) {
+            (Some(b"agent_message"), Some(text)) if is_complete => {
+                builder.say(EventKind::Assistant, text.json(), line.offset());
+            }
+            (Some(b"agent_message" | b"reasoning"), _) => {}
+            _ => {
+                let name = item
+                    .first_of(&["tool", "type"])
+                    .ok_or_else(|| Problem::expected("an item with a `type`", item))?;
+                let index = self.started.remove(&id).unwrap_or_else(|| {
+                    builder.push(Event::step(name.text()), line.offset(), None);
+                    builder.run.events.len() - 1
+                });
+                update(&mut builder.run.events[index], item, is_complete)?;
+                self.started.extend((!is_complete).then_some((id, index)));
+            }
+        }
+        Ok(())
+    }
+
+    fn runs(&self) -> usize {
+        self.threads.len()
+    }
+
+    fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
+        self.threads
+            .into_iter()
+            .for_each(|builder| deliver(Ok((builder.finish(), Format::CodexExec))));
+    }
+}
+
+fn update<'a>(step: &mut Event<'a>, item: Node<'_, 'a>, is_complete: bool) -> Reading {
+    let others = item.members().filter(|member| !NOT_ARGUMENTS.contains(&&*member.key()));
+    let others = || Json::object(others.map(|member| (member.key(), member.json())));
+    step.args = Some(item.get("arguments").map_or_else(others, Node::json));
+    if !is_complete {
+        return Ok(());
+    }
+    let result = item.first_of(&["aggregated_output", "result"]);
+    step.content =
+        result.map(|result| crate::trace::chat::text_of(result.get("content").unwrap_or(result)));
+    if let Some(code) = item.get("exit_code").and_then(|code| code.raw().parse().ok()) {
+        set_exit_code(step, code);
+    }
+    if let Some(status) = item.get("status").filter(|_| step.status != Status::Error) {
+        step.status = spelling::status(status)?;
+    }
+    if let Some(message) = item.at(&["error", "message"]) {
+        step.details_mut().message = Some(message.json());
+    }
+    Ok(())
+}

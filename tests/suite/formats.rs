@@ -1,0 +1,1 @@
+//! Each trace format, on small fixtures.
