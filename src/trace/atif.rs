@@ -37,14 +37,19 @@ fn trajectory<'t, 'a>(
 ) -> Reading<Node<'t, 'a>> {
     let steps = record.get("steps").filter(|steps| steps.is(Kind::Array));
     let steps = steps.ok_or_else(|| Problem::expected("a trajectory with `steps`", record))?;
-    let embedded = record.get("subagent_trajectories").into_iter().flat_map(Node::items);
-    let mut embedded: indexmap::IndexMap<_, _> = embedded
-        .map(|inner| {
-            (inner.str("trajectory_id").unwrap_or_else(|| inner.offset().to_string().into()), inner)
-        })
-        .collect();
+    let mut embedded = indexmap::IndexMap::new();
+    for inner in record.get("subagent_trajectories").into_iter().flat_map(Node::items) {
+        let id = inner.str("trajectory_id").unwrap_or_else(|| inner.offset().to_string().into());
+        if embedded.insert(id, inner).is_some() {
+            return Err(Problem::at(inner, "another sub-agent has this `trajectory_id` too"));
+        }
+    }
     let agent = record.at(&["agent", "name"]).map(Node::json);
-    for step in steps.items() {
+    // What a sub-agent was given of its parent's steps is in the run already.
+    let is_copy = |step: Node| {
+        depth > 0 && step.get("is_copied_context").and_then(Node::as_bool) == Some(true)
+    };
+    for step in steps.items().filter(|&step| !is_copy(step)) {
         builder.agent = (agent.clone(), depth);
         self::step(builder, step, depth)?;
         let references = results(step)
@@ -84,6 +89,8 @@ fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, depth: u32) -> Readin
         builder.say(speaker, text_of(message), step.offset());
     }
     builder.end_batch();
+    // An observation is about its own step's calls, even where it names none.
+    builder.give_up_waiting();
     step.get("tool_calls")
         .into_iter()
         .flat_map(Node::items)

@@ -123,6 +123,11 @@ impl<'a> Builder<'a> {
         Some(event)
     }
 
+    /// A result with no id can no longer belong to any of the calls so far.
+    pub fn give_up_waiting(&mut self) {
+        (self.waiting_by_name, self.events_named) = (HashMap::default(), self.run.events.len());
+    }
+
     fn oldest_waiting(&mut self, name: &str) -> Option<u32> {
         let unnamed = self.run.events.iter().enumerate().skip(self.events_named);
         for (index, event) in

@@ -1,13 +1,17 @@
 //! A message's content as a list of blocks: text, calls and results.
 
 use super::calls::call;
+use super::items::{item, own_outcome};
 use super::message::Turn;
 use crate::json::{Json, Kind, Node};
-use crate::run::{EventKind, Status};
+use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::{Answer, Builder};
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::Format;
 use crate::trace::spelling::{self, is_empty, word};
+
+/// What Gemini's requests call its interpreter.
+const CODE_TOOL: &str = "code_execution";
 
 enum Block<'t, 'a> {
     Text(Node<'t, 'a>),
@@ -16,6 +20,9 @@ enum Block<'t, 'a> {
     /// A call that the vendor's servers ran.
     ServerCall(Node<'t, 'a>),
     Result(Node<'t, 'a>, Format),
+    /// Code for Gemini's own interpreter, and what came of it.
+    Code(Node<'t, 'a>),
+    CodeResult(Node<'t, 'a>),
     /// It looks as if it were about a tool, in a way that is not known.
     Strange,
     Other,
@@ -33,6 +40,9 @@ fn classify<'t, 'a>(block: Node<'t, 'a>) -> Block<'t, 'a> {
             b"functionResponse" | b"function_response" => {
                 Some(Block::Result(member, Format::Gemini))
             }
+            b"executableCode" | b"executable_code" => Some(Block::Code(member)),
+            b"codeExecutionResult" | b"code_execution_result" => Some(Block::CodeResult(member)),
+            b"toolCall" | b"tool_call" if !block.has("type") => Some(Block::Strange),
             _ => None,
         }
     });
@@ -42,6 +52,8 @@ fn classify<'t, 'a>(block: Node<'t, 'a>) -> Block<'t, 'a> {
             .first_of(&["text", "content", "refusal"])
             .filter(|text| text.is(Kind::String))
             .map_or(Block::Other, Block::Text),
+        // Inspect's record of a server's tool, which `tool_calls` does not list.
+        b"tool_use" if block.has("tool_type") => Block::ServerCall(block),
         b"tool_use" => Block::Call(block, Format::Anthropic),
         b"tool_call" | b"tool-call" | b"function_call" | b"custom_tool_call"
         | b"invalid_tool_call" => Block::Call(block, Format::OpenAi),
@@ -121,9 +133,29 @@ pub fn read<'a>(
             }
             Block::ServerCall(node) => {
                 flush(builder, &mut texts);
-                if node.has("name") || !super::items::item(builder, node)? {
+                if node.has("name") || !item(builder, node)? {
                     call(builder, node, turn.batch.clone())?;
+                    own_outcome(builder, node);
                 }
+            }
+            Block::Code(node) => {
+                turn.notice(Format::Gemini);
+                flush(builder, &mut texts);
+                builder.push(Event::step(CODE_TOOL), node.offset(), None).args = Some(node.json());
+            }
+            Block::CodeResult(node) => {
+                let outcome = node
+                    .get("outcome")
+                    .map(word)
+                    .filter(|&outcome| outcome != b"OUTCOME_UNSPECIFIED");
+                builder.answer(Answer {
+                    id: None,
+                    name: Some(CODE_TOOL.into()),
+                    result: node.get("output").map(Node::json),
+                    status: outcome.map_or(Status::Unset, |outcome| {
+                        Status::from_success(outcome == b"OUTCOME_OK")
+                    }),
+                });
             }
             Block::Result(node, dialect) => {
                 turn.notice(dialect);
@@ -146,19 +178,34 @@ pub fn read<'a>(
     Ok(())
 }
 
+/// The failures that a format puts inside the result, and not in a flag beside it.
+fn states_failure(content: Node, dialect: Format) -> bool {
+    let kind = content.get("type").map(word).unwrap_or_default();
+    match dialect {
+        Format::Gemini => content
+            .get("error")
+            .is_some_and(|error| !is_empty(error) && spelling::flag(error) != Some(false)),
+        Format::Anthropic => {
+            kind.ends_with(b"_result_error")
+                || content.get("return_code").is_some_and(|code| code.raw() != "0")
+        }
+        _ => matches!(kind, b"error-text" | b"error-json"),
+    }
+}
+
 fn answer<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, dialect: Format) -> Reading {
     let content = block.first_of(&["content", "response", "output", "result"]);
     let has_flag = matches!(dialect, Format::Anthropic | Format::Bedrock);
-    let is_server_error = content
-        .and_then(|content| content.get("type"))
-        .is_some_and(|kind| word(kind).ends_with(b"_result_error"));
     let status = match (
         block.first_of(&["is_error", "isError"]).and_then(spelling::flag),
         block.get("status"),
     ) {
         (Some(failed), _) => Status::from_success(!failed),
         (None, Some(status)) => spelling::status(status)?,
-        (None, None) if has_flag => Status::from_success(!is_server_error),
+        (None, None) if content.is_some_and(|content| states_failure(content, dialect)) => {
+            Status::Error
+        }
+        (None, None) if has_flag => Status::Ok,
         (None, None) => Status::Unset,
     };
     let id = block

@@ -12,6 +12,7 @@ use crate::trace::spelling::{is_empty, word};
 const PASSED_OVER: &[&str] = &[
     "reasoning",
     "compaction",
+    "compaction_trigger",
     "item_reference",
     "mcp_list_tools",
     "mcp_approval_request",
@@ -38,8 +39,8 @@ pub fn item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>) -> Reading<bool> 
         builder.answer(Answer {
             id,
             name: None,
-            result: node.get("output").map(text_of),
-            status: Status::Unset,
+            result: node.first_of(&["output", "tools"]).map(text_of),
+            status: output_status(&kind, node),
         });
         return Ok(true);
     }
@@ -51,16 +52,47 @@ pub fn item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>) -> Reading<bool> 
             ["code", "queries", "revised_prompt"].map(|key| Some((key, node.get(key)?.json())));
         let args = node
             .first_of(&["action", "operation", "arguments"])
-            .map_or_else(|| Json::object(own.into_iter().flatten()), Node::json);
+            .map_or_else(|| Json::object(own.into_iter().flatten()), arguments);
         builder.push(Event::step(tool.to_owned()), node.offset(), Some("".into())).args =
             Some(args);
         builder.expect_answer(id);
     }
-    // A tool that OpenAI runs itself has its outcome in the call. `completed` is no outcome: it
-    // also stands on a call that is merely written out in full.
+    if own_outcome(builder, node) || node.get("call_id").is_none() {
+        builder.end_batch();
+    }
+    Ok(true)
+}
+
+/// The shell tool's `commands` are also one `command`, which is what `sh` reads.
+fn arguments<'a>(action: Node<'_, 'a>) -> Json<'a> {
+    let Some(commands) = action.get("commands") else { return action.json() };
+    let script = ("command".into(), Json::join(commands.items().map(Node::json).collect()));
+    Json::object(action.members().map(|member| (member.key(), member.json())).chain([script]))
+}
+
+/// Only the patch and shell tools say how they ended.
+fn output_status(kind: &str, node: Node) -> Status {
+    match (kind, node.get("status").map(word)) {
+        (_, Some(b"failed")) => Status::Error,
+        ("apply_patch_call_output", Some(b"completed")) => Status::Ok,
+        ("shell_call_output", _) => {
+            let commands = node.get("output").into_iter().flat_map(Node::items);
+            // One that timed out has no exit code.
+            let exits = commands
+                .filter_map(|command| command.get("outcome"))
+                .map(|outcome| outcome.get("exit_code").is_some_and(|code| code.raw() == "0"));
+            exits.reduce(|all, this| all && this).map_or(Status::Unset, Status::from_success)
+        }
+        _ => Status::Unset,
+    }
+}
+
+/// Gives the latest step the outcome that a vendor's own tool has in its call, and says whether
+/// there was a result. `completed` is no outcome: it also stands on a call that is merely whole.
+pub fn own_outcome<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>) -> bool {
     let (error, result) = (
         node.get("error").filter(|&error| !is_empty(error)),
-        node.first_of(&["output", "outputs", "results"]),
+        node.first_of(&["output", "outputs", "results", "result"]),
     );
     if let Some(step) = builder.run.events.last_mut() {
         step.content = result.map(Node::json);
@@ -69,8 +101,5 @@ pub fn item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>) -> Reading<bool> 
             step.details_mut().message = error.map(Node::json);
         }
     }
-    if result.is_some() || node.get("call_id").is_none() {
-        builder.end_batch();
-    }
-    Ok(true)
+    result.is_some()
 }

@@ -112,6 +112,10 @@ impl<'t, 'a> Parts<'t, 'a> {
             };
             *slot = Some(member);
         }
+        // Beside `content`, which may have calls, `text` is a digest of it.
+        if parts.text.is_some() && parts.content.is_some_and(|content| !is_empty(content)) {
+            parts.text = None;
+        }
         parts
     }
 }
@@ -189,6 +193,11 @@ fn read<'a>(
         (Role::Tool, Some(content)) if content.items().any(blocks::is_result) => {
             blocks::read(builder, content, EventKind::User, false, turn)
         }
+        // tau2-bench may wrap the results of a batch in one message.
+        (Role::Tool, None) if message.has("tool_messages") => {
+            let mut results = message.get("tool_messages").into_iter().flat_map(Node::items);
+            results.try_for_each(|result| answer(builder, result, &Parts::of(result), turn))
+        }
         (Role::Tool, _) => answer(builder, message, &parts, turn),
         (Role::Speaker(kind), _) => speech(builder, message, &parts, kind, turn),
     }
@@ -205,17 +214,18 @@ fn speech<'a>(
         parts.has_more.then(|| message.at(path)).flatten().filter(|&list| !is_empty(list))
     };
     let invalid = more(&["invalid_tool_calls"]);
-    let calls = parts
-        .calls
-        .or_else(|| more(&["additional_kwargs", "tool_calls"]).filter(|_| invalid.is_none()));
+    let calls = parts.calls.or_else(|| {
+        let raw = more(&["additional_kwargs"]).filter(|_| invalid.is_none())?;
+        raw.first_of(&["tool_calls", "function_call"]).filter(|&calls| !is_empty(calls))
+    });
     match parts.content.or(parts.text).or_else(|| more(&["refusal"])) {
         Some(content) if parts.text.is_none() && content.is(Kind::Array) => {
-            blocks::read(builder, content, kind, calls.is_some(), turn)?;
+            blocks::read(builder, content, kind, calls.or(invalid).is_some(), turn)?;
         }
         Some(content)
             if parts.text.is_none() && kind == EventKind::Assistant && is_empty(content) => {}
         Some(content) if content.is(Kind::Object) && parts.text.is_none() => {
-            blocks::read(builder, content, kind, calls.is_some(), turn)?
+            blocks::read(builder, content, kind, calls.or(invalid).is_some(), turn)?
         }
         Some(content) if kind == EventKind::User && (turn.is_injected)(content.raw()) => {}
         Some(content) => {
@@ -264,7 +274,11 @@ fn answer<'a>(
     if more("requestor").is_some_and(|requestor| word(requestor) == b"user") {
         return Ok(());
     }
-    let error = more("error").or_else(|| more("is_error")).filter(|&error| !is_empty(error));
+    let error = parts
+        .has_more
+        .then(|| message.first_of(&["error", "is_error", "tool_error"]))
+        .flatten()
+        .filter(|&error| !is_empty(error));
     let has_flag = matches!(turn.format, Format::LangChain | Format::Tau2Bench | Format::Inspect);
     let status = match (error, more("status")) {
         (Some(error), _) => Status::from_success(error.as_bool() == Some(false)),
@@ -277,7 +291,8 @@ fn answer<'a>(
     });
     let (name, result) =
         (parts.name.or_else(|| more("function")), parts.content.or(parts.text).map(text_of));
-    let answer = Answer { id: id.map(Node::text), name: name.map(Node::text), result, status };
+    let id = id.map(Node::text).filter(|id| !id.is_empty());
+    let answer = Answer { id, name: name.map(Node::text), result, status };
     if let (Some(step), Some(error)) =
         (builder.answer(answer), error.filter(|error| !error.is(Kind::Bool)))
     {

@@ -42,18 +42,17 @@ const HOLDERS: &[Holder] = &[
 impl Holder {
     fn find<'t, 'a>(&self, record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
         let value = record.get(self.key)?;
-        let first = || value.items().next();
         let holds_messages = match (self.key, self.format) {
             (_, Format::Bedrock) => value.at(self.inner).is_some_and(is_message),
             // These keys are common outside chat formats too.
             ("input" | "output", _) => {
-                first().is_some_and(is_message) && native::events(record).is_none()
+                value.items().any(is_message) && native::events(record).is_none()
             }
             ("events", _) => value.items().any(message::is_adk_event),
             ("choices" | "candidates", _) => {
-                first().is_some_and(|first| first.at(self.inner).is_some())
+                value.items().any(|item| item.at(self.inner).is_some())
             }
-            ("contents", _) => first().is_some_and(is_message),
+            ("contents", _) => value.items().any(is_message),
             _ => value.is(Kind::Array),
         };
         holds_messages.then_some(value)

@@ -106,17 +106,61 @@ fn event<'a>(builder: &mut Builder<'a>, payload: Node<'_, 'a>) {
     if let Some(tokens) = payload.at(&["info", "total_token_usage"]).and_then(spelling::tokens) {
         builder.run.tokens = Some(Json::from_value(tokens));
     }
-    let Some(step) = payload.str("call_id").and_then(|id| builder.call(&id)) else { return };
-    if let Some(code) = payload.get("exit_code").and_then(|code| code.raw().parse().ok()) {
-        set_exit_code(step, code);
+    // Newer rollouts have the outcome in a completed item.
+    let item =
+        payload.get("item").filter(|_| payload.get("type").map(word) == Some(b"item_completed"));
+    let Some(id) = item.map_or_else(|| payload.str("call_id"), |item| item.str("id")) else {
+        return;
+    };
+    let outcome = item.unwrap_or(payload);
+    if builder.call(&id).is_none()
+        && let Some(step) = scripted_call(outcome)
+    {
+        builder.push(step, outcome.offset(), None);
+        builder.expect_answer(Some(id.clone()));
     }
-    let status =
-        payload.first_of(&["success", "status"]).and_then(|status| spelling::status(status).ok());
-    let mcp = payload.get("result").filter(|result| result.first_of(&["Ok", "Err"]).is_some()).map(
+    let Some(step) = builder.call(&id) else { return };
+    let stated =
+        outcome.first_of(&["success", "status"]).and_then(|status| spelling::status(status).ok());
+    let mcp = outcome.get("result").filter(|result| result.first_of(&["Ok", "Err"]).is_some()).map(
         |result| {
             let failed = result.at(&["Ok", "isError"]).and_then(Node::as_bool) == Some(true);
             Status::from_success(!failed && !result.has("Err"))
         },
     );
-    step.status = status.filter(|&status| status != Status::Unset).or(mcp).unwrap_or(step.status);
+    let stated = stated.filter(|&status| status != Status::Unset).or(mcp);
+    step.status = stated.unwrap_or(step.status);
+    if let Some(code) = outcome.get("exit_code").and_then(|code| code.raw().parse().ok()) {
+        set_exit_code(step, code);
+    }
+    if stated == Some(Status::Error) {
+        step.status = Status::Error;
+    }
+}
+
+/// A call that the model makes from a script has no Responses item, only its outcome.
+fn scripted_call<'a>(outcome: Node<'_, 'a>) -> Option<Event<'a>> {
+    let members = |keys: &[&str]| {
+        Some(Json::object(keys.iter().filter_map(|key| Some((key, outcome.get(key)?.json())))))
+    };
+    let (name, args) = match word(outcome.get("type")?) {
+        _ if outcome.get("source").map(word) == Some(b"user_shell") => return None,
+        b"CommandExecution" | b"exec_command_end" => {
+            ("exec_command".into(), members(&["command", "cwd"]))
+        }
+        b"FileChange" | b"patch_apply_end" => ("apply_patch".into(), members(&["changes"])),
+        b"McpToolCall" | b"DynamicToolCall" | b"mcp_tool_call_end" => {
+            let call = outcome.get("invocation").unwrap_or(outcome);
+            (
+                call.str("tool").filter(|tool| !tool.is_empty())?,
+                call.get("arguments").map(Node::json),
+            )
+        }
+        _ => return None,
+    };
+    let result = outcome.first_of(&["aggregated_output", "stdout", "result"]);
+    let mut step = Event::step(name);
+    step.args = args;
+    step.content = result.map(|result| chat::text_of(result.get("content").unwrap_or(result)));
+    Some(step)
 }

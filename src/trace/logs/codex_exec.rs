@@ -46,12 +46,24 @@ impl<'a> Pieces<'a> for Threads<'a> {
             let mut builder = Builder::new(line.offset());
             builder.run.case = id;
             self.threads.push(builder);
+            self.started = HashMap::default();
         }
         if kind == b"thread.started" {
             self.started = HashMap::default();
         }
         let Some(builder) = self.threads.last_mut() else { return Ok(()) };
         builder.add_tokens(line.get("usage").and_then(spelling::tokens));
+        // Codex's own trouble is no tool call, but a rule should be able to see it.
+        let trouble = line.get("item").unwrap_or(line);
+        if let Some(name) =
+            trouble.str("type").filter(|name| name == "error" || name == "turn.failed")
+        {
+            let span =
+                builder.push(Event::span(name).with_status(Status::Error), line.offset(), None);
+            span.details_mut().message =
+                trouble.get("error").unwrap_or(trouble).get("message").map(Node::json);
+            return Ok(());
+        }
         let Some(item) = line.get("item") else { return Ok(()) };
         let (is_complete, id) = (kind == b"item.completed", item.str("id").unwrap_or_default());
         match (item.get("type").map(word), item.get("text")) {
@@ -62,6 +74,7 @@ impl<'a> Pieces<'a> for Threads<'a> {
             _ => {
                 let name = item
                     .first_of(&["tool", "type"])
+                    .filter(|&name| !spelling::is_empty(name))
                     .ok_or_else(|| Problem::expected("an item with a `type`", item))?;
                 let index = self.started.remove(&id).unwrap_or_else(|| {
                     builder.push(Event::step(name.text()), line.offset(), None);

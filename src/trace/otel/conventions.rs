@@ -70,17 +70,42 @@ const CONVENTIONS: &[Convention] = &[
     },
     // promptfoo
     Convention {
-        is_call: |_, attributes| {
-            Some(
-                ["tool.name", "tool_name", "function.name", "gen_ai.tool.name"]
-                    .iter()
-                    .any(|key| attributes.has(key)),
-            )
-        },
-        name: &["tool.name", "tool_name", "function.name"],
-        args: &["tool.arguments", "tool.args", "tool.input", "function.arguments"],
+        is_call: |_, attributes| Some(PROMPTFOO_NAMES.iter().any(|key| attributes.has(key))),
+        name: PROMPTFOO_NAMES,
+        args: &[
+            "tool.arguments",
+            "tool.args",
+            "tool.input",
+            "function.arguments",
+            "function.args",
+            "function.input",
+            "function_args",
+            "function_arguments",
+            "tool_args",
+            "gen_ai.tool.arguments",
+            "gen_ai.tool.input",
+            "codex.mcp.arguments",
+            "codex.mcp.args",
+            "codex.mcp.input",
+            "agent.tool.arguments",
+            "agent.tool.args",
+            "agent.tool.input",
+        ],
         result: &["tool.output", "tool.result"],
     },
+];
+
+const PROMPTFOO_NAMES: &[&str] = &[
+    "tool.name",
+    "tool_name",
+    "tool",
+    "function.name",
+    "function_name",
+    "gen_ai.tool.name",
+    "codex.mcp.tool",
+    "agent.tool",
+    "agent.tool_name",
+    "agent.toolName",
 ];
 
 /// The attributes in which Claude Code has a call's arguments, and what its tools call them.

@@ -58,10 +58,20 @@ impl<'a> Span<'a> {
         let events = node.first_of(&["events", "span_events"]).into_iter().flat_map(Node::items);
         let mut attributes = Attributes::of(node);
         let step = conventions::step(&name, &attributes);
+        let error_type = attributes.json(&["error.type"]).filter(|kind| kind.raw() != "\"\"");
         // Some instrumentations keep the messages in an event.
         events.clone().for_each(|event| attributes.include(event));
-        let outcome =
-            attributes.text(&["success"]).filter(|_| name == "claude_code.tool.execution");
+        let succeeded = match &*name {
+            "claude_code.tool.execution" => {
+                attributes.text(&["success"]).map(|success| success == "true")
+            }
+            // A call that is refused is never executed.
+            "claude_code.tool.blocked_on_user" => attributes
+                .text(&["decision"])
+                .filter(|decision| decision == "reject")
+                .map(|_| false),
+            _ => None,
+        };
         let mut span = Self {
             id: id(node, SPAN_ID),
             parent: id(node, &["parentSpanId", "parent_span_id", "parent_id", "parentId"])
@@ -71,9 +81,8 @@ impl<'a> Span<'a> {
             offset: node.offset(),
             turn: attributes.text(&["gen_ai.turn.index"]),
             is_mcp: attributes.has("mcp.method.name"),
-            parents_outcome: outcome.map(|success| {
-                (Status::from_success(success == "true"), attributes.json(&["error"]))
-            }),
+            parents_outcome: succeeded
+                .map(|succeeded| (Status::from_success(succeeded), attributes.json(&["error"]))),
             tokens: conventions::tokens(&attributes),
             cost: conventions::cost(&attributes),
             dialogue: if step.is_some() {
@@ -84,7 +93,7 @@ impl<'a> Span<'a> {
             event: step.unwrap_or_else(|| Event::span(name.clone())),
         };
         span.event.details_mut().agent = conventions::agent(&name, &attributes);
-        span.read_status(node)?;
+        span.read_status(node, error_type)?;
         if span.event.is_step() {
             span.complete_step(events);
         }
@@ -94,7 +103,7 @@ impl<'a> Span<'a> {
         Ok(span)
     }
 
-    fn read_status(&mut self, node: Node<'_, 'a>) -> Reading {
+    fn read_status(&mut self, node: Node<'_, 'a>, error_type: Option<Json<'a>>) -> Reading {
         let (code, message) = match node.get("status").filter(|status| status.is(Kind::Object)) {
             Some(status) => (
                 status.first_of(&["code", "status_code"]),
@@ -106,11 +115,17 @@ impl<'a> Span<'a> {
             ),
         };
         self.event.status = code.map_or(Ok(Status::Unset), spelling::status)?;
-        let number = code.and_then(spelling::whole_number).unwrap_or(self.event.status as u64);
+        let mut number = code.and_then(spelling::whole_number);
+        // ADK marks an error that a tool returns with `error.type` alone.
+        let error_type = error_type.filter(|_| self.event.status == Status::Unset);
+        if error_type.is_some() {
+            (self.event.status, number) = (Status::Error, None);
+        }
+        let number = number.unwrap_or(self.event.status as u64);
         let details = self.event.details_mut();
         (details.code, details.message) = (
             Some(Json::from_value(number)),
-            message.filter(|&text| !is_empty(text)).map(Node::json),
+            message.filter(|&text| !is_empty(text)).map(Node::json).or(error_type),
         );
         Ok(())
     }
