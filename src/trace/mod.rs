@@ -46,7 +46,15 @@ use crate::run::Run;
 pub fn read_runs<'r>(
     reader: impl Read + 'r,
 ) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
-    Chunks::open(plain(reader), None).flat_map(|chunk| {
+    read_as(reader, None)
+}
+
+/// `format` overrules detection.
+pub fn read_as<'r>(
+    reader: impl Read + 'r,
+    format: Option<Format>,
+) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
+    Chunks::open(plain(reader), format).flat_map(|chunk| {
         let mut runs = VecDeque::new();
         match chunk {
             Ok(chunk) => {

@@ -1,7 +1,5 @@
 //! Each trace format, on small fixtures.
 
-#![cfg(feature = "cli")]
-
 use serde_json::{Value, json};
 
 use crate::support::{Output, assert_round_trip, root, trajc};

@@ -252,3 +252,13 @@ fn from_overrules_detection() {
     }
     trajc(&["show", "--from", "codex", "-"], r#"{"type": "note"}"#).assert_refused(&["no runs"]);
 }
+
+#[test]
+fn a_request_and_its_response_in_one_record() {
+    let reply = json!({"role": "assistant", "tool_calls": [{"function": {"name": "refund"}}]});
+    let record = json!({"request": {"messages": [{"role": "user", "content": "Hi"}]}, "response": {"choices": [{"message": reply}]}});
+    assert_eq!(
+        native(record.to_string()).json()["trajectory"],
+        json!([{"role": "user", "text": "Hi"}, {"tool": "refund"}])
+    );
+}

@@ -41,7 +41,14 @@ const HOLDERS: &[Holder] = &[
 
 impl Holder {
     fn find<'t, 'a>(&self, record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
-        let value = record.get(self.key)?;
+        // A proxy's log keeps the two bodies side by side.
+        let inside = || {
+            record
+                .members()
+                .filter(|body| matches!(body.raw_key(), b"request" | b"response"))
+                .find_map(|body| body.get(self.key))
+        };
+        let value = record.get(self.key).or_else(inside)?;
         let holds_messages = match (self.key, self.format) {
             (_, Format::Bedrock) => value.at(self.inner).is_some_and(is_message),
             // These keys are common outside chat formats too.
@@ -65,8 +72,11 @@ pub fn detect(record: Node) -> Option<(Format, Extent)> {
     Some(match HOLDERS.iter().find(|holder| holder.find(record).is_some()) {
         _ if has_list("simulations") => (Format::Tau2Bench, Extent::Run),
         _ if has_list("samples") && record.has("eval") => (Format::Inspect, Extent::Run),
-        // A step's own `input` or `output` may be a list of messages.
-        Some(holder) if holder.format == Format::Responses && native::step::is_step(record) => {
+        // A step's own `input`, `output` or `response` may be a list of messages.
+        Some(holder)
+            if (holder.format == Format::Responses || !record.has(holder.key))
+                && native::step::is_step(record) =>
+        {
             return None;
         }
         Some(holder) if record.has("epoch") && record.has("scores") && holder.key == "messages" => {

@@ -58,7 +58,6 @@ impl<'a> Span<'a> {
         let events = node.first_of(&["events", "span_events"]).into_iter().flat_map(Node::items);
         let mut attributes = Attributes::of(node);
         let step = conventions::step(&name, &attributes);
-        let error_type = attributes.json(&["error.type"]).filter(|kind| kind.raw() != "\"\"");
         // Some instrumentations keep the messages in an event.
         events.clone().for_each(|event| attributes.include(event));
         let succeeded = match &*name {
@@ -93,7 +92,7 @@ impl<'a> Span<'a> {
             event: step.unwrap_or_else(|| Event::span(name.clone())),
         };
         span.event.details_mut().agent = conventions::agent(&name, &attributes);
-        span.read_status(node, error_type)?;
+        span.read_status(node)?;
         if span.event.is_step() {
             span.complete_step(events);
         }
@@ -103,7 +102,7 @@ impl<'a> Span<'a> {
         Ok(span)
     }
 
-    fn read_status(&mut self, node: Node<'_, 'a>, error_type: Option<Json<'a>>) -> Reading {
+    fn read_status(&mut self, node: Node<'_, 'a>) -> Reading {
         let (code, message) = match node.get("status").filter(|status| status.is(Kind::Object)) {
             Some(status) => (
                 status.first_of(&["code", "status_code"]),
@@ -115,17 +114,11 @@ impl<'a> Span<'a> {
             ),
         };
         self.event.status = code.map_or(Ok(Status::Unset), spelling::status)?;
-        let mut number = code.and_then(spelling::whole_number);
-        // ADK marks an error that a tool returns with `error.type` alone.
-        let error_type = error_type.filter(|_| self.event.status == Status::Unset);
-        if error_type.is_some() {
-            (self.event.status, number) = (Status::Error, None);
-        }
-        let number = number.unwrap_or(self.event.status as u64);
+        let number = code.and_then(spelling::whole_number).unwrap_or(self.event.status as u64);
         let details = self.event.details_mut();
         (details.code, details.message) = (
             Some(Json::from_value(number)),
-            message.filter(|&text| !is_empty(text)).map(Node::json).or(error_type),
+            message.filter(|&text| !is_empty(text)).map(Node::json),
         );
         Ok(())
     }
