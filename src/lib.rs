@@ -46,6 +46,9 @@ mod spec;
 mod summary;
 
 #[cfg(feature = "cli")]
+mod diff;
+
+#[cfg(feature = "cli")]
 mod report;
 
 #[cfg(feature = "cli")]

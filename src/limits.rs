@@ -34,3 +34,5 @@ pub const RUN_BYTES: usize = 512 << 20;
 pub const RUN_EVENTS: usize = 4_000_000;
 /// Runs in a file that has to be held whole.
 pub const HELD_RUNS: usize = 500_000;
+/// Cases whose trials are told apart, unless a flag needs them all. This bounds memory.
+pub const CASES: usize = 200_000;

@@ -30,22 +30,34 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     kept.chain(['…']).collect()
 }
 
-/// Whether a terminal would act on `c`, or reorder text around it, instead of showing it.
+/// Whether a terminal would act on `c` or reorder text around it, or XML would refuse it.
 pub fn is_control(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Spells out control characters, so that foreign text stays on one line and does nothing.
+///
+/// It also breaks what a CI runner would obey: a word that starts with `::` could be wrapped to the
+/// start of a line, and `##[` or `##vso[` works anywhere in one.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_control) {
+    if !text.contains(is_control) && !text.contains("::") && !text.contains("##") {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if is_control(c) {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
+    for (at, c) in text.char_indices() {
+        let is_command = match c {
+            ':' => {
+                text[at..].starts_with("::")
+                    && shown.chars().next_back().is_none_or(char::is_whitespace)
+            }
+            '[' => shown.ends_with("##") || shown.ends_with("##vso"),
+            _ => false,
+        };
+        match c {
+            _ if is_control(c) => shown.extend(c.escape_default()),
+            _ if is_command => shown.extend(['\\', c]),
+            _ => shown.push(c),
         }
     }
     shown.into()
@@ -96,6 +108,12 @@ mod tests {
     #[test]
     fn spells_out_escapes_and_line_breaks() {
         assert_eq!(printable("a\x1b[2J\n\u{202e}é"), "a\\u{1b}[2J\\n\\u{202e}é");
+    }
+
+    #[test]
+    fn breaks_ci_commands_once() {
+        let shown = printable("::error a::b ::x ##[y]");
+        assert_eq!([&*shown, &*printable(&shown)], [r"\::error a::b \::x ##\[y]"; 2]);
     }
 
     #[test]

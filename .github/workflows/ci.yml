@@ -14,3 +14,5 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
+        env:
+          CHROMIUM: google-chrome

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use self::classify::{ClassId, Classifier};
-pub use self::coverage::Coverage;
+use self::coverage::Coverage;
 use self::keys::Key;
 use self::lanes::Lanes;
 use self::progress::Seen;
@@ -27,6 +27,7 @@ use self::tracker::Tracker;
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use self::view::View;
 use crate::compile::{Program, Trigger};
+use crate::diagnostic::Diagnostic;
 use crate::run::{Run, Status};
 
 /// Checks runs one after another. What it learns about tool names makes the later ones cheap.
@@ -121,6 +122,9 @@ impl Checker {
         for (index, tracker) in &mut self.trackers {
             self.outcomes[*index] = tracker.finish(&program.rules[*index], run, program, &occurs);
         }
+        if run.crash().is_some() {
+            self.outcomes.fill(Outcome { passed: false, triggered: true });
+        }
         &self.outcomes
     }
 
@@ -142,7 +146,10 @@ impl Checker {
 
     /// Puts the failure of a rule that is broken, or that failed at the end, into words.
     pub fn witness(&self, rule: usize, run: &Run) -> Option<Witness> {
-        Some(blame::witness(self, rule, run, &self.failure(rule)?))
+        match run.crash() {
+            Some(why) => Some(Witness::at_end(&why)),
+            None => Some(blame::witness(self, rule, run, &self.failure(rule)?)),
+        }
     }
 
     /// The outcomes of a finished run, with every failure explained.
@@ -159,9 +166,12 @@ impl Checker {
         self.classifier.class(self.classes[event]).status
     }
 
-    /// What all the runs so far have shown of the things that the spec reads.
-    pub fn coverage(&self) -> &Coverage {
-        &self.coverage
+    /// What the spec reads that none of the runs had, over checkers of one spec.
+    pub fn warnings(checkers: &[Self]) -> Vec<Diagnostic> {
+        let Some((first, others)) = checkers.split_first() else { return Vec::new() };
+        let mut coverage = first.coverage.clone();
+        others.iter().for_each(|other| coverage.merge(&other.coverage));
+        coverage.warnings(&first.program)
     }
 
     pub fn program(&self) -> &Arc<Program> {

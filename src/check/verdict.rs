@@ -143,6 +143,30 @@ pub struct Witness {
 }
 
 impl Witness {
+    pub(super) fn at_end(reason: &str) -> Self {
+        let (gist, reason) = (reason.to_owned(), reason.to_owned());
+        let (related, excerpts) = Default::default();
+        Self {
+            event: None,
+            step: None,
+            key: None,
+            reason,
+            gist,
+            related,
+            afterwards: None,
+            excerpts,
+        }
+    }
+
+    /// The reason, or with `redact` one that has nothing from arguments, results or messages.
+    pub(crate) fn told(&self, redact: bool) -> String {
+        match (redact, self.step) {
+            (false, _) => self.reason.clone(),
+            (true, Some(step)) => format!("step {step}: {}", self.gist),
+            (true, None) => self.gist.clone(),
+        }
+    }
+
     /// Its index in [`Run::events`](crate::Run::events), or `None` for the end of the run.
     pub fn event(&self) -> Option<usize> {
         self.event

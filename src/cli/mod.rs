@@ -1,9 +1,14 @@
 //! The `trajc` command: all terminal and process work. It is no part of the library's API.
 
 mod check;
+mod checking;
+mod child;
+mod diff;
 mod inputs;
+mod outputs;
 mod pipeline;
 mod progress;
+mod run;
 mod scan;
 mod show;
 mod spec_file;
@@ -29,6 +34,8 @@ const EXAMPLE: &str = "Example:\n  trajc check -e 'lookup < refund; steps <= 5' 
 enum Command {
     Check(check::Arguments),
     Show(show::Arguments),
+    Diff(diff::Arguments),
+    Run(run::Arguments),
 }
 
 /// The exit statuses.
@@ -36,7 +43,10 @@ enum Command {
 enum Exit {
     Success = 0,
     Failed = 1,
+    Regression = 2,
     Unable = 3,
+    /// What a shell reports for Ctrl-C.
+    Interrupted = 130,
 }
 
 /// Why the job could not be done.
@@ -60,7 +70,9 @@ impl Error {
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match Cli::try_parse_from(arguments) {
         Ok(cli) => match cli.command {
-            Command::Check(arguments) => check::run(arguments),
+            Command::Check(arguments) => check::run(&arguments),
+            Command::Diff(arguments) => diff::run(&arguments),
+            Command::Run(arguments) => run::run(&arguments),
             Command::Show(arguments) => show::run(&arguments),
         },
         Err(usage) => {

@@ -4,8 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-/// How many jobs for each thread may be done ahead of a slow one. This bounds memory.
-const LEAD: usize = 4;
+#[derive(Clone, Copy)]
+pub struct Pace {
+    pub threads: usize,
+    /// How many jobs may be done ahead of a slow one. This bounds memory.
+    pub lead: usize,
+}
 
 struct Merger<R, M> {
     merge: M,
@@ -18,7 +22,7 @@ struct Merger<R, M> {
 /// Each thread makes its own state, and then takes jobs, works and merges in turn: none is set
 /// aside for reading. Returns the threads' states.
 pub fn run<J: Send, S: Send, R: Send>(
-    threads: usize,
+    Pace { threads, lead }: Pace,
     jobs: impl Iterator<Item = J> + Send,
     new_state: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, J) -> R + Sync,
@@ -39,8 +43,8 @@ pub fn run<J: Send, S: Send, R: Send>(
             merger.next += 1;
         }
         merged.notify_all();
-        let guard = merged
-            .wait_while(guard, |merger| !merger.stopped && index >= merger.next + LEAD * threads);
+        let guard =
+            merged.wait_while(guard, |merger| !merger.stopped && index >= merger.next + lead);
         !guard.unwrap_or_else(PoisonError::into_inner).stopped
     };
     let finish = |mut state: Option<S>| {

@@ -23,6 +23,26 @@ impl Progress {
         Self::new(total, template, beside_output)
     }
 
+    /// An agent is always slow, so this one shows at once.
+    pub fn of_trials(total: u64, beside_output: bool) -> Self {
+        let progress =
+            Self::new(Some(total), "running {bar:30} {pos}/{len}  {elapsed}", beside_output);
+        if progress.wanted {
+            progress.bar.set_draw_target(ProgressDrawTarget::stderr());
+            progress.bar.enable_steady_tick(Duration::from_millis(250));
+        }
+        progress
+    }
+
+    pub fn advance(&self) {
+        self.bar.inc(1);
+    }
+
+    /// Clears the bar while `print` writes to the terminal.
+    pub fn aside(&self, print: impl FnOnce()) {
+        self.bar.suspend(print);
+    }
+
     fn new(total: Option<u64>, template: &str, beside_output: bool) -> Self {
         let wanted =
             std::io::stderr().is_terminal() && !(beside_output && std::io::stdout().is_terminal());

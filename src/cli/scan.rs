@@ -14,10 +14,12 @@ use crate::trace::{Chunk, Chunks, FORMATS, Format, Found, ReadError, plain};
 
 /// How many skipped runs or files are named. The rest are counted.
 const MOST_NAMED: usize = 50;
+/// Cutting chunks is serial, so more would only wait for it.
+const MOST_THREADS: usize = 32;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Reading")]
-pub struct Options {
+pub struct Reading {
     /// The traces' format, if it should not be detected
     #[arg(long, value_name = "FORMAT", value_parser = format_parser())]
     pub from: Option<Format>,
@@ -76,7 +78,7 @@ struct Account {
 
 pub fn scan<C: Consumer>(
     paths: &[PathBuf],
-    options: Options,
+    options: Reading,
     consumer: &C,
 ) -> Result<Scanned<C::Worker>, Error> {
     let (inputs, hidden) = inputs::list(paths)?;
@@ -107,10 +109,12 @@ pub fn scan<C: Consumer>(
         bystanders: Notices { count: hidden.len(), named: hidden },
         ..Account::default()
     };
-    let threads =
-        options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let threads = options
+        .jobs
+        .or(std::thread::available_parallelism().ok())
+        .map_or(1, |jobs| jobs.get().min(MOST_THREADS));
     let workers = pipeline::run(
-        threads,
+        pipeline::Pace { threads, lead: 4 * threads },
         chunks,
         || consumer.worker(),
         work,
@@ -139,7 +143,7 @@ pub fn scan<C: Consumer>(
 }
 
 impl Account {
-    fn record(&mut self, error: &ReadError, input: &Input, options: Options) {
+    fn record(&mut self, error: &ReadError, input: &Input, options: Reading) {
         let message = error.in_file(&input.name);
         if input.is_bystander(error) {
             self.bystanders.add(vec![message], 1);

@@ -25,7 +25,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     format: Output,
     #[command(flatten)]
-    reading: scan::Options,
+    reading: scan::Reading,
 }
 
 const EXAMPLES: &str = "Examples:\n  trajc show logs/\n  trajc show runs.jsonl --case refund_07\n  \

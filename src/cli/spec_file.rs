@@ -9,26 +9,20 @@ use crate::spec::Spec;
 
 const ORDER: &str = "the spec comes first, then the traces: `trajc check rules.traj runs.jsonl`";
 
-/// Takes the spec off the front of `paths`, unless `-e` has given the rules.
-pub fn take(rules: &[String], paths: &mut Vec<PathBuf>) -> Result<Spec, Error> {
-    if !rules.is_empty() {
-        return compile("<rules>", &rules.join("\n"));
-    }
-    if paths.is_empty() {
-        return Err(Error::hinted(
+/// The spec, which is the first of `paths` unless `-e` has given the rules, and the other paths.
+pub fn split<'p>(rules: &[String], paths: &'p [PathBuf]) -> Result<(Spec, &'p [PathBuf]), Error> {
+    match paths.split_first() {
+        _ if !rules.is_empty() => Ok((compile("<rules>", &rules.join("\n"))?, paths)),
+        Some((path, others)) => Ok((compile(&path.display().to_string(), &read(path)?)?, others)),
+        None => Err(Error::hinted(
             "no spec was given",
             "name a `.traj` file, or give the rules with `-e`",
-        ));
+        )),
     }
-    load(&paths.remove(0))
-}
-
-pub fn load(path: &Path) -> Result<Spec, Error> {
-    compile(&path.display().to_string(), &read(path)?)
 }
 
 /// The text of a spec file, however it was saved.
-pub fn read(path: &Path) -> Result<String, Error> {
+fn read(path: &Path) -> Result<String, Error> {
     let name = path.display().to_string();
     if path.is_dir() || name == "-" {
         return Err(Error::hinted(format!("`{name}` is not a spec file"), ORDER));

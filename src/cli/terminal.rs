@@ -4,7 +4,7 @@ use std::io::{ErrorKind, Write};
 
 use super::Error;
 use crate::diagnostic::Diagnostic;
-use crate::report::style::{BAD, CAUTION, NOTE, paint};
+use crate::report::style::{BAD, CAUTION, NOTE, fit, paint};
 use crate::text::printable;
 
 /// Prints a result, without its colours unless a terminal wants them. Returns `false` once the
@@ -37,7 +37,16 @@ fn print_error(text: &str) {
 }
 
 pub fn warn(message: &str) {
-    print_error(&format!("{} {}\n", paint(CAUTION.bold(), "warning:"), printable(message)));
+    warn_quoting(message, &[]);
+}
+
+/// A warning with someone else's lines set off below it.
+pub fn warn_quoting(message: &str, lines: &[&str]) {
+    let quoted: String = lines
+        .iter()
+        .map(|line| format!("  │ {}\n", fit(&line.replace('\t', "    "), 300)))
+        .collect();
+    print_error(&format!("{} {}\n{quoted}", paint(CAUTION.bold(), "warning:"), printable(message)));
 }
 
 pub fn diagnose(diagnostics: &[Diagnostic]) {

@@ -1,6 +1,6 @@
 //! What `show` prints for people.
 
-use super::style::{BAD, BOLD, DIM, PLAIN, WIDTH, fit, pad, paint, width, wrap};
+use super::style::{BAD, BOLD, DIM, PLAIN, WIDTH, fit, join_lines, pad, paint, width, wrap};
 use super::timeline;
 use crate::run::Run;
 use crate::summary::{FEATURES, Inventory, Row, run_name};
@@ -46,7 +46,7 @@ pub fn render(inventory: &Inventory) -> String {
         "not recorded",
         &commas(features().filter(|&(_, runs)| runs == 0).map(|(name, _)| name)),
     ));
-    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>().replace('\u{a0}', " ")
+    join_lines(&lines).replace('\u{a0}', " ")
 }
 
 fn commas(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
@@ -112,7 +112,7 @@ pub fn timeline(Found { run, .. }: &Found, file: &str) -> String {
     )];
     lines.extend(timeline::lines(&Row::all(run), false));
     lines.extend(facts(run));
-    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).chain(["\n"]).collect()
+    join_lines(&lines) + "\n"
 }
 
 fn facts(run: &Run) -> Vec<String> {

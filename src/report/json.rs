@@ -1,8 +1,9 @@
-//! The summary as JSON, and each run's verdict as a line of it.
+//! A summary or a diff as JSON, and each run's verdict as a line of it.
 
 use serde::Serialize;
 
 use crate::check::{Checker, Witness};
+use crate::diff::{Diff, Entry, Overall, Status};
 use crate::run::Run;
 use crate::summary::run_name;
 use crate::text::is_control;
@@ -25,7 +26,39 @@ struct RuleLine<'r> {
     step: Option<usize>,
     related: Vec<usize>,
     key: Option<&'r str>,
-    reason: Option<&'r str>,
+    reason: Option<String>,
+}
+
+/// `diff --json`. The keys up to `only_in_candidate` are agent-trajectory-diff's.
+#[derive(Serialize)]
+struct DiffReport<'d> {
+    version: u32,
+    case_diffs: &'d [Entry<'d>],
+    regressions: Vec<&'d Entry<'d>>,
+    improvements: Vec<&'d Entry<'d>>,
+    path_changed_same_grade: Vec<&'d Entry<'d>>,
+    only_in_baseline: &'d [&'d str],
+    only_in_candidate: &'d [&'d str],
+    passed: bool,
+    superseded_in_baseline: usize,
+    superseded_in_candidate: usize,
+    overall: &'d [Overall<'d>],
+}
+
+pub fn diff(diff: &Diff) -> String {
+    pretty(&DiffReport {
+        version: 1,
+        case_diffs: &diff.entries,
+        regressions: diff.with_status(Status::Regression).collect(),
+        improvements: diff.with_status(Status::Improvement).collect(),
+        path_changed_same_grade: diff.with_status(Status::PathChangedSameGrade).collect(),
+        only_in_baseline: &diff.only_in_baseline,
+        only_in_candidate: &diff.only_in_candidate,
+        passed: !diff.has_regressed(),
+        superseded_in_baseline: diff.baseline.superseded,
+        superseded_in_candidate: diff.candidate.superseded,
+        overall: &diff.overall,
+    })
 }
 
 pub fn pretty(value: &impl Serialize) -> String {
@@ -33,7 +66,7 @@ pub fn pretty(value: &impl Serialize) -> String {
 }
 
 /// The line for the run that `checker` has just checked.
-pub fn run_line(checker: &Checker, run: &Run, file: &str) -> String {
+pub fn run_line(checker: &Checker, run: &Run, file: &str, redact: bool) -> String {
     let verdict = checker.verdict(run);
     let results = verdict.results().iter().map(|result| {
         let witness = result.witness();
@@ -47,8 +80,8 @@ pub fn run_line(checker: &Checker, run: &Run, file: &str) -> String {
                 .flat_map(Witness::related)
                 .filter_map(|related| related.step())
                 .collect(),
-            key: witness.and_then(Witness::key),
-            reason: witness.map(Witness::reason),
+            key: witness.and_then(Witness::key).filter(|_| !redact),
+            reason: witness.map(|witness| witness.told(redact)),
         }
     });
     let (case, passed, results) = (run_name(run, file), verdict.passed(), results.collect());
@@ -56,8 +89,11 @@ pub fn run_line(checker: &Checker, run: &Run, file: &str) -> String {
     harmless(serde_json::to_string(&line).unwrap_or_default()) + "\n"
 }
 
-/// Escapes the controls that JSON allows in a string and a terminal would still act on.
-pub fn harmless(json: String) -> String {
+/// Escapes what JSON allows in a string and a terminal or a CI runner would still act on.
+pub fn harmless(mut json: String) -> String {
+    if json.contains("##") {
+        json = json.replace("##[", "##\\u005b").replace("##vso[", "##vso\\u005b");
+    }
     let is_risky = |c: char| c >= '\x7f' && is_control(c);
     if !json.contains(is_risky) {
         return json;

@@ -1,7 +1,12 @@
 //! One file per output format. Each returns text, and none does any I/O.
 
+pub mod diff;
+pub mod github;
+pub mod html;
 pub mod inventory;
 pub mod json;
+pub mod junit;
+pub mod markdown;
 pub mod native;
 pub mod style;
 pub mod text;

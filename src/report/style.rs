@@ -21,6 +21,15 @@ pub fn paint(style: Style, text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("{style}{}{style:#}", printable(text)) }
 }
 
+/// `text` without its colours.
+pub fn plain(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}
+
+pub fn join_lines(lines: &[String]) -> String {
+    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+}
+
 pub fn width(text: &str) -> usize {
     printable(text).width()
 }

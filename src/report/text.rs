@@ -1,64 +1,71 @@
 //! The report for a terminal.
 
-use anstyle::Style;
-
-use super::style::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, pad, paint, width, wrap};
-use super::{timeline, wording};
-use crate::summary::{Example, REASONS_KEPT, RuleSummary, Summary};
-use crate::text::plural;
+use super::style::{
+    BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, pad, paint, width, wrap,
+};
+use super::timeline;
+use super::wording::{self, Weight};
+use crate::summary::{Example, RuleSummary, Summary};
 
 const BAR: u64 = 20;
 /// A longer name gets a line of its own.
-const NAME_COLUMNS: usize = 36;
-const REASONS_SHOWN: usize = 3;
+const NAME_COLUMNS: usize = 32;
 
 pub fn render(summary: &Summary) -> String {
-    let verdict =
-        if summary.passed { paint(GOOD.bold(), "PASS") } else { paint(BAD.bold(), "FAIL") };
-    let skipped = (summary.skipped > 0)
-        .then(|| paint(CAUTION, &format!(", and {} unreadable skipped", summary.skipped)));
-    let runs = plural(summary.runs, "run") + &skipped.unwrap_or_default();
-    let mut lines =
-        vec![format!("{}  {verdict}  {runs}", paint(BOLD, &summary.spec)), String::new()];
+    let verdict = paint(if summary.passed { GOOD } else { BAD }.bold(), wording::verdict(summary));
+    let mut lines = vec![
+        format!("{}  {verdict}  {}", paint(BOLD, &summary.spec), wording::runs(summary)),
+        String::new(),
+    ];
     let names =
         summary.rules.iter().map(|rule| width(&rule.rule)).filter(|&width| width <= NAME_COLUMNS);
-    let names = names.max().unwrap_or(0).max(4);
+    let shares = summary.rules.iter().map(|rule| width(&share(rule)));
+    let columns = [names.max().unwrap_or(0).max(4), shares.max().unwrap_or(0)];
     for rule in &summary.rules {
-        lines.extend(rate(rule, summary.runs, names));
-        for (style, remark) in remarks(rule, summary.runs) {
-            let signs = ["└"].into_iter().chain(std::iter::repeat(" "));
-            let wrapped = wrap(&remark, WIDTH - 8).into_iter().zip(signs);
-            lines.extend(
-                wrapped.map(|(line, sign)| format!("      {sign} {}", paint(style, &line))),
-            );
-        }
+        lines.extend(rate(rule, summary.runs, columns));
+        lines.extend(remarks(rule).into_iter().map(|line| format!("    {line}")));
     }
-    lines.extend([String::new(), format!("  steps  {}", summary.steps)]);
-    for rule in summary.rules.iter().filter(|rule| !rule.ok) {
-        lines.extend(
-            rule.examples
-                .first()
-                .into_iter()
-                .flat_map(|example| failure(rule, example, &summary.spec)),
-        );
+    let overview = wording::overview(summary);
+    let headings = overview.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
+    lines.push(String::new());
+    lines.extend(overview.iter().map(|(heading, text)| format!("  {heading:headings$}  {text}")));
+    // A run that crashed fails every rule, and one telling is enough.
+    let mut told = std::collections::BTreeSet::new();
+    let is_news = |rule: &&RuleSummary| {
+        rule.examples
+            .first()
+            .is_some_and(|first| !first.crashed || told.insert(first.place.clone()))
+    };
+    for rule in summary.rules.iter().filter(|rule| !rule.ok).filter(is_news) {
+        let title = if rule.rule == rule.text {
+            rule.rule.clone()
+        } else {
+            format!("{}: {}", rule.rule, rule.text)
+        };
+        let place = paint(DIM, &format!("({}:{})", summary.spec, rule.line));
+        lines.extend([String::new(), format!("{}  {place}", paint(BOLD, &fit(&title, 2 * WIDTH)))]);
+        lines.extend(first_failure(rule));
     }
-    lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect()
+    join_lines(&lines)
 }
 
-fn rate(rule: &RuleSummary, runs: u64, names: usize) -> Vec<String> {
+fn share(rule: &RuleSummary) -> String {
+    if rule.failed == 0 { String::new() } else { wording::rate(&rule.rates) }
+}
+
+fn rate(rule: &RuleSummary, runs: u64, [names, shares]: [usize; 2]) -> Vec<String> {
     let (style, verdict) = match (rule.ok, rule.warn) {
         (true, _) if rule.failed == 0 => (GOOD, "✓".to_owned()),
-        (true, _) => (GOOD, format!("✓ {}", wording::needs(rule))),
+        (true, _) => (GOOD, format!("✓ needs {}", wording::threshold(rule))),
         (false, true) => (CAUTION, "! warning".to_owned()),
-        (false, false) => (BAD, format!("✗ {}", wording::needs(rule))),
+        (false, false) => (BAD, format!("✗ needs {}", wording::threshold(rule))),
     };
     // Rounding down keeps one failure in a thousand visible.
     let filled = (rule.passed * BAR / runs) as usize;
     let bar = paint(style, &"█".repeat(filled)) + &paint(DIM, &"░".repeat(BAR as usize - filled));
     let count = format!("{:>1$}/{runs}", rule.passed, runs.to_string().len());
-    let share =
-        if rule.failed == 0 { String::new() } else { format!("{}%", wording::percent(rule.rate)) };
-    let figures = format!("{bar}  {count}  {share:>5}  {}", paint(style, &verdict));
+    let share = if shares == 0 { String::new() } else { pad(&share(rule), shares + 2) };
+    let figures = format!("{bar}  {count}  {share}{}", paint(style, &verdict));
     if width(&rule.rule) <= names {
         vec![format!("  {}  {figures}", pad(&rule.rule, names))]
     } else {
@@ -69,56 +76,37 @@ fn rate(rule: &RuleSummary, runs: u64, names: usize) -> Vec<String> {
     }
 }
 
-fn remarks(rule: &RuleSummary, runs: u64) -> Vec<(Style, String)> {
-    let shown =
-        if rule.reasons.len() > REASONS_SHOWN + 1 { REASONS_SHOWN } else { rule.reasons.len() };
-    let (common, rare) = rule.reasons.split_at(shown);
-    let mut remarks: Vec<_> = common
-        .iter()
-        .map(|reason| (PLAIN, format!("{} ×{}", fit(&reason.reason, 2 * WIDTH), reason.runs)))
-        .collect();
-    if !rare.is_empty() {
-        let runs: u64 = rare.iter().map(|reason| reason.runs).sum();
-        remarks.push((DIM, format!("{} ×{runs}", plural(rare.len(), "other reason"))));
+fn remarks(rule: &RuleSummary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for remark in wording::remarks(rule) {
+        let style = match remark.weight {
+            Weight::Reason => PLAIN,
+            Weight::Aside => DIM,
+            Weight::Caution => CAUTION,
+        };
+        let signs = ["└"].into_iter().chain(std::iter::repeat(" "));
+        lines.extend(
+            wrap(&remark.text, WIDTH - 8)
+                .iter()
+                .zip(signs)
+                .map(|(line, sign)| format!("  {sign} {}", paint(style, line))),
+        );
     }
-    if rule.failed > REASONS_KEPT as u64 {
-        remarks.push((
-            DIM,
-            format!("reasons are counted for the first {REASONS_KEPT} of {} failures", rule.failed),
-        ));
-    }
-    match rule.untriggered {
-        0 => {}
-        all if all == runs => {
-            remarks.push((CAUTION, "never triggered: no run gave it anything to check".to_owned()))
-        }
-        some => remarks.push((DIM, format!("not triggered in {}", plural(some, "run")))),
-    }
-    remarks
+    lines
 }
 
-fn failure(rule: &RuleSummary, example: &Example, spec: &str) -> Vec<String> {
-    let title = if rule.rule == rule.text {
-        rule.rule.clone()
-    } else {
-        format!("{}: {}", rule.rule, rule.text)
-    };
-    let fails = if rule.failed > 1 { "first fails" } else { "fails" };
-    let place = match wording::case(example) {
-        Some(case) => format!("{fails} in {case}  ({})", example.place),
-        None => format!("{fails} at {}", example.place),
-    };
-    let mut lines = vec![
-        String::new(),
-        format!(
-            "{}  {}",
-            paint(BOLD, &fit(&title, 2 * WIDTH)),
-            paint(DIM, &format!("({spec}:{})", rule.line))
-        ),
-        format!("  {}", paint(DIM, &place)),
-    ];
-    lines.extend(witness(example, rule.advice.as_deref()));
-    lines
+fn first_failure(rule: &RuleSummary) -> Vec<String> {
+    let Some(example) = rule.examples.first() else { return Vec::new() };
+    let advice = rule.advice.as_deref().filter(|_| !example.crashed);
+    [format!("  {}", paint(DIM, &wording::place(rule, example)))]
+        .into_iter()
+        .chain(witness(example, advice))
+        .collect()
+}
+
+/// All that there is to say of one rule, for the formats that report each apart.
+pub fn story(rule: &RuleSummary) -> Vec<String> {
+    [remarks(rule), first_failure(rule)].concat()
 }
 
 /// The reason, the timeline and the advice.

@@ -1,6 +1,10 @@
 //! Phrases that several reports share.
 
-use crate::summary::{Example, RuleSummary};
+use crate::summary::{Example, REASONS_KEPT, Rates, RuleSummary, Summary};
+use crate::text::{plural, printable, shorten};
+
+const REASONS_SHOWN: usize = 3;
+const CASES_SHOWN: usize = 5;
 
 /// A share as a whole percentage that never rounds to 0 or 100 from in between.
 pub fn percent(share: f64) -> String {
@@ -12,15 +16,155 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// `needs 99.5%`
-pub fn needs(rule: &RuleSummary) -> String {
-    format!("needs {}%", (rule.threshold * 1e8).round() / 1e6)
+/// `80% (58–92)`
+pub fn rate(rates: &Rates) -> String {
+    format!("{}% ({})", percent(rates.rate), rates.interval.map(percent).join("–"))
 }
 
-/// `case refund_07, trial 2`, if the run has a case.
-pub fn case(example: &Example) -> Option<String> {
+/// `99.5%`
+pub fn threshold(rule: &RuleSummary) -> String {
+    let each = if rule.cases_below_threshold.is_some() { " in each case" } else { "" };
+    format!("{}%{each}", (rule.threshold * 1e8).round() / 1e6)
+}
+
+pub fn verdict(summary: &Summary) -> &'static str {
+    if summary.passed { "PASS" } else { "FAIL" }
+}
+
+/// `200 runs of 50 cases, 3 crashed`
+pub fn runs(summary: &Summary) -> String {
+    let cases =
+        (summary.cases < summary.runs).then(|| format!(" of {}", plural(summary.cases, "case")));
+    let crashed = (summary.crashed > 0).then(|| format!(", {} crashed", summary.crashed));
+    let skipped =
+        (summary.skipped > 0).then(|| format!(", and {} unreadable skipped", summary.skipped));
+    [Some(plural(summary.runs, "run")), cases, crashed, skipped].into_iter().flatten().collect()
+}
+
+pub fn outcome(rule: &RuleSummary) -> String {
+    format!(
+        "passes {} of {}, {}; needs {}",
+        rule.passed,
+        plural(rule.passed + rule.failed, "run"),
+        rate(&rule.rates),
+        threshold(rule)
+    )
+}
+
+/// The lines about the runs as a whole, each with its heading.
+pub fn overview(summary: &Summary) -> Vec<(&'static str, String)> {
+    let mut lines = vec![("steps", summary.steps.to_string())];
+    if let Some(grade) = &summary.grade {
+        let broke = match grade.passed_but_broke_a_rule {
+            0 => String::new(),
+            runs => format!("; {runs} graded pass but broke a rule"),
+        };
+        lines.push((
+            "grade",
+            format!(
+                "{}/{} pass, {}{broke}",
+                grade.passed,
+                grade.passed + grade.failed,
+                rate(&grade.rates)
+            ),
+        ));
+        for (name, values) in [("pass^k", &grade.rates.pass_k), ("pass@k", &grade.rates.pass_at_k)]
+        {
+            let terms = values
+                .iter()
+                .zip(1_usize..)
+                .filter(|&(_, k)| k <= 4 || k == values.len() || k.is_power_of_two());
+            let terms: Vec<String> = terms.map(|(value, k)| format!("k={k} {value:.3}")).collect();
+            lines.extend((!terms.is_empty()).then(|| (name, terms.join("  "))));
+        }
+    }
+    if summary.by_case.overflowed && summary.cases < summary.runs {
+        lines.push((
+            "cases",
+            format!("after the first {} cases, each run counts as a case", crate::limits::CASES),
+        ));
+    }
+    lines
+}
+
+pub struct Remark {
+    pub text: String,
+    pub weight: Weight,
+}
+
+pub enum Weight {
+    Reason,
+    Aside,
+    Caution,
+}
+
+/// What there is to say under a rule's rate.
+pub fn remarks(rule: &RuleSummary) -> Vec<Remark> {
+    let shown =
+        if rule.reasons.len() > REASONS_SHOWN + 1 { REASONS_SHOWN } else { rule.reasons.len() };
+    let (common, rare) = rule.reasons.split_at(shown);
+    let mut remarks = Vec::new();
+    let mut add = |weight, text| remarks.push(Remark { text, weight });
+    common.iter().for_each(|reason| {
+        add(Weight::Reason, format!("{} ×{}", shorten(&reason.reason, 200), reason.runs))
+    });
+    if !rare.is_empty() {
+        add(
+            Weight::Aside,
+            format!(
+                "{} ×{}",
+                plural(rare.len(), "other reason"),
+                rare.iter().map(|reason| reason.runs).sum::<u64>()
+            ),
+        );
+    }
+    if rule.failed > REASONS_KEPT as u64 {
+        add(
+            Weight::Aside,
+            format!("reasons are counted for the first {REASONS_KEPT} of {} failures", rule.failed),
+        );
+    }
+    if let Some(cases) = rule.cases_below_threshold.as_deref().filter(|cases| !cases.is_empty()) {
+        add(Weight::Reason, format!("below its threshold in {}", some_cases(cases)));
+    }
+    if let (Some(all), flaky @ [_, ..]) = (rule.rates.pass_k.last(), &rule.rates.flaky_cases[..]) {
+        let pass_k = if *all > 0.0 {
+            format!("pass^{} {all:.3}; ", rule.rates.pass_k.len())
+        } else {
+            String::new()
+        };
+        add(Weight::Aside, format!("{pass_k}flaky in {}", some_cases(flaky)));
+    }
+    match rule.untriggered {
+        0 => {}
+        all if all == rule.passed + rule.failed => {
+            add(Weight::Caution, "never triggered: no run gave it anything to check".to_owned())
+        }
+        some => add(Weight::Aside, format!("not triggered in {}", plural(some, "run"))),
+    }
+    remarks
+}
+
+/// `7 cases: a, b, c, d, e, …`
+fn some_cases(cases: &[String]) -> String {
+    let named = cases
+        .iter()
+        .take(CASES_SHOWN)
+        .map(|case| shorten(case, 40))
+        .chain((cases.len() > CASES_SHOWN).then_some("…".into()));
+    format!("{}: {}", plural(cases.len(), "case"), named.collect::<Vec<_>>().join(", "))
+}
+
+/// `first fails in case refund_07, trial 2  (runs.jsonl:7:112)`
+pub fn place(rule: &RuleSummary, example: &Example) -> String {
+    let fails = if rule.failed > 1 { "first fails" } else { "fails" };
     let trial = example.trial.map(|trial| format!(", trial {trial}")).unwrap_or_default();
-    example.case.as_ref().map(|case| format!("case {case}{trial}"))
+    match example.has_case {
+        true => {
+            format!("{fails} in case {}{trial}  ({})", shorten(&example.key, 200), example.place)
+        }
+        false => format!("{fails} at {}", example.place),
+    }
 }
 
 /// A reason as a sentence of its own. One that starts with a name keeps that name's letter case.
@@ -32,6 +176,15 @@ pub fn sentence(reason: &str) -> String {
         sentence[..1].make_ascii_uppercase();
     }
     sentence
+}
+
+/// One line of text that stays text in XML or HTML, also inside an attribute.
+pub fn markup(text: &str) -> String {
+    printable(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 #[cfg(test)]

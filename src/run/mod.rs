@@ -8,6 +8,9 @@ use self::event::owned;
 pub use self::event::{Event, EventKind, Status};
 use crate::json::Json;
 
+/// The key in `meta` under which a run says that it did not finish, and why.
+const CRASH: &str = "trajc_crash";
+
 /// One attempt by an agent: its events in order, and a few facts about the whole.
 ///
 /// ```
@@ -145,6 +148,16 @@ impl<'a> Run<'a> {
             |event: &&Event| event.kind == EventKind::Assistant && event.details().depth == 0;
         let last_words = || self.events.iter().rfind(is_main_agents);
         self.output.as_ref().or_else(|| last_words()?.content.as_ref())
+    }
+
+    /// Why the agent did not finish, if it did not. Such a run fails every rule.
+    pub(crate) fn crash(&self) -> Option<Cow<'_, str>> {
+        self.meta.iter().find(|(key, _)| key == CRASH).map(|(_, why)| why.text())
+    }
+
+    pub(crate) fn set_crash(&mut self, why: &str) {
+        self.meta.push((CRASH.into(), Json::string(why)));
+        self.grade = Some(false);
     }
 
     /// The step number of the event at `index`, if it is a step.

@@ -14,7 +14,10 @@ const DETAIL_CHARACTERS: usize = 300;
 
 #[derive(Debug)]
 pub struct Example {
-    pub case: Option<String>,
+    /// The case id if `has_case`, and otherwise where the run starts.
+    pub key: String,
+    pub has_case: bool,
+    pub crashed: bool,
     pub trial: Option<u64>,
     /// `file:line:column` of the witness, or of the run if it failed at its end.
     pub place: String,
@@ -51,8 +54,27 @@ pub fn run_name(run: &Run, file: &str) -> String {
     run.case().map_or_else(|| format!("{file}:{}", run.line.unwrap_or(1)), str::to_owned)
 }
 
+/// What tells a run's case from others: its id, or else the run's exact place.
+pub fn case_key(found: &Found, file: &str) -> String {
+    found.run.case().map_or_else(
+        || format!("{file}:{}", { found.locator }.locate(found.run.offset as usize)),
+        str::to_owned,
+    )
+}
+
 impl Example {
-    pub fn new(witness: &Witness, checker: &Checker, found: &Found, file: &str) -> Self {
+    /// The witness's step number.
+    pub fn step(&self) -> Option<usize> {
+        self.rows.iter().find(|row| row.mark == Mark::Witness)?.step
+    }
+
+    pub fn new(
+        witness: &Witness,
+        checker: &Checker,
+        found: &Found,
+        file: &str,
+        redact: bool,
+    ) -> Self {
         let run = &found.run;
         let (mut rows, mut steps_shown) = (Vec::new(), 0);
         for (index, mark) in marks(witness, run) {
@@ -64,15 +86,21 @@ impl Example {
             if let Some((_, excerpt)) = witness.excerpts.iter().find(|(event, _)| *event == index) {
                 row.detail.clone_from(excerpt);
             }
+            if redact {
+                row.detail.clear();
+                row.error.iter_mut().for_each(String::clear);
+            }
             rows.push(Row { steps_skipped: steps_before - steps_shown, mark, ..row });
             steps_shown = step.unwrap_or(steps_before);
         }
         let offset = witness.event.map_or(run.offset, |event| run.events[event].offset);
         Self {
-            case: run.case().map(|case| shorten(case, 200).into_owned()),
+            key: case_key(found, file),
+            has_case: run.case.is_some(),
+            crashed: run.crash().is_some(),
             trial: run.trial,
             place: format!("{file}:{}", { found.locator }.locate(offset as usize)),
-            reason: witness.reason.clone(),
+            reason: witness.told(redact),
             rows,
             at_end: witness.event.is_none(),
         }

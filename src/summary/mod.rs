@@ -4,24 +4,31 @@
 //! [`Summary`] is what a finished tally comes to.
 
 mod blind_spots;
+mod cases;
 mod distribution;
 mod example;
 mod inventory;
+mod rates;
 mod tally;
 
 use serde::Serialize;
 
+use self::cases::Cases;
+pub use self::cases::{Case, Measure, Score};
 use self::distribution::Spread;
 pub use self::example::{Example, Mark, Row, run_name};
 pub use self::inventory::{FEATURES, Inventory};
-pub use self::tally::{REASONS_KEPT, Tally};
-use crate::compile::Program;
+pub use self::rates::{Rates, Z, wilson};
+use self::tally::RuleTally;
+pub use self::tally::{Detail, REASONS_KEPT, Tally};
+use crate::compile::{Program, Rule};
 
 /// What the command line says about passing.
 #[derive(Clone, Copy, Debug)]
 pub struct Gate {
     /// For the rules that have no threshold of their own.
     pub threshold: f64,
+    pub each_case: bool,
 }
 
 /// Its fields are the keys of `check --format json`.
@@ -31,10 +38,16 @@ pub struct Summary {
     pub spec: String,
     pub passed: bool,
     pub runs: u64,
+    pub cases: u64,
+    pub crashed: u64,
     /// What `--skip-bad` passed over.
     pub skipped: usize,
     pub rules: Vec<RuleSummary>,
     pub steps: Spread,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grade: Option<GradeSummary>,
+    #[serde(skip)]
+    pub by_case: Cases,
 }
 
 #[derive(Debug, Serialize)]
@@ -47,14 +60,28 @@ pub struct RuleSummary {
     pub passed: u64,
     pub failed: u64,
     pub untriggered: u64,
-    pub rate: f64,
+    pub failed_but_graded_pass: u64,
     pub threshold: f64,
-    /// Whether the rate meets the threshold. A `warn` rule can be `false` in a check that passes.
+    /// Whether the threshold is met. A `warn` rule can be `false` in a check that passes.
     pub ok: bool,
+    #[serde(flatten)]
+    pub rates: Rates,
+    /// With `--each-case`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cases_below_threshold: Option<Vec<String>>,
     /// The commonest first, among the first [`REASONS_KEPT`] failures.
     pub reasons: Vec<Reason>,
     #[serde(skip)]
     pub examples: Vec<Example>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct GradeSummary {
+    pub passed: u64,
+    pub failed: u64,
+    pub passed_but_broke_a_rule: u64,
+    #[serde(flatten)]
+    pub rates: Rates,
 }
 
 #[derive(Debug, Serialize)]
@@ -65,39 +92,56 @@ pub struct Reason {
 
 impl Summary {
     pub fn new(tally: Tally, program: &Program, gate: Gate) -> Self {
-        let runs = tally.runs;
-        let summarise = |(rule, counts): (&crate::compile::Rule, tally::RuleTally)| {
-            let (passed, threshold) =
-                (runs - counts.failed, rule.threshold.unwrap_or(gate.threshold));
+        let Tally { runs, cases, grade, .. } = tally;
+        let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleTally))| {
+            let (total, threshold) = (
+                Score { passes: runs - counts.failed, runs },
+                rule.threshold.unwrap_or(gate.threshold),
+            );
             // Both sides are correctly rounded, so 18 of 20 is exactly 0.9.
-            let rate = passed as f64 / runs as f64;
+            let meets = |score: Score| score.rate() >= threshold;
+            let below =
+                cases.by_name.iter().filter(|(_, case)| !meets(case.score(Measure::Rule(index))));
+            let below: Option<Vec<String>> =
+                gate.each_case.then(|| below.map(|(name, _)| name.to_string()).collect());
             RuleSummary {
                 rule: rule.name.clone(),
                 text: rule.text.clone(),
                 line: program.source.line(rule.span.start),
                 warn: rule.warn,
                 advice: rule.advice.clone(),
-                passed,
+                passed: total.passes,
                 failed: counts.failed,
                 untriggered: counts.untriggered,
-                rate,
+                failed_but_graded_pass: counts.graded_pass_but_failed,
                 threshold,
-                ok: rate >= threshold,
+                ok: meets(total) && below.as_ref().is_none_or(Vec::is_empty),
+                rates: Rates::new(total, Measure::Rule(index), &cases),
+                cases_below_threshold: below,
                 reasons: commonest(counts.gists),
                 examples: counts.examples,
             }
         };
         let rules: Vec<RuleSummary> =
-            program.rules.iter().zip(tally.rules).map(summarise).collect();
-        let passed = rules.iter().all(|rule| rule.ok || rule.warn);
+            program.rules.iter().zip(tally.rules).enumerate().map(summarise).collect();
         Self {
             version: 1,
             spec: program.source.name.clone(),
-            passed,
+            passed: rules.iter().all(|rule| rule.ok || rule.warn),
             runs,
+            cases: runs - cases.repeated().map(|(_, case)| case.runs() - 1).sum::<u64>(),
+            crashed: tally.crashed,
             skipped: tally.skipped,
             rules,
             steps: tally.steps.spread(),
+            // A crash is graded as a failure, which says nothing if no other run has a grade.
+            grade: (grade.runs > tally.crashed).then(|| GradeSummary {
+                passed: grade.passes,
+                failed: grade.runs - grade.passes,
+                passed_but_broke_a_rule: tally.graded_pass_but_broke,
+                rates: Rates::new(grade, Measure::Grade, &cases),
+            }),
+            by_case: cases,
         }
     }
 }

@@ -1,80 +1,116 @@
 //! Counts of verdicts, which add up across chunks.
 
 use super::blind_spots::BlindSpots;
+use super::cases::{Cases, Flags, Score};
 use super::distribution::Distribution;
-use super::example::Example;
+use super::example::{Example, case_key};
 use crate::check::Checker;
+use crate::limits;
 use crate::trace::Found;
 
 /// A reason costs far more than a verdict, so each rule's are counted for this many failures.
 pub const REASONS_KEPT: usize = 1000;
 
+/// How much is kept beside the counts.
+#[derive(Clone, Copy, Debug)]
+pub struct Detail {
+    /// For each rule.
+    pub examples: usize,
+    /// Keep every case however many there are, and a run with no case id as a case.
+    pub every_case: bool,
+    pub redact: bool,
+}
+
 #[derive(Debug)]
 pub struct Tally {
+    detail: Detail,
     pub runs: u64,
-    pub(super) rules: Vec<RuleTally>,
-    pub(super) steps: Distribution,
     pub skipped: usize,
     pub blind_spots: BlindSpots,
-    appetite: Appetite,
+    pub(super) rules: Vec<RuleTally>,
+    pub(super) steps: Distribution,
+    pub(super) grade: Score,
+    pub(super) graded_pass_but_broke: u64,
+    pub(super) crashed: u64,
+    pub(super) cases: Cases,
+    /// Runs not yet entered in `cases`. That is done on merging, so that it is in input order.
+    by_case: Vec<(Box<str>, Flags)>,
+    /// For each rule that has room for more: its index, and how many reasons and examples.
+    appetite: Vec<(usize, usize, usize)>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct RuleTally {
     pub failed: u64,
     pub untriggered: u64,
+    pub graded_pass_but_failed: u64,
     /// Those of the earliest failures, in order.
     pub gists: Vec<String>,
     pub examples: Vec<Example>,
 }
 
-/// How many reasons and examples are wanted for each rule.
-#[derive(Clone, Debug)]
-pub struct Appetite {
-    wanted: Vec<(usize, usize)>,
-}
-
 impl Tally {
-    pub fn new(rules: usize, examples: usize) -> Self {
-        Self::with_appetite(Appetite { wanted: vec![(REASONS_KEPT, examples); rules] })
-    }
-
-    pub fn with_appetite(appetite: Appetite) -> Self {
-        let rules = appetite.wanted.iter().map(|_| RuleTally::default()).collect();
+    pub fn new(rules: usize, detail: Detail) -> Self {
         Self {
+            detail,
             runs: 0,
-            rules,
-            steps: Distribution::default(),
             skipped: 0,
             blind_spots: BlindSpots::default(),
-            appetite,
+            rules: (0..rules).map(|_| RuleTally::default()).collect(),
+            steps: Distribution::default(),
+            grade: Score::default(),
+            graded_pass_but_broke: 0,
+            crashed: 0,
+            cases: Cases::default(),
+            by_case: Vec::new(),
+            appetite: (0..rules).map(|rule| (rule, REASONS_KEPT, detail.examples)).collect(),
         }
     }
 
-    /// The most that a later tally can add to this one. Giving it more changes nothing.
-    pub fn appetite(&self) -> Appetite {
-        let left = |(rule, &(reasons, examples)): (&RuleTally, _)| {
-            (reasons - rule.gists.len(), examples - rule.examples.len())
-        };
-        Appetite { wanted: self.rules.iter().zip(&self.appetite.wanted).map(left).collect() }
+    /// An empty tally for later runs, which does not word failures that this one has no room for.
+    pub fn sequel(&self) -> Self {
+        Self { appetite: self.appetite.clone(), ..Self::new(self.rules.len(), self.detail) }
     }
 
     /// Counts the run that `checker` has just checked.
     pub fn add(&mut self, checker: &Checker, found: &Found, file: &str) {
-        let (run, steps) = (&found.run, found.run.steps().count());
+        let (run, outcomes) = (&found.run, checker.outcomes());
+        let (steps, graded_pass) = (run.steps().count(), run.grade == Some(true));
         self.runs += 1;
         self.steps.add(steps);
         self.blind_spots.add(run, steps, file);
-        let rules = self.rules.iter_mut().zip(&self.appetite.wanted).zip(checker.outcomes());
-        for (index, ((rule, &(reasons, examples)), outcome)) in rules.enumerate() {
+        self.crashed += u64::from(run.crash().is_some());
+        self.grade.runs += u64::from(run.grade.is_some());
+        self.grade.passes += u64::from(graded_pass);
+        for (rule, outcome) in self.rules.iter_mut().zip(outcomes) {
             rule.failed += u64::from(!outcome.passed);
             rule.untriggered += u64::from(!outcome.triggered);
+            rule.graded_pass_but_failed += u64::from(graded_pass & !outcome.passed);
+        }
+        let broke = || {
+            outcomes
+                .iter()
+                .zip(&checker.program().rules)
+                .any(|(outcome, rule)| !outcome.passed && !rule.warn)
+        };
+        self.graded_pass_but_broke += u64::from(graded_pass && broke());
+        if run.case.is_some() || self.detail.every_case {
+            self.by_case.push((case_key(found, file).into(), Flags::new(run.grade, outcomes)));
+        }
+        for &(index, reasons, examples) in &self.appetite {
+            let rule = &mut self.rules[index];
             if rule.gists.len() < reasons
-                && !outcome.passed
+                && !outcomes[index].passed
                 && let Some(witness) = checker.witness(index, run)
             {
                 if rule.examples.len() < examples {
-                    rule.examples.push(Example::new(&witness, checker, found, file));
+                    rule.examples.push(Example::new(
+                        &witness,
+                        checker,
+                        found,
+                        file,
+                        self.detail.redact,
+                    ));
                 }
                 rule.gists.push(witness.gist);
             }
@@ -82,18 +118,34 @@ impl Tally {
     }
 
     /// Adds the tally of the runs that come next in the input.
-    pub fn merge(&mut self, later: Self) {
-        let Appetite { wanted } = self.appetite();
+    pub fn merge(&mut self, mut later: Self) {
         self.runs += later.runs;
         self.steps.merge(later.steps);
         self.blind_spots.merge(later.blind_spots);
-        for ((ours, theirs), (reasons, examples)) in
-            self.rules.iter_mut().zip(later.rules).zip(wanted)
-        {
+        self.crashed += later.crashed;
+        self.grade = Score {
+            passes: self.grade.passes + later.grade.passes,
+            runs: self.grade.runs + later.grade.runs,
+        };
+        self.graded_pass_but_broke += later.graded_pass_but_broke;
+        let room = if self.detail.every_case { usize::MAX } else { limits::CASES };
+        later
+            .by_case
+            .into_iter()
+            .for_each(|(name, flags)| self.cases.add(name, flags, self.rules.len(), room));
+        for (ours, theirs) in self.rules.iter_mut().zip(&later.rules) {
             ours.failed += theirs.failed;
             ours.untriggered += theirs.untriggered;
-            ours.gists.extend(theirs.gists.into_iter().take(reasons));
-            ours.examples.extend(theirs.examples.into_iter().take(examples));
+            ours.graded_pass_but_failed += theirs.graded_pass_but_failed;
         }
+        self.appetite.retain_mut(|(index, reasons, examples)| {
+            let (ours, theirs) =
+                (&mut self.rules[*index], std::mem::take(&mut later.rules[*index]));
+            ours.gists.extend(theirs.gists.into_iter().take(*reasons));
+            ours.examples.extend(theirs.examples.into_iter().take(*examples));
+            (*reasons, *examples) =
+                (REASONS_KEPT - ours.gists.len(), self.detail.examples - ours.examples.len());
+            *reasons > 0
+        });
     }
 }

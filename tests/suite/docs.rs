@@ -28,7 +28,7 @@ fn specs_compile() {
     }
 }
 
-#[cfg(all(feature = "cli", unix))]
+#[cfg(unix)]
 #[test]
 fn commands_print_what_is_shown() {
     let binary = std::path::Path::new(env!("CARGO_BIN_EXE_trajc"));

@@ -2,8 +2,11 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod browser;
+mod check_command;
 mod conformance;
 mod diagnostics;
+mod diff_command;
 mod docs;
 mod examples;
 mod formats;
@@ -11,15 +14,12 @@ mod library;
 mod limits;
 mod model;
 mod properties;
-mod reasons;
-mod shell;
-mod support;
-
-#[cfg(feature = "cli")]
-mod check_command;
-#[cfg(feature = "cli")]
+mod rates;
 mod real_runs;
-#[cfg(feature = "cli")]
+mod reasons;
+mod reports;
+mod run_command;
 mod saved_files;
-#[cfg(feature = "cli")]
+mod shell;
 mod show_command;
+mod support;

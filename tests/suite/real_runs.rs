@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use crate::diff_command::diff;
 use crate::support::{assert_round_trip, json_lines, read, trajc};
 
 pub fn trace(name: &str) -> String {
@@ -71,4 +72,53 @@ fn every_sample_survives_the_native_format() {
         .keys()
         .filter(|name| !name.starts_with("other/"))
         .for_each(|name| assert_round_trip(&trace(name)));
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn eval_lite_has_one_change_of_each_kind() {
+    let output = trajc(
+        &[
+            "diff",
+            &trace("eval-lite/baseline.jsonl"),
+            &trace("eval-lite/candidate.jsonl"),
+            "--format=json",
+        ],
+        "",
+    );
+    let keys = [
+        "regressions",
+        "improvements",
+        "path_changed_same_grade",
+        "only_in_baseline",
+        "only_in_candidate",
+    ];
+    assert_eq!(
+        (output.status, keys.map(|key| output.json()[key].as_array().unwrap().len())),
+        (2, [1; 5])
+    );
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn pass_k_is_what_tau_bench_published() {
+    let summary =
+        trajc(&["check", "-e", "steps >= 0", &trace(AIRLINE), "--format=json"], "").json();
+    assert_eq!(crate::rates::rounded(&summary["grade"]["pass_k"]), [0.420, 0.273, 0.220, 0.200]);
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn the_same_agent_passes_the_gate_and_a_damaged_one_does_not() {
+    let runs: Vec<Value> = serde_json::from_str(&read(trace(AIRLINE))).unwrap();
+    let (baseline, mut candidate): (Vec<_>, Vec<_>) =
+        runs.into_iter().partition(|run| run["trial"].as_u64() < Some(2));
+    let status = |candidate: &[Value]| {
+        diff(&json!(baseline).to_string(), &json!(candidate).to_string(), &[]).status
+    };
+    assert_eq!(status(&candidate), 0);
+    for run in candidate.iter_mut().filter(|run| run["task_id"].as_u64().unwrap() % 2 == 0) {
+        run["reward"] = json!(0);
+    }
+    assert_eq!(status(&candidate), 2);
 }

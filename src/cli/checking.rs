@@ -1,0 +1,131 @@
+//! Checks runs and reports on them, for both `check` and `run`.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use super::outputs::{Outputs, destination};
+use super::pipeline::lock;
+use super::scan::Consumer;
+use super::{Error, Exit, terminal};
+use crate::check::Checker;
+use crate::report;
+use crate::spec::Spec;
+use crate::summary::{Detail, Gate, Summary, Tally};
+use crate::trace::Found;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Rules to check, in place of a spec file
+    #[arg(short = 'e', long = "rules", value_name = "RULES")]
+    pub rules: Vec<String>,
+    /// The share of runs that must pass a rule with no `in N% of runs` of its own
+    #[arg(long, default_value = "1", value_parser = share, value_name = "SHARE")]
+    threshold: f64,
+    /// Require each threshold of every case, not only of all runs together
+    #[arg(long)]
+    each_case: bool,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Report,
+    /// Also write a report to a file; may be repeated
+    #[arg(long, short, value_name = "FORMAT=FILE", value_parser = destination::<Report>)]
+    output: Vec<(Report, PathBuf)>,
+    /// Keep arguments, results and messages out of every report
+    #[arg(long)]
+    pub redact: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Report {
+    #[default]
+    Text,
+    Json,
+    Jsonl,
+    Junit,
+    Github,
+    Markdown,
+    Html,
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let share = text
+        .strip_suffix('%')
+        .map_or_else(|| text.parse(), |percent| format!("{percent}e-2").parse());
+    share
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or_else(|| "expected a share from 0 to 1, such as 0.9".to_owned())
+}
+
+pub struct Checking<'c> {
+    spec: &'c Spec,
+    options: &'c Options,
+    outputs: Outputs<Report>,
+    total: Mutex<Tally>,
+}
+
+impl<'c> Checking<'c> {
+    /// No report may overwrite one of `inputs`.
+    pub fn new(spec: &'c Spec, options: &'c Options, inputs: &[PathBuf]) -> Result<Self, Error> {
+        let (outputs, rules) =
+            (Outputs::create(options.format, &options.output, inputs)?, spec.program.rules.len());
+        let is_html = outputs.wants(Report::Html);
+        let examples = if is_html { report::html::examples_for_each(rules) } else { 1 };
+        let detail =
+            Detail { examples, every_case: is_html || options.each_case, redact: options.redact };
+        Ok(Self { spec, options, outputs, total: Mutex::new(Tally::new(rules, detail)) })
+    }
+
+    pub fn finish(self, checkers: &[Checker], skipped: usize) -> Result<Exit, Error> {
+        let mut tally = self.total.into_inner().unwrap_or_else(PoisonError::into_inner);
+        tally.skipped = skipped;
+        terminal::diagnose(&Checker::warnings(checkers));
+        tally.blind_spots.warnings().iter().for_each(|warning| terminal::warn(warning));
+        let gate = Gate { threshold: self.options.threshold, each_case: self.options.each_case };
+        let summary = Summary::new(tally, &self.spec.program, gate);
+        self.outputs.write(Report::Json, || report::json::pretty(&summary))?;
+        self.outputs.write(Report::Junit, || report::junit::render(&summary))?;
+        self.outputs.write(Report::Github, || report::github::render(&summary))?;
+        self.outputs.write(Report::Markdown, || report::markdown::check(&summary))?;
+        self.outputs.write(Report::Html, || report::html::render(&summary))?;
+        self.outputs.write(Report::Text, || report::text::render(&summary))?;
+        Ok(if summary.passed { Exit::Success } else { Exit::Failed })
+    }
+}
+
+impl Consumer for Checking<'_> {
+    type Worker = Checker;
+    type Batch = (Tally, String);
+
+    fn worker(&self) -> Checker {
+        self.spec.checker()
+    }
+
+    fn batch(&self) -> Self::Batch {
+        (lock(&self.total).sequel(), String::new())
+    }
+
+    fn add(
+        &self,
+        checker: &mut Checker,
+        (tally, lines): &mut Self::Batch,
+        found: &Found,
+        file: &str,
+    ) {
+        checker.check(&found.run);
+        tally.add(checker, found, file);
+        if self.outputs.wants(Report::Jsonl) {
+            *lines += &report::json::run_line(checker, &found.run, file, self.options.redact);
+        }
+    }
+
+    /// Goes on when nobody is reading any more, so that the exit status is still true.
+    fn take(&self, (tally, lines): Self::Batch) -> Result<bool, Error> {
+        lock(&self.total).merge(tally);
+        self.outputs.write(Report::Jsonl, || lines).map(|()| true)
+    }
+
+    fn prints(&self) -> bool {
+        self.outputs.prints(Report::Jsonl)
+    }
+}

@@ -1,0 +1,171 @@
+//! `trajc diff`
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use super::outputs::{Outputs, destination};
+use super::pipeline::lock;
+use super::scan::{self, Consumer};
+use super::{Error, Exit, spec_file, terminal};
+use crate::check::Checker;
+use crate::diff::{Diff, Side, Trial};
+use crate::report;
+use crate::spec::Spec;
+use crate::summary::{Example, run_name};
+use crate::trace::Found;
+
+/// Compare two sets of runs, case by case. A regression is exit status 2.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The runs from before the change: a file, a folder, or `-`
+    baseline: PathBuf,
+    /// The runs from after it
+    candidate: PathBuf,
+    /// Count it as a regression when a case newly breaks one of these rules
+    #[arg(long)]
+    spec: Option<PathBuf>,
+    /// Rules in place of --spec
+    #[arg(short = 'e', long = "rules", value_name = "RULES", conflicts_with = "spec")]
+    rules: Vec<String>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Report,
+    /// Also write a report to a file; may be repeated
+    #[arg(long, short, value_name = "FORMAT=FILE", value_parser = destination::<Report>)]
+    output: Vec<(Report, PathBuf)>,
+    /// The same as --output json=FILE
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Keep arguments, results and messages out of every report
+    #[arg(long)]
+    redact: bool,
+    #[command(flatten)]
+    reading: scan::Reading,
+}
+
+const EXAMPLES: &str = "Examples:\n  trajc diff main.jsonl branch.jsonl\n  \
+    trajc diff main/ branch/ --spec refund.traj --json diff.json";
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Report {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+struct Collector<'c> {
+    spec: Option<&'c Spec>,
+    /// Whether failures are put into words, and if so whether redacted.
+    examples: Option<bool>,
+    side: Mutex<Side>,
+}
+
+impl Consumer for Collector<'_> {
+    type Worker = Option<Checker>;
+    /// A run with no case id is given by its place.
+    type Batch = Vec<Result<Trial, String>>;
+
+    fn worker(&self) -> Self::Worker {
+        self.spec.map(Spec::checker)
+    }
+
+    fn batch(&self) -> Self::Batch {
+        Vec::new()
+    }
+
+    fn add(&self, checker: &mut Self::Worker, batch: &mut Self::Batch, found: &Found, file: &str) {
+        let mut trial = Trial::new(&found.run).ok_or_else(|| run_name(&found.run, file));
+        if let (Ok(trial), Some(checker)) = (&mut trial, checker) {
+            checker.check(&found.run);
+            let example = |rule| {
+                let redact = self.examples?;
+                Some(Box::new(Example::new(
+                    &checker.witness(rule, &found.run)?,
+                    checker,
+                    found,
+                    file,
+                    redact,
+                )))
+            };
+            let failed =
+                checker.outcomes().iter().enumerate().filter(|(_, outcome)| !outcome.passed);
+            trial.failures = failed.map(|(rule, _)| (rule, example(rule))).collect();
+        }
+        batch.push(trial);
+    }
+
+    fn take(&self, batch: Self::Batch) -> Result<bool, Error> {
+        let nameless = |place| {
+            Error::hinted(
+                format!("{place}: this run has no case id to match it by"),
+                "give each run a `case_id`, `task_id` or `id`",
+            )
+        };
+        let mut side = lock(&self.side);
+        batch
+            .into_iter()
+            .try_for_each(|trial| trial.map(|trial| side.add(trial)).map_err(nameless))?;
+        Ok(true)
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
+    let has_spec = arguments.spec.is_some() || !arguments.rules.is_empty();
+    let spec = has_spec
+        .then(|| spec_file::split(&arguments.rules, arguments.spec.as_slice()))
+        .transpose()?
+        .map(|(spec, _)| spec);
+    let inputs = [&arguments.baseline, &arguments.candidate].into_iter().chain(&arguments.spec);
+    let (mut format, mut files) = (arguments.format, arguments.output.clone());
+    match &arguments.json {
+        Some(path) if path.as_os_str() == "-" => format = Report::Json,
+        path => files.extend(path.clone().map(|path| (Report::Json, path))),
+    }
+    let outputs = Outputs::create(format, &files, &inputs.cloned().collect::<Vec<_>>())?;
+
+    let read = |path: &PathBuf, examples| {
+        let collector = Collector { spec: spec.as_ref(), examples, side: Mutex::default() };
+        let scanned = scan::scan(std::slice::from_ref(path), arguments.reading, &collector)?;
+        let side = collector.side.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let checkers: Vec<Checker> = scanned.workers.into_iter().flatten().collect();
+        Ok::<_, Error>((
+            Side { name: path.display().to_string(), skipped: scanned.skipped, ..side },
+            checkers,
+        ))
+    };
+    let (baseline, _) = read(&arguments.baseline, None)?;
+    let (candidate, checkers) = read(&arguments.candidate, Some(arguments.redact))?;
+    terminal::diagnose(&Checker::warnings(&checkers));
+
+    let diff =
+        Diff::new(&baseline, &candidate, spec.as_ref().map_or(&[], |spec| &spec.program.rules));
+    if diff.entries.is_empty() {
+        let first =
+            |ids: &[&str]| crate::text::shorten(ids.first().unwrap_or(&""), 60).into_owned();
+        let hint = format!(
+            "the baseline has ids such as `{}`, and the candidate `{}`",
+            first(&diff.only_in_baseline),
+            first(&diff.only_in_candidate)
+        );
+        return Err(Error::hinted(
+            "the two sides have no case in common, so there is nothing to compare",
+            hint,
+        ));
+    }
+    if spec.is_none()
+        && diff
+            .entries
+            .iter()
+            .all(|entry| entry.baseline_grade.and(entry.candidate_grade).is_none())
+    {
+        terminal::warn(
+            "no case is graded on both sides, so without `--spec` nothing can count as a regression",
+        );
+    }
+    outputs.write(Report::Json, || report::json::diff(&diff))?;
+    outputs.write(Report::Markdown, || report::markdown::diff(&diff))?;
+    outputs.write(Report::Text, || report::diff::render(&diff))?;
+    Ok(if diff.has_regressed() { Exit::Regression } else { Exit::Success })
+}

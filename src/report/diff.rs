@@ -1,0 +1,269 @@
+//! A diff for a terminal.
+
+use anstyle::Style;
+use similar::{Algorithm, ChangeTag};
+
+use super::style::{
+    BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, pad, paint, width, wrap,
+};
+use super::{text, wording};
+use crate::diff::{Change, Diff, Direction, Entry, Side, Status};
+use crate::summary::Score;
+use crate::text::plural;
+
+/// Cases of one status beyond these are only named.
+pub const CASES_IN_FULL: usize = 20;
+const CASES_NAMED: usize = 50;
+/// Alignment is quadratic at worst, and nobody reads further than this past the first difference.
+const STEPS_ALIGNED: usize = 200;
+const PATH_ROWS: usize = 14;
+
+pub fn render(diff: &Diff) -> String {
+    let verdict = paint(if diff.has_regressed() { BAD } else { GOOD }.bold(), verdict(diff));
+    let names = paint(BOLD, &format!("{} → {}", diff.baseline.name, diff.candidate.name));
+    let mut lines = vec![format!("{names}  {verdict}"), String::new()];
+    lines.extend(counts(diff).iter().map(|(count, name, style)| {
+        format!("  {}  {name}", paint(*style, &format!("{count:>4}")))
+    }));
+    if !diff.overall.is_empty() {
+        let names = diff
+            .overall
+            .iter()
+            .map(|overall| width(overall.rule.unwrap_or("grade")))
+            .max()
+            .unwrap_or(0)
+            .min(36);
+        lines.push(String::new());
+        for overall in &diff.overall {
+            let (name, (style, finding)) =
+                (fit(overall.rule.unwrap_or("grade"), names), finding(&overall.change));
+            lines.push(format!(
+                "  {}  {}  {}",
+                pad(&name, names),
+                figures(&overall.change),
+                paint(style, finding)
+            ));
+        }
+    }
+    for note in notes(diff) {
+        lines.extend(
+            [String::new()]
+                .into_iter()
+                .chain(wrap(&note, WIDTH - 2).iter().map(|line| format!("  {line}"))),
+        );
+    }
+    for (status, title, style) in sections(diff) {
+        let (full, named): (Vec<_>, Vec<_>) = diff
+            .with_status(status)
+            .enumerate()
+            .partition(|(index, _)| *index < in_full(diff, status));
+        for (_, entry) in &full {
+            lines.extend([
+                String::new(),
+                format!(
+                    "{}  {}  {}",
+                    paint(style.bold(), title),
+                    paint(BOLD, &fit(entry.case_id, 200)),
+                    grades(entry)
+                ),
+            ]);
+            lines.extend(details(entry));
+        }
+        let also = if full.is_empty() { title.to_owned() } else { format!("also {title}") };
+        lines.extend(naming(
+            &also,
+            &named.iter().map(|(_, entry)| entry.case_id).collect::<Vec<_>>(),
+        ));
+    }
+    lines.extend(naming("only in baseline", &diff.only_in_baseline));
+    lines.extend(naming("only in candidate", &diff.only_in_candidate));
+    join_lines(&lines)
+}
+
+pub fn verdict(diff: &Diff) -> &'static str {
+    if diff.has_regressed() { "REGRESSION" } else { "NO REGRESSION" }
+}
+
+/// The statuses that are listed, with their titles.
+pub fn sections(diff: &Diff) -> [(Status, &'static str, Style); 4] {
+    [
+        (Status::Regression, "regression", BAD),
+        (Status::Improvement, "improvement", GOOD),
+        (
+            Status::GradeChanged,
+            if diff.overall.is_empty() {
+                "grade added or lost"
+            } else {
+                "rate changed within noise"
+            },
+            PLAIN,
+        ),
+        (Status::PathChangedSameGrade, "path changed, same grade", CAUTION),
+    ]
+}
+
+/// With several trials most paths vary by chance, and drawing them would bury what does not.
+pub fn in_full(diff: &Diff, status: Status) -> usize {
+    if diff.overall.is_empty() || matches!(status, Status::Regression | Status::Improvement) {
+        CASES_IN_FULL
+    } else {
+        0
+    }
+}
+
+pub fn counts(diff: &Diff) -> Vec<(usize, &'static str, Style)> {
+    let listed = sections(diff).into_iter().chain([(Status::Unchanged, "unchanged", PLAIN)]);
+    let mut counts: Vec<_> = listed
+        .map(|(status, title, style)| (diff.with_status(status).count(), title, style))
+        .collect();
+    counts.extend([
+        (diff.only_in_baseline.len(), "only in baseline", CAUTION),
+        (diff.only_in_candidate.len(), "only in candidate", PLAIN),
+    ]);
+    counts.retain(|(count, ..)| *count > 0);
+    counts
+}
+
+/// `43% → 41%  -2 points (-13 to +9)`
+pub fn figures(change: &Change) -> String {
+    let points = |share: f64| format!("{:+}", (share * 100.0).round() + 0.0);
+    let [before, after] = [change.baseline_rate, change.candidate_rate].map(wording::percent);
+    let [low, high] = change.interval.map(points);
+    format!("{before:>3}% → {after:>3}%  {:>3} points ({low} to {high})", points(change.change))
+}
+
+pub fn finding(change: &Change) -> (Style, &'static str) {
+    match change.direction {
+        Direction::Down => (BAD, "a drop that noise does not explain"),
+        Direction::Up => (GOOD, "a rise that noise does not explain"),
+        Direction::Level if change.too_few_runs => (CAUTION, "too few runs to tell"),
+        Direction::Level => (PLAIN, "within noise"),
+    }
+}
+
+pub fn notes(diff: &Diff) -> Vec<String> {
+    let sides = [("baseline", diff.baseline), ("candidate", diff.candidate)];
+    let superseded = sides.iter().filter(|(_, side)| side.superseded > 0).map(|(name, side): &(_, &Side)| {
+        let runs = plural(side.superseded, "run");
+        format!("In the {name}, a later line with the same case and trial superseded {runs}. Give runs a `trial` to count them all.")
+    });
+    let skipped = sides.iter().filter(|(_, side)| side.skipped > 0);
+    let skipped = skipped.map(|(name, side)| {
+        format!("In the {name}, {} could not be read.", plural(side.skipped, "run"))
+    });
+    let trials = (!diff.overall.is_empty()).then(|| {
+        let alone = if diff.cases_too_small {
+            " No case has enough trials to tell on its own."
+        } else {
+            ""
+        };
+        format!(
+            "Rates are over {} and {} runs, with 95% intervals.{alone}",
+            diff.baseline.runs(),
+            diff.candidate.runs()
+        )
+    });
+    trials.into_iter().chain(superseded).chain(skipped).collect()
+}
+
+/// `pass → fail`, or `4/4 → 0/4`.
+pub fn grades(entry: &Entry) -> String {
+    match (entry.rates, [entry.baseline_grade, entry.candidate_grade]) {
+        (_, [None, None]) => String::new(),
+        (Some(rates), _) => scores(rates.scores),
+        (None, [before, after]) if before == after => before.unwrap_or_default().to_owned(),
+        (None, grades) => grades.map(|grade| grade.unwrap_or("no grade")).join(" → "),
+    }
+}
+
+fn scores(scores: [Score; 2]) -> String {
+    scores.map(|score| format!("{}/{}", score.passes, score.runs)).join(" → ")
+}
+
+pub fn names(cases: &[&str]) -> String {
+    let more = cases
+        .len()
+        .checked_sub(CASES_NAMED)
+        .filter(|&more| more > 0)
+        .map(|more| format!("and {more} more"));
+    cases
+        .iter()
+        .take(CASES_NAMED)
+        .map(|case| fit(case, 60))
+        .chain(more)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn naming(title: &str, cases: &[&str]) -> Vec<String> {
+    if cases.is_empty() {
+        return Vec::new();
+    }
+    let listed = wrap(&names(cases), WIDTH - 2).into_iter().map(|line| format!("  {line}"));
+    [String::new(), paint(BOLD, title)].into_iter().chain(listed).collect()
+}
+
+pub fn details(entry: &Entry) -> Vec<String> {
+    let mut lines = match (entry.sequence_changed, entry.output_changed) {
+        (true, _) => path(entry.baseline_tool_sequence, entry.candidate_tool_sequence),
+        (false, true) => vec![format!("  {}", paint(DIM, "the same tools, and another output"))],
+        (false, false) => vec![format!("  {}", paint(DIM, "the same tools and output"))],
+    };
+    let rate = |pair| entry.rates.map(|_| format!("  {}", scores(pair))).unwrap_or_default();
+    for broken in &entry.broken_rules {
+        let place = broken
+            .example
+            .map(|example| paint(DIM, &format!("({})", example.place)))
+            .unwrap_or_default();
+        lines.push(format!(
+            "  {} {}{}  {place}",
+            paint(BAD, "now breaks"),
+            paint(BOLD, broken.rule),
+            rate(broken.scores)
+        ));
+        lines.extend(
+            broken.example.into_iter().flat_map(|example| text::witness(example, broken.advice)),
+        );
+    }
+    let fixed = entry.fixed_rules.iter();
+    lines.extend(fixed.map(|fixed| {
+        format!("  {} {}{}", paint(GOOD, "now keeps"), paint(BOLD, fixed.rule), rate(fixed.scores))
+    }));
+    lines
+}
+
+/// The two paths aligned, with the baseline's step numbers on the left and the candidate's on the right.
+fn path(before: &[Box<str>], after: &[Box<str>]) -> Vec<String> {
+    let same = before.iter().zip(after).take_while(|(a, b)| a == b).count();
+    let (start, digits) = (same.saturating_sub(2), before.len().max(after.len()).to_string().len());
+    let [old, new] =
+        [before, after].map(|tools| &tools[start..tools.len().min(start + STEPS_ALIGNED)]);
+    let operations = similar::capture_diff_slices(Algorithm::Myers, old, new);
+    let mut changes = operations.iter().flat_map(|operation| operation.iter_changes(old, new));
+    let number = |index: Option<usize>| {
+        index.map(|index| (start + index + 1).to_string()).unwrap_or_default()
+    };
+    let mut lines =
+        vec![format!("  {}", paint(DIM, &format!("the paths first differ at step {}", same + 1)))];
+    for change in changes.by_ref().take(PATH_ROWS) {
+        let (sign, style) = match change.tag() {
+            ChangeTag::Equal => (' ', DIM),
+            ChangeTag::Delete => ('-', BAD),
+            ChangeTag::Insert => ('+', GOOD),
+        };
+        let (left, right) = (number(change.old_index()), number(change.new_index()));
+        lines.push(format!(
+            "  {}",
+            paint(
+                style,
+                &format!(
+                    "{sign} {left:>digits$} {right:>digits$}  {}",
+                    fit(change.value_ref(), 80)
+                )
+            )
+        ));
+    }
+    let more = format!("  ⋮ {} and {} steps in all", before.len(), after.len());
+    lines.extend(changes.next().map(|_| format!("  {}", paint(DIM, &more))));
+    lines
+}

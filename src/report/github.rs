@@ -1,0 +1,37 @@
+//! GitHub Actions annotations. GitHub shows ten of a kind, so there is one for each rule, not run.
+
+use super::style::plain;
+use super::{text, wording};
+use crate::summary::{RuleSummary, Summary};
+use crate::text::{plural, printable, shorten};
+
+pub fn render(summary: &Summary) -> String {
+    let annotations =
+        summary.rules.iter().filter(|rule| !rule.ok).map(|rule| annotation(rule, summary));
+    let (verdict, runs) = (wording::verdict(summary), plural(summary.runs, "run"));
+    annotations
+        .chain([format!("trajc: {verdict}, {runs} checked against {}\n", printable(&summary.spec))])
+        .collect()
+}
+
+fn annotation(rule: &RuleSummary, summary: &Summary) -> String {
+    let level = if rule.warn { "warning" } else { "error" };
+    let (file, title) =
+        (property(summary.spec.trim_start_matches("./")), property(&shorten(&rule.rule, 200)));
+    let story = text::story(rule).into_iter().map(|line| plain(&line));
+    let message = [wording::outcome(rule)]
+        .into_iter()
+        .chain(story)
+        .map(|line| data(&line))
+        .collect::<Vec<_>>()
+        .join("%0A");
+    format!("::{level} file={file},line={},title={title}::{message}\n", rule.line)
+}
+
+fn data(line: &str) -> String {
+    printable(line).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,89 @@
+//! One page that needs no network. The data is embedded, and the script draws a screenful at a time.
+
+use serde_json::{Value, json};
+
+use super::json::harmless;
+use super::wording::{self, markup};
+use crate::summary::{Case, Example, Mark, Measure, RuleSummary, Summary};
+use crate::text::printable;
+
+/// Timelines in one page, over all rules. More would make it slow to open.
+const TIMELINES: usize = 5000;
+
+/// How many failures of each rule a page can show.
+pub fn examples_for_each(rules: usize) -> usize {
+    (TIMELINES / rules.max(1)).clamp(1, crate::summary::REASONS_KEPT)
+}
+
+pub fn render(summary: &Summary) -> String {
+    let data = json!({
+        "spec": printable(&summary.spec),
+        "passed": summary.passed,
+        "runs": wording::runs(summary),
+        "overview": wording::overview(summary),
+        "rules": summary.rules.iter().map(rule).collect::<Value>(),
+        "cases": summary.by_case.by_name.iter().map(|(name, record)| case(name, record, summary.rules.len())).collect::<Value>(),
+    });
+    // With no `<` in it, nothing in the data can end its element.
+    let data = harmless(data.to_string()).replace('<', "\\u003c");
+    let title = markup(&format!("{}: {}", summary.spec, wording::verdict(summary)));
+    let (style, script) = (include_str!("page.css"), include_str!("page.js"));
+    format!(include_str!("page.html"), title = title, style = style, data = data, script = script)
+}
+
+fn rule(rule: &RuleSummary) -> Value {
+    json!({
+        "name": printable(&rule.rule),
+        "text": printable(&rule.text),
+        "line": rule.line,
+        "advice": rule.advice.as_deref().map(printable),
+        "state": if rule.ok { "ok" } else if rule.warn { "warn" } else { "bad" },
+        "passed": rule.passed,
+        "failed": rule.failed,
+        "rate": rule.rates.rate,
+        "interval": rule.rates.interval,
+        "threshold": rule.threshold,
+        "figures": wording::rate(&rule.rates),
+        "needs": wording::threshold(rule),
+        "remarks": wording::remarks(rule).iter().map(|remark| printable(&remark.text).into_owned()).collect::<Value>(),
+        "failures": rule.examples.iter().map(failure).collect::<Value>(),
+    })
+}
+
+/// `[name, runs, graded, graded pass, rule, its failures, rule, its failures, …]`
+fn case(name: &str, case: &Case, rules: usize) -> Value {
+    let failures =
+        (0..rules).map(|rule| [rule as u64, case.runs() - case.score(Measure::Rule(rule)).passes]);
+    let grade = case.score(Measure::Grade);
+    let numbers = [case.runs(), grade.runs, grade.passes]
+        .into_iter()
+        .chain(failures.filter(|[_, failed]| *failed > 0).flatten());
+    [json!(printable(name))].into_iter().chain(numbers.map(Value::from)).collect()
+}
+
+fn failure(example: &Example) -> Value {
+    let rows = example.rows.iter().map(|row| {
+        let (mark, note) = match &row.mark {
+            Mark::Witness => ("witness", ""),
+            Mark::Related(note) => ("related", &**note),
+            Mark::Context | Mark::Listed(_) => ("context", ""),
+        };
+        json!([
+            mark,
+            row.steps_skipped,
+            row.step,
+            printable(&row.name),
+            printable(&row.detail),
+            row.error.as_deref().map(printable),
+            printable(note)
+        ])
+    });
+    json!({
+        "case": printable(&example.key),
+        "trial": example.trial,
+        "place": printable(&example.place),
+        "reason": printable(&wording::sentence(&example.reason)),
+        "atEnd": example.at_end,
+        "rows": rows.collect::<Value>(),
+    })
+}

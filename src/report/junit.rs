@@ -1,0 +1,47 @@
+//! JUnit XML, with a test for each rule.
+
+use std::collections::BTreeSet;
+
+use super::style::{join_lines, plain};
+use super::text;
+use super::wording::{self, markup};
+use crate::summary::{RuleSummary, Summary};
+
+pub fn render(summary: &Summary) -> String {
+    let failures = summary.rules.iter().filter(|rule| !rule.ok && !rule.warn).count();
+    let counts = format!(r#"tests="{}" failures="{failures}" errors="0""#, summary.rules.len());
+    let mut lines = vec![
+        r#"<?xml version="1.0" encoding="UTF-8"?>"#.to_owned(),
+        format!(r#"<testsuites name="trajc" {counts}>"#),
+        format!(r#"  <testsuite name="{}" {counts}>"#, markup(&summary.spec)),
+    ];
+    let mut names = BTreeSet::new();
+    for rule in &summary.rules {
+        // GitLab keeps only one of the tests that share a name.
+        let name = markup(&rule.rule);
+        let mut candidates =
+            [name.clone()].into_iter().chain((2..).map(|count| format!("{name} ({count})")));
+        lines.extend(test(
+            rule,
+            &candidates.find(|name| names.insert(name.clone())).unwrap_or_default(),
+            summary,
+        ));
+    }
+    lines.extend(["  </testsuite>", "</testsuites>"].map(str::to_owned));
+    join_lines(&lines)
+}
+
+fn test(rule: &RuleSummary, name: &str, summary: &Summary) -> [String; 3] {
+    let (spec, outcome) = (markup(&summary.spec), markup(&wording::outcome(rule)));
+    let story: Vec<String> = text::story(rule).iter().map(|line| markup(&plain(line))).collect();
+    let body = [outcome.clone()].into_iter().chain(story).collect::<Vec<_>>().join("\n");
+    let content = match rule.ok || rule.warn {
+        true => format!("      <system-out>{body}</system-out>"),
+        false => format!(r#"      <failure type="rule" message="{outcome}">{body}</failure>"#),
+    };
+    let opening = format!(
+        r#"    <testcase classname="{spec}" name="{name}" file="{spec}" line="{}">"#,
+        rule.line
+    );
+    [opening, content, "    </testcase>".to_owned()]
+}

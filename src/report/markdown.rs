@@ -1,0 +1,129 @@
+//! Markdown for a job summary or a pull request.
+//!
+//! Text from a trace goes only inside `<code>` or `<pre>`, where it cannot link, mention or format.
+
+use super::style::{join_lines, plain};
+use super::wording::{self, markup};
+use super::{diff, text};
+use crate::diff::Diff;
+use crate::summary::{RuleSummary, Summary};
+use crate::text::printable;
+
+pub fn check(summary: &Summary) -> String {
+    let mut lines = vec![
+        format!(
+            "## {} {}: {}, {}",
+            sign(summary.passed),
+            spec_code(&summary.spec),
+            wording::verdict(summary),
+            wording::runs(summary)
+        ),
+        String::new(),
+        "| | Rule | Passed | Rate (95% interval) | Needs | Not triggered |".to_owned(),
+        "|---|---|--:|--:|--:|--:|".to_owned(),
+    ];
+    lines.extend(summary.rules.iter().map(|rule| row(rule, summary.runs)));
+    lines.extend([String::new()].into_iter().chain(
+        wording::overview(summary).into_iter().map(|(name, text)| format!("- **{name}:** {text}")),
+    ));
+    for rule in summary.rules.iter().filter(|rule| !rule.ok) {
+        lines.extend([String::new(), format!("### {}", spec_code(&rule.rule))]);
+        lines.extend(block(&text::story(rule)));
+    }
+    join_lines(&lines)
+}
+
+fn sign(ok: bool) -> &'static str {
+    if ok { "✅" } else { "❌" }
+}
+
+fn row(rule: &RuleSummary, runs: u64) -> String {
+    let sign = if rule.warn && !rule.ok { "⚠️" } else { sign(rule.ok) };
+    let (name, rate) = (spec_code(&rule.rule).replace('|', "\\|"), wording::rate(&rule.rates));
+    format!(
+        "| {sign} | {name} | {}/{runs} | {rate} | {} | {} |",
+        rule.passed,
+        wording::threshold(rule),
+        rule.untriggered
+    )
+}
+
+pub fn diff(diff: &Diff) -> String {
+    let names = format!("{} → {}", spec_code(&diff.baseline.name), spec_code(&diff.candidate.name));
+    let mut lines = vec![
+        format!("## {} {names}: {}", sign(!diff.has_regressed()), diff::verdict(diff)),
+        String::new(),
+    ];
+    lines.extend(["| Cases | Status |", "|--:|---|"].map(str::to_owned));
+    lines.extend(diff::counts(diff).iter().map(|(count, name, _)| format!("| {count} | {name} |")));
+    if !diff.overall.is_empty() {
+        lines.extend(
+            ["", "| Over all cases | Change (95% interval) | |", "|---|---|---|"]
+                .map(str::to_owned),
+        );
+        for overall in &diff.overall {
+            let name =
+                overall.rule.map_or("grade".to_owned(), |rule| spec_code(rule).replace('|', "\\|"));
+            lines.push(format!(
+                "| {name} | {} | {} |",
+                diff::figures(&overall.change).trim(),
+                diff::finding(&overall.change).1
+            ));
+        }
+    }
+    lines.extend(diff::notes(diff).into_iter().flat_map(|note| [String::new(), note]));
+    for (status, title, _) in diff::sections(diff) {
+        let in_full = diff::in_full(diff, status);
+        for entry in diff.with_status(status).take(in_full) {
+            lines.extend([
+                String::new(),
+                format!("### {title}: {} {}", trace_code(entry.case_id), diff::grades(entry)),
+            ]);
+            lines.extend(block(&diff::details(entry)));
+        }
+        lines.extend(naming(
+            title,
+            &diff.with_status(status).skip(in_full).map(|entry| entry.case_id).collect::<Vec<_>>(),
+        ));
+    }
+    lines.extend(naming("only in baseline", &diff.only_in_baseline));
+    lines.extend(naming("only in candidate", &diff.only_in_candidate));
+    join_lines(&lines)
+}
+
+fn naming(title: &str, cases: &[&str]) -> Vec<String> {
+    if cases.is_empty() {
+        Vec::new()
+    } else {
+        vec![String::new(), format!("**{title}:** {}", trace_code(&diff::names(cases)))]
+    }
+}
+
+fn block(lines: &[String]) -> Vec<String> {
+    let content = lines.iter().map(|line| markup(&plain(line)));
+    [String::new(), "<pre>".to_owned()]
+        .into_iter()
+        .chain(content)
+        .chain(["</pre>".to_owned()])
+        .collect()
+}
+
+/// A code span, which also reads well unrendered.
+fn spec_code(text: &str) -> String {
+    if text.contains('`') { trace_code(text) } else { format!("`{}`", printable(text)) }
+}
+
+/// Markdown is still read between inline tags, so its punctuation is written as entities.
+fn trace_code(text: &str) -> String {
+    let text = printable(text);
+    let is_inside_word = |at: usize| {
+        text[..at].ends_with(char::is_alphanumeric)
+            && text[at + 1..].starts_with(char::is_alphanumeric)
+    };
+    let escape = |(at, c): (usize, char)| match c {
+        '_' if is_inside_word(at) => c.to_string(),
+        _ if c.is_ascii_punctuation() && !"-,".contains(c) => format!("&#{};", u32::from(c)),
+        _ => c.to_string(),
+    };
+    format!("<code>{}</code>", text.char_indices().map(escape).collect::<String>())
+}

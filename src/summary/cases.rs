@@ -1,0 +1,126 @@
+//! Verdicts by case, for the statistics that need to know which runs are trials of one task.
+
+use indexmap::IndexMap;
+use smallvec::SmallVec;
+
+use crate::check::Outcome;
+
+/// One run: whether it was graded, whether its grade was a failure, and then each rule's failure.
+#[derive(Clone, Debug)]
+pub struct Flags(SmallVec<[u64; 2]>);
+
+/// The flags before the rules'.
+const GRADED: usize = 0;
+const GRADED_FAIL: usize = 1;
+const FIRST_RULE: usize = 2;
+
+impl Flags {
+    pub fn new(grade: Option<bool>, outcomes: &[Outcome]) -> Self {
+        let mut words: SmallVec<[u64; 2]> =
+            smallvec::smallvec![0; (FIRST_RULE + outcomes.len()).div_ceil(64)];
+        words[0] =
+            u64::from(grade.is_some()) << GRADED | u64::from(grade == Some(false)) << GRADED_FAIL;
+        for (index, outcome) in outcomes.iter().enumerate() {
+            let bit = FIRST_RULE + index;
+            words[bit / 64] |= u64::from(!outcome.passed) << (bit % 64);
+        }
+        Self(words)
+    }
+
+    fn get(&self, bit: usize) -> u32 {
+        (self.0[bit / 64] >> (bit % 64) & 1) as u32
+    }
+}
+
+/// Most logs have one run for each case, and that is kept in a few bytes.
+#[derive(Debug)]
+pub enum Case {
+    Once(Flags),
+    Repeated { runs: u32, counts: Box<[u32]> },
+}
+
+/// So many passes in so many runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Score {
+    pub passes: u64,
+    pub runs: u64,
+}
+
+impl Score {
+    pub fn rate(self) -> f64 {
+        self.passes as f64 / self.runs as f64
+    }
+}
+
+/// What a rate is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Grade,
+    Rule(usize),
+}
+
+impl Case {
+    fn count(&self, bit: usize) -> u64 {
+        match self {
+            Self::Once(flags) => flags.get(bit).into(),
+            Self::Repeated { counts, .. } => counts[bit].into(),
+        }
+    }
+
+    pub fn runs(&self) -> u64 {
+        if let Self::Repeated { runs, .. } = self { (*runs).into() } else { 1 }
+    }
+
+    pub fn score(&self, measure: Measure) -> Score {
+        let (runs, failures) = match measure {
+            Measure::Grade => (self.count(GRADED), self.count(GRADED_FAIL)),
+            Measure::Rule(rule) => (self.runs(), self.count(FIRST_RULE + rule)),
+        };
+        Score { passes: runs - failures, runs }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Cases {
+    pub by_name: IndexMap<Box<str>, Case, foldhash::fast::RandomState>,
+    /// The indexes of the cases that have several runs.
+    repeated: Vec<usize>,
+    /// Some cases came when there was no more room.
+    pub overflowed: bool,
+}
+
+impl Cases {
+    pub fn add(&mut self, name: Box<str>, flags: Flags, rules: usize, room: usize) {
+        if self.by_name.len() >= room && !self.by_name.contains_key(&name) {
+            self.overflowed = true;
+            return;
+        }
+        let mut entry = match self.by_name.entry(name) {
+            indexmap::map::Entry::Vacant(entry) => {
+                entry.insert(Case::Once(flags));
+                return;
+            }
+            indexmap::map::Entry::Occupied(entry) => entry,
+        };
+        if let Case::Once(first) = entry.get() {
+            let counts = (0..FIRST_RULE + rules).map(|bit| first.get(bit)).collect();
+            self.repeated.push(entry.index());
+            entry.insert(Case::Repeated { runs: 1, counts });
+        }
+        if let Case::Repeated { runs, counts } = entry.get_mut() {
+            *runs = runs.saturating_add(1);
+            counts
+                .iter_mut()
+                .enumerate()
+                .for_each(|(bit, count)| *count = count.saturating_add(flags.get(bit)));
+        }
+    }
+
+    /// The cases that have several runs, in the order of their second.
+    pub fn repeated(&self) -> impl Iterator<Item = (&str, &Case)> {
+        self.repeated
+            .iter()
+            .filter_map(|&index| self.by_name.get_index(index))
+            .map(|(name, case)| (&**name, case))
+    }
+}
