@@ -3,7 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 use divan::Bencher;
-use divan::counter::ItemsCount;
+use divan::counter::{BytesCount, ItemsCount};
 use serde_json::json;
 use trajc::{Event, Run, Spec};
 
@@ -31,6 +31,24 @@ fn compile_only_500_tools(bencher: Bencher) {
 #[divan::bench(sample_count = 10)]
 fn refuse_too_many_states() -> trajc::CompileError {
     Spec::compile("path [..., a, any{40}]").unwrap_err()
+}
+
+fn fixtures() -> Vec<String> {
+    let files = std::fs::read_dir(FIXTURES)
+        .unwrap()
+        .map(|file| file.unwrap().file_name().into_string().unwrap());
+    files.collect()
+}
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+/// Each reader, on its test fixture. The runs are copied out, which `trajc check` does not do.
+#[divan::bench(args = fixtures())]
+fn read(bencher: Bencher, fixture: &str) {
+    let bytes = std::fs::read(format!("{FIXTURES}/{fixture}")).unwrap();
+    bencher
+        .counter(BytesCount::of_slice(&bytes))
+        .bench(|| trajc::read_runs(&bytes[..]).map(Result::unwrap).count());
 }
 
 /// A look-up and a refund for each key, and a message now and then.

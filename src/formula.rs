@@ -67,8 +67,14 @@ impl<A: Copy> Formula<A> {
         result
     }
 
+    #[inline]
     pub fn holds(&self, mut value: impl FnMut(A) -> bool) -> bool {
-        self.evaluate(&mut |atom| Some(value(atom))) == Some(true)
+        // Nearly every formula that is asked once a run is one of these two.
+        match self {
+            Self::Constant(constant) => *constant,
+            Self::Atom(atom) => value(*atom),
+            _ => self.evaluate(&mut |atom| Some(value(atom))) == Some(true),
+        }
     }
 
     /// What is left of the formula once the known atoms are filled in.

@@ -8,6 +8,8 @@ pub const NESTING: usize = 64;
 pub const DIAGNOSTICS: usize = 50;
 /// Names and conditions in all of a spec's matchers, once every `let` is written out.
 pub const MATCHER_SIZE: usize = 1_000_000;
+/// Different globs in a spec. Each becomes a regex.
+pub const GLOBS: usize = 1000;
 /// Bytes in one compiled regex.
 pub const REGEX_BYTES: usize = 10 << 20;
 /// Bytes in all of a spec's compiled regexes.

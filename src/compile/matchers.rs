@@ -12,7 +12,7 @@ use crate::run::{EventKind, Status};
 use crate::syntax::ast::{self, MatcherKind, Spanned, Text};
 use crate::text::closest;
 
-pub fn name(text: &Text) -> Result<Name, Fault> {
+fn name(text: &Text) -> Result<Name, Fault> {
     let is_glob = text.node.contains('*') && !text.node.starts_with('"');
     literals::string(text).map(if is_glob { Name::Glob } else { Name::Exact })
 }
@@ -124,6 +124,7 @@ impl Compiler {
         }
         let name = name(text)?;
         if !self.program.mentions.contains_key(&name) {
+            self.count_glob(&name, &text.span)?;
             self.check_declared(&name, &text.span)?;
             self.program.mentions.insert(name.clone(), text.span.clone());
         }
@@ -143,18 +144,44 @@ impl Compiler {
         Ok(())
     }
 
+    fn count_glob(&mut self, name: &Name, span: &Span) -> Result<(), Fault> {
+        self.globs += usize::from(matches!(name, Name::Glob(_)));
+        if self.globs > limits::GLOBS && matches!(name, Name::Glob(_)) {
+            return Err(Fault::new(
+                format!("the spec passes the limit of {} globs", limits::GLOBS),
+                span.clone(),
+                "one too many",
+            ));
+        }
+        Ok(())
+    }
+
+    pub fn declare(&mut self, text: &Text) -> Result<(), Fault> {
+        let tool = name(text)?;
+        self.count_glob(&tool, &text.span)?;
+        let declared = self.declared.get_or_insert_default();
+        let short = short_name(tool.text()).map(str::to_owned);
+        match tool {
+            Name::Exact(name) => declared.exact.extend([name].into_iter().chain(short)),
+            Name::Glob(glob) => declared.globs.extend([glob].into_iter().chain(short)),
+        }
+        Ok(())
+    }
+
     fn check_declared(&self, name: &Name, span: &Span) -> Result<(), Fault> {
         let Some(declared) = &self.declared else { return Ok(()) };
-        let used = NameSet::from_iter([name.clone()]);
-        let fits = |tool: &Name| match (tool, name) {
-            (Name::Exact(tool), _) => used.matches(tool) || short_name(name.text()) == Some(tool),
-            (Name::Glob(_), Name::Exact(name)) => NameSet::from_iter([tool.clone()]).matches(name),
-            (Name::Glob(tool), Name::Glob(glob)) => globs_meet(tool, glob),
+        let is_declared = match name {
+            Name::Exact(name) => declared.matches(name),
+            Name::Glob(glob) => {
+                let used = NameSet::from_iter([name.clone()]);
+                declared.exact.iter().any(|tool| used.matches(tool))
+                    || declared.globs.iter().any(|tool| globs_meet(tool, glob))
+            }
         };
-        if declared.iter().any(fits) {
+        if is_declared {
             return Ok(());
         }
-        let tools = declared.iter().map(|tool| short_name(tool.text()).unwrap_or(tool.text()));
+        let tools = declared.exact.iter().map(String::as_str);
         let known = tools.chain(self.bindings.keys().map(String::as_str));
         let message = format!("`{}` matches none of the declared tools", name.text());
         let fault = Fault::new(message, span.clone(), "unknown tool");

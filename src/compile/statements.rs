@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::alphabet::Alphabet;
 use super::leaves::Leaves;
 use super::machines::{Builder, too_big};
-use super::names::Name;
+use super::names::{Name, NameSet};
 use super::program::{
     Atom, EVERY_STEP, Matcher, Part, PartKind, PathForm, Per, Program, Rule, Want,
 };
@@ -25,7 +25,8 @@ pub struct Compiler {
     pub program: Program,
     pub bindings: HashMap<String, Formula<Atom>>,
     /// What `tools` declares, if there is such a statement.
-    pub declared: Option<Vec<Name>>,
+    pub declared: Option<NameSet>,
+    pub globs: usize,
     pub matcher_room: usize,
     pub regex_room: usize,
     labels: HashMap<String, Span>,
@@ -64,6 +65,7 @@ impl Compiler {
             program,
             bindings: HashMap::default(),
             declared: None,
+            globs: 0,
             matcher_room: limits::MATCHER_SIZE,
             regex_room: limits::ALL_REGEX_BYTES,
             labels: HashMap::default(),
@@ -73,11 +75,7 @@ impl Compiler {
 
     fn statement(&mut self, statement: &Statement) -> Result<(), Fault> {
         match statement {
-            Statement::Tools(names) => {
-                let names =
-                    names.iter().map(super::matchers::name).collect::<Result<Vec<_>, _>>()?;
-                self.declared.get_or_insert_default().extend(names);
-            }
+            Statement::Tools(names) => names.iter().try_for_each(|name| self.declare(name))?,
             Statement::Let(name, matcher) => self.bind(name, matcher)?,
             Statement::ErrorWhen(condition) => {
                 let steps = Formula::Atom(Atom::Kind(EventKind::Step));

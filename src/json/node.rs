@@ -35,6 +35,7 @@ impl<'t, 'a> Node<'t, 'a> {
         self.slots[0].start as usize
     }
 
+    #[inline]
     pub fn raw(self) -> &'a str {
         &self.text[self.offset()..self.slots[0].end as usize]
     }
@@ -43,6 +44,7 @@ impl<'t, 'a> Node<'t, 'a> {
         Json(self.raw().into())
     }
 
+    #[inline]
     pub fn kind(self) -> Kind {
         match self.text.as_bytes()[self.offset()] {
             b'"' => Kind::String,
@@ -58,6 +60,7 @@ impl<'t, 'a> Node<'t, 'a> {
         self.kind() == kind
     }
 
+    #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         self.is(Kind::String).then(|| unquote(self.raw()))
     }
@@ -114,6 +117,7 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// This member's key as it is written, which is enough to recognise a format's own keys.
+    #[inline]
     pub fn raw_key(self) -> &'a [u8] {
         &self.text.as_bytes()[self.slots[0].key_start as usize..self.slots[0].key_end as usize]
     }
@@ -135,6 +139,7 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// The member under one of a format's own keys, unless it is `null`.
+    #[inline]
     pub fn get(self, key: &str) -> Option<Self> {
         let member = self.members().find(|member| member.raw_key() == key.as_bytes());
         member.filter(|member| !member.is(Kind::Null))
@@ -151,10 +156,12 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// [`get`](Self::get) for the first of `keys` that is there.
+    #[inline]
     pub fn first_of(self, keys: &[&str]) -> Option<Self> {
         keys.iter().find_map(|key| self.get(key))
     }
 
+    #[inline]
     pub fn has(self, key: &str) -> bool {
         self.get(key).is_some()
     }

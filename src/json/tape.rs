@@ -113,6 +113,7 @@ impl Recorder<'_> {
         match peek {
             Peek::Object | Peek::Array => return self.container(reader, peek, slot, depth),
             Peek::String => drop(reader.known_bytes()?),
+            _ if peek.is_num() => drop(reader.known_number_bytes(peek)?),
             _ => reader.known_skip(peek)?,
         }
         self.slots.push(Slot { end: (self.from + reader.current_index()) as u32, ..slot });

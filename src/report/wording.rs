@@ -1,6 +1,6 @@
 //! Phrases that several reports share.
 
-use crate::summary::{Example, REASONS_KEPT, Rates, RuleSummary, Summary};
+use crate::summary::{Example, Rates, RuleSummary, Summary};
 use crate::text::{plural, printable, shorten};
 
 const REASONS_SHOWN: usize = 3;
@@ -118,10 +118,11 @@ pub fn remarks(rule: &RuleSummary) -> Vec<Remark> {
             ),
         );
     }
-    if rule.failed > REASONS_KEPT as u64 {
+    let counted: u64 = rule.reasons.iter().map(|reason| reason.runs).sum();
+    if rule.failed > counted {
         add(
             Weight::Aside,
-            format!("reasons are counted for the first {REASONS_KEPT} of {} failures", rule.failed),
+            format!("reasons are counted for the first {counted} of {} failures", rule.failed),
         );
     }
     if let Some(cases) = rule.cases_below_threshold.as_deref().filter(|cases| !cases.is_empty()) {

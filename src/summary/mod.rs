@@ -20,7 +20,7 @@ pub use self::example::{Example, Mark, Row, run_name};
 pub use self::inventory::{FEATURES, Inventory};
 pub use self::rates::{Rates, Z, wilson};
 use self::tally::RuleTally;
-pub use self::tally::{Detail, REASONS_KEPT, Tally};
+pub use self::tally::{Detail, Tally, reasons_for_each};
 use crate::compile::{Program, Rule};
 
 /// What the command line says about passing.
@@ -69,7 +69,7 @@ pub struct RuleSummary {
     /// With `--each-case`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cases_below_threshold: Option<Vec<String>>,
-    /// The commonest first, among the first [`REASONS_KEPT`] failures.
+    /// The commonest first, among the earliest failures.
     pub reasons: Vec<Reason>,
     #[serde(skip)]
     pub examples: Vec<Example>,

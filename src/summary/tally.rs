@@ -8,8 +8,10 @@ use crate::check::Checker;
 use crate::limits;
 use crate::trace::Found;
 
-/// A reason costs far more than a verdict, so each rule's are counted for this many failures.
-pub const REASONS_KEPT: usize = 1000;
+/// A reason costs far more than a verdict, so each rule's are counted for only so many failures.
+pub fn reasons_for_each(rules: usize) -> usize {
+    (20_000 / rules.max(1)).clamp(100, 1000)
+}
 
 /// How much is kept beside the counts.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +65,9 @@ impl Tally {
             crashed: 0,
             cases: Cases::default(),
             by_case: Vec::new(),
-            appetite: (0..rules).map(|rule| (rule, REASONS_KEPT, detail.examples)).collect(),
+            appetite: (0..rules)
+                .map(|rule| (rule, reasons_for_each(rules), detail.examples))
+                .collect(),
         }
     }
 
@@ -139,12 +143,14 @@ impl Tally {
             ours.graded_pass_but_failed += theirs.graded_pass_but_failed;
         }
         self.appetite.retain_mut(|(index, reasons, examples)| {
-            let (ours, theirs) =
+            let (ours, mut theirs) =
                 (&mut self.rules[*index], std::mem::take(&mut later.rules[*index]));
-            ours.gists.extend(theirs.gists.into_iter().take(*reasons));
-            ours.examples.extend(theirs.examples.into_iter().take(*examples));
+            theirs.gists.truncate(*reasons);
+            theirs.examples.truncate(*examples);
             (*reasons, *examples) =
-                (REASONS_KEPT - ours.gists.len(), self.detail.examples - ours.examples.len());
+                (*reasons - theirs.gists.len(), *examples - theirs.examples.len());
+            ours.gists.extend(theirs.gists);
+            ours.examples.extend(theirs.examples);
             *reasons > 0
         });
     }

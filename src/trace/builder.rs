@@ -50,7 +50,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds an event. Steps in a row that have one `batch` label were issued together.
-    #[inline]
+    #[inline(always)]
     pub fn push(
         &mut self,
         mut event: Event<'a>,

@@ -37,9 +37,7 @@ impl Chunk {
             pieces: 0,
             gave_up: false,
         };
-        if reader.whole
-            && text.trim_matches(|c: char| c.is_whitespace() || "[]\u{feff}".contains(c)).is_empty()
-        {
+        if reader.whole && is_empty(&text) {
             let empty = ReadError::new(None, "it is empty, so there is nothing to check");
             return (reader.sink)(Err(empty.doubting(Doubt::Unclear)));
         }
@@ -287,4 +285,11 @@ fn within_limits(held: &dyn Pieces, count: usize, piece: Node) -> Reading {
             "this format has to be held in memory whole, and here it passes the limit of {limit}"
         ),
     ))
+}
+
+/// Nothing, or nothing but an empty list.
+fn is_empty(text: &str) -> bool {
+    let visible: String =
+        text.chars().filter(|&c| !c.is_whitespace() && c != '\u{feff}').take(3).collect();
+    visible.is_empty() || visible == "[]"
 }

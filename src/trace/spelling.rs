@@ -5,7 +5,7 @@ use crate::json::{Kind, Node};
 use crate::run::Status;
 
 /// Looks `word` up in `table` as it is, and then in lower case with no `_`, `-` or spaces.
-#[inline]
+#[inline(always)]
 pub fn any_case<T>(word: &[u8], table: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
     table(word).or_else(|| {
         let mut folded = smallvec::SmallVec::<[u8; 32]>::new();

@@ -147,3 +147,16 @@ fn large_rules_with_small_automata_compile() {
         assert_eq!(Spec::compile(rule).unwrap().rules().len(), 1);
     }
 }
+
+#[test]
+fn declared_tools_may_be_globs_and_mcp_names() {
+    let compiles = |rule: &str| {
+        Spec::compile(&format!("{rule}\ntools mcp__crm__lookup, get_*, refund")).is_ok()
+    };
+    assert!(
+        ["never lookup", "never get_user", "never *_user", "never ref*", "never mcp__shop__refund"]
+            .into_iter()
+            .all(compiles)
+    );
+    assert!(!["never Lookup", "never set_*", "never get"].into_iter().any(compiles));
+}

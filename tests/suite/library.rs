@@ -75,6 +75,11 @@ fn loops_have_blocks_of_up_to_32_calls() {
         |block: usize| json!((0..2 * block).map(|n| format!("t{}", n % block)).collect::<Vec<_>>());
     assert_answer("no loop[2]", twice(32), 64);
     assert_answer("no loop[2]", twice(33), "pass");
+    let spec = Spec::compile("no loop[2]").unwrap();
+    assert!(
+        (0..3).all(|_| spec.check(&parse_run(r#"["a"]"#)).passed()),
+        "one run must not echo in the next"
+    );
     assert_answer("no loop[2]", json!([{"tool": "a"}, {"tool": "a", "args": {}}]), 2);
 }
 

@@ -55,6 +55,7 @@ fn long_lists_are_not_deep() {
 fn spec_size_regex_size_and_states() {
     assert_refused(&"never a\n".repeat(140_000));
     assert_refused(r"never a(x ~ /(\w{100}){100}/)");
+    assert_refused(&format!("only b{}", (0..1001).map(|n| format!(", *a{n}")).collect::<String>()));
     assert_refused("path [..., a, any{40}]");
     assert_refused("a -> b within 100000");
     assert_refused(&(0..20).map(|n| format!("called a(x{n})")).collect::<Vec<_>>().join(" and "));

@@ -11,13 +11,24 @@ use crate::check::view::View;
 use crate::compile::{Field, Root};
 use crate::limits::LOOP_BLOCK;
 
-#[derive(Debug, Default)]
+/// A set of block lengths: bit `n - 1` stands for `n`.
+type Blocks = u32;
+const _: () = assert!(Blocks::BITS as usize == LOOP_BLOCK);
+
+const NAME_BUCKETS: usize = 128;
+
+#[derive(Debug)]
 pub struct Loops {
-    /// A hash of each of the latest calls' names, newest first.
-    names: [u32; LOOP_BLOCK],
-    /// For each block length, how many calls in a row had the name of the call that far back.
-    name_streaks: [u32; LOOP_BLOCK],
-    /// The same for whole calls, brought up to date only when the names suggest a loop.
+    by_name: bool,
+    rounds: u32,
+    /// Counts calls, and leaps between runs so that `sightings` need not be cleared.
+    clock: u64,
+    /// For each bucket of names: when one was last called, and how far before that the others were.
+    sightings: [(u64, Blocks); NAME_BUCKETS],
+    /// For the last call and the one before it, how far back there was a call with such a name.
+    echoes: [Blocks; 2],
+    /// For each block length, how many calls in a row equal the call that far back. It is brought up
+    /// to date only when the names suggest a loop.
     streaks: [Streak; LOOP_BLOCK],
     history: Vec<Call>,
     calls: Calls,
@@ -38,39 +49,58 @@ struct Call {
 }
 
 impl Loops {
+    pub fn new(by: &[Field], times: u64) -> Self {
+        Self {
+            by_name: by.iter().any(|field| field.is(Root::Name)),
+            // No run is long enough for a larger count to matter, and this one cannot overflow.
+            rounds: (times - 1).min(u64::from(u32::MAX) / 64) as u32,
+            clock: 0,
+            sightings: [(0, 0); NAME_BUCKETS],
+            echoes: [0; 2],
+            streaks: Default::default(),
+            history: Vec::new(),
+            calls: Calls::default(),
+        }
+    }
+
     pub fn reset(&mut self) {
-        (self.names, self.name_streaks, self.streaks) = Default::default();
+        self.clock += LOOP_BLOCK as u64;
+        (self.echoes, self.streaks) = Default::default();
         self.history.clear();
         self.calls.reset();
     }
 
-    /// The length of the shortest block that this call makes repeat `times` times.
-    pub fn observe(&mut self, seen: &Seen, by: &[Field], times: u64) -> Option<usize> {
-        let by_name = by.iter().any(|field| field.is(Root::Name));
-        let name = if by_name { &*seen.view.event.name } else { "" };
-        // Never 0, which marks the places before the first call.
-        let name = foldhash::fast::FixedState::default().hash_one(name) as u32 | 1;
+    /// The length of the shortest block that this call makes repeat often enough.
+    #[inline]
+    pub fn observe(&mut self, seen: &Seen, by: &[Field]) -> Option<usize> {
+        let name = if self.by_name { &*seen.view.event.name } else { "" };
+        let bucket = foldhash::fast::FixedState::default().hash_one(name) as usize % NAME_BUCKETS;
         self.history.push(Call {
             event: seen.index as u32,
             status: seen.view.status,
             number: None,
         });
+        self.clock += 1;
+        let (when, earlier) = self.sightings[bucket];
+        let echo = (u64::from(earlier) << (self.clock - when - 1).min(LOOP_BLOCK as u64)) as Blocks;
+        self.sightings[bucket] = (self.clock, echo << 1 | 1);
 
-        // No run is long enough for a larger count to matter, and this one cannot overflow.
-        let rounds = (times - 1).min(u64::from(u32::MAX) / 64) as u32;
-        let mut suspect = false;
-        for (index, (streak, earlier)) in self.name_streaks.iter_mut().zip(self.names).enumerate() {
-            *streak = if earlier == name { *streak + 1 } else { 0 };
-            suspect |= *streak >= (index as u32 + 1) * rounds;
-        }
-        self.names.copy_within(..LOOP_BLOCK - 1, 1);
-        self.names[0] = name;
-        if !suspect {
-            return None;
-        }
-        (1..=LOOP_BLOCK).find(|&block| {
-            let needed = block as u32 * rounds;
-            self.name_streaks[block - 1] >= needed && self.streak(block, needed, seen, by) >= needed
+        // Three calls in a row must echo, except where the whole loop needs fewer than that.
+        let [one, two] = match self.rounds {
+            1 => [0b1, 0b11],
+            2 => [0, 0b1],
+            _ => [0, 0],
+        };
+        let suspects = echo & (self.echoes[0] | one) & (self.echoes[1] | two);
+        self.echoes = [echo, self.echoes[0]];
+        if suspects == 0 { None } else { self.look_closer(suspects, seen, by) }
+    }
+
+    fn look_closer(&mut self, suspects: Blocks, seen: &Seen, by: &[Field]) -> Option<usize> {
+        (1..=LOOP_BLOCK).filter(|block| suspects >> (block - 1) & 1 == 1).find(|&block| {
+            let needed = block as u32 * self.rounds;
+            self.history.len() >= needed as usize + block
+                && self.streak(block, needed, seen, by) >= needed
         })
     }
 

@@ -66,8 +66,10 @@ impl Memory {
         };
         match &*self.rule {
             DataRule::Loop { times, sameness } if is_call(sameness) => {
-                let block =
-                    self.loops.get_or_insert_default().observe(seen, &sameness.by, *times)?;
+                let block = self
+                    .loops
+                    .get_or_insert_with(|| Box::new(Loops::new(&sameness.by, *times)))
+                    .observe(seen, &sameness.by)?;
                 Some(Breach::Loop { block })
             }
             DataRule::Repeat { times, within, sameness } if is_call(sameness) => {

@@ -12,7 +12,7 @@ const TIMELINES: usize = 5000;
 
 /// How many failures of each rule a page can show.
 pub fn examples_for_each(rules: usize) -> usize {
-    (TIMELINES / rules.max(1)).clamp(1, crate::summary::REASONS_KEPT)
+    (TIMELINES / rules.max(1)).clamp(1, crate::summary::reasons_for_each(rules))
 }
 
 pub fn render(summary: &Summary) -> String {

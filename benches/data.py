@@ -1,0 +1,60 @@
+"""The benchmark's input files. Everything is seeded, so every machine gets the same bytes."""
+
+import json
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+TOOLS = ["lookup", "refund", "delete_customer", *(f"tool_{n}" for n in range(11))]
+WEIGHTS = [8, 4, 0.1, *[8] * 11]
+NATIVE_RUNS = 125_000
+
+
+def native_lines() -> Iterator[str]:
+    rng = random.Random(1)
+    for number in range(NATIVE_RUNS):
+        tools = rng.choices(TOOLS, WEIGHTS, k=20)
+        steps = [{"tool": tool, "args": {"id": rng.randrange(100)}} for tool in tools]
+        yield json.dumps({"case_id": f"case_{number}", "trajectory": steps}) + "\n"
+
+
+def order_rules(count: int) -> str:
+    pairs = [(a, b) for a in TOOLS for b in TOOLS if a != b]
+    return "\n".join(f"{a} < {b}" for a, b in pairs[:1] + random.Random(2).sample(pairs, count - 1))
+
+
+def airline_lines(traces: Path) -> tuple[list[str], bool]:
+    """tau-bench's 200 airline runs and True, or if they are not there, stand-ins and False."""
+    source = traces / "tau-bench" / "gpt-4o-airline.json"
+    if source.exists():
+        return [json.dumps(run) + "\n" for run in json.loads(source.read_bytes())], True
+    rng = random.Random(3)
+    return [json.dumps(stand_in(rng, number)) + "\n" for number in range(200)], False
+
+
+def stand_in(rng: random.Random, number: int) -> dict[str, Any]:
+    """A conversation of about the size and shape of a real one."""
+    tools = ["get_user_details", "get_reservation_details", "cancel_reservation", "think"]
+    messages: list[dict[str, Any]] = [{"role": "system", "content": "A line of policy.\n" * 350}]
+    for step in range(rng.randrange(12)):
+        arguments = json.dumps({"reservation_id": f"R{rng.randrange(3)}"})
+        call = {"id": f"c{step}", "function": {"name": rng.choice(tools), "arguments": arguments}}
+        result = {f"field_{n}": f"value {rng.random()}" for n in range(25)}
+        messages += [
+            {"role": "user", "content": "Yes, please go on. " * 6},
+            {"role": "assistant", "content": "I will look. " * 40, "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": f"c{step}", "content": json.dumps(result)},
+        ]
+    return {"task_id": number % 50, "trial": number // 50, "reward": number % 2, "traj": messages}
+
+
+def repeated(lines: list[str], size: int, as_array: bool) -> Iterator[bytes]:
+    """At least `size` bytes of `lines` over and over."""
+    block = (
+        "".join(line.rstrip() + ",\n" for line in lines) if as_array else "".join(lines)
+    ).encode()
+    yield b"[" if as_array else b""
+    for _ in range(-(-size // len(block))):
+        yield block
+    yield f"{lines[0]}]".encode() if as_array else b""

@@ -1,0 +1,67 @@
+"""Checks native runs with another tool: peers.py NAME FILE prints a line of 0s and 1s for each run.
+
+The rules are those that all of the tools can state.
+"""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+RULES = "lookup < refund; never delete_customer; count(tool_0) <= 3"
+
+Steps = list[dict[str, Any]]
+Checker = Callable[[Steps], list[bool]]
+
+
+def plain_loop() -> Checker:
+    def check(steps: Steps) -> list[bool]:
+        tools = [step["tool"] for step in steps]
+        ordered = "refund" not in tools or "lookup" in tools[: tools.index("refund")]
+        return [ordered, "delete_customer" not in tools, tools.count("tool_0") <= 3]
+
+    return check
+
+
+def llm_agentspec() -> Checker:
+    from agentspec import AgentSession, ContractSet, ToolCall
+
+    rules = ContractSet("rules").must_precede("lookup", "refund").must_not_call("delete_customer")
+    rules = rules.must_call_at_most("tool_0", n=3)
+
+    def check(steps: Steps) -> list[bool]:
+        calls = [ToolCall(name=step["tool"], args=step["args"]) for step in steps]
+        return [result.passed for result in rules.check(AgentSession(tool_calls=calls)).results]
+
+    return check
+
+
+def agentltl() -> Checker:
+    from agentltl import Before, Called, CalledNTimes, Constraint, Implies, Not, verify_trace
+
+    rules = [
+        Constraint("order", Implies(Called("refund"), Before("lookup", "refund"))),
+        Constraint("never", Not(Called("delete_customer"))),
+        Constraint("count", CalledNTimes("tool_0", 3, "<=")),
+    ]
+
+    def check(steps: Steps) -> list[bool]:
+        calls = [{"tool_name": step["tool"], "arguments": step["args"]} for step in steps]
+        results = verify_trace({"tool_calls": calls}, rules)["constraints"]
+        return [result["passed"] for result in results]
+
+    return check
+
+
+PEERS = {"plain-python": plain_loop, "llm-agentspec": llm_agentspec, "agentltl": agentltl}
+
+
+def main(name: str, path: str) -> None:
+    check = PEERS[name]()
+    with open(path, "rb") as lines:
+        for line in lines:
+            print("".join("01"[passed] for passed in check(json.loads(line)["trajectory"])))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
