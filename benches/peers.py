@@ -24,14 +24,15 @@ def plain_loop() -> Checker:
 
 
 def llm_agentspec() -> Checker:
-    from agentspec import AgentSession, ContractSet, ToolCall
+    from agentspec import AgentSession, ContractSet, ToolCall, Verdict
 
     rules = ContractSet("rules").must_precede("lookup", "refund").must_not_call("delete_customer")
     rules = rules.must_call_at_most("tool_0", n=3)
 
     def check(steps: Steps) -> list[bool]:
         calls = [ToolCall(name=step["tool"], args=step["args"]) for step in steps]
-        return [result.passed for result in rules.check(AgentSession(tool_calls=calls)).results]
+        results = rules.check(AgentSession(tool_calls=calls)).results
+        return [result.verdict is Verdict.PASS for result in results]
 
     return check
 
