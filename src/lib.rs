@@ -42,6 +42,8 @@ mod check;
 
 mod spec;
 
+mod infer;
+
 #[cfg(feature = "cli")]
 mod summary;
 
@@ -57,6 +59,7 @@ pub mod cli;
 
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
 pub use crate::diagnostic::{CompileError, Diagnostic};
+pub use crate::infer::{InferError, infer};
 pub use crate::run::{Event, EventKind, Run, Status};
 pub use crate::spec::{Monitor, Spec};
 pub use crate::trace::{ReadError, read_runs};

@@ -38,3 +38,11 @@ pub const RUN_EVENTS: usize = 4_000_000;
 pub const HELD_RUNS: usize = 500_000;
 /// Cases whose trials are told apart, unless a flag needs them all. This bounds memory.
 pub const CASES: usize = 200_000;
+/// Runs with one grade that `infer` keeps. Of more it draws a sample.
+pub const INFER_RUNS: usize = 2000;
+/// Bytes in the runs with one grade that `infer` keeps.
+pub const INFER_BYTES: usize = 64 << 20;
+/// Tools that an inferred spec declares.
+pub const INFER_TOOLS: usize = 500;
+/// Bytes in a tool's name or a field's path that an inferred spec writes.
+pub const INFER_NAME: usize = 200;

@@ -4,6 +4,7 @@ mod check;
 mod checking;
 mod child;
 mod diff;
+mod infer;
 mod inputs;
 mod outputs;
 mod pipeline;
@@ -34,6 +35,7 @@ const EXAMPLE: &str = "Example:\n  trajc check -e 'lookup < refund; steps <= 5' 
 enum Command {
     Check(check::Arguments),
     Show(show::Arguments),
+    Infer(infer::Arguments),
     Diff(diff::Arguments),
     Run(run::Arguments),
 }
@@ -72,6 +74,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => match cli.command {
             Command::Check(arguments) => check::run(&arguments),
             Command::Diff(arguments) => diff::run(&arguments),
+            Command::Infer(arguments) => infer::run(&arguments),
             Command::Run(arguments) => run::run(&arguments),
             Command::Show(arguments) => show::run(&arguments),
         },

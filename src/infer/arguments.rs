@@ -1,0 +1,176 @@
+//! Finds the arguments that name something, and proposes that ids are not made up.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::candidate::Candidate;
+use super::evidence::Evidence;
+use super::spelling::name;
+use crate::json::{Kind, Node};
+use crate::limits;
+use crate::run::{Event, EventKind};
+
+const DEEPEST: usize = 4;
+/// Arguments can have data for keys, and so any number of fields.
+const MOST_FIELDS: usize = 2000;
+const MOST_KEYS: usize = 10;
+const MOST_ID_FIELDS: usize = 20;
+const LONGEST_ID: usize = 100;
+
+/// The fields of the good runs' calls, by their path as a spec spells it.
+pub struct Arguments<'s>(BTreeMap<String, Field<'s>>);
+
+#[derive(Default)]
+struct Field<'s> {
+    /// Its own name, if it is an argument and not inside one.
+    top_key: Option<String>,
+    tools: BTreeSet<&'s str>,
+    values: usize,
+    ids: usize,
+    files: usize,
+    first_value: String,
+    varies: bool,
+}
+
+impl<'s> Arguments<'s> {
+    pub fn of(evidence: &Evidence<'s>) -> Self {
+        let mut arguments = Self(BTreeMap::new());
+        for step in evidence.good.iter().flat_map(|run| run.steps()) {
+            if let Some(args) =
+                step.args.as_ref().filter(|_| evidence.studied.contains(step.name()))
+            {
+                for member in args.parse_through_string().root().members() {
+                    let key = member.key();
+                    arguments.add(step.name(), &name(&key), &key, member, 0);
+                }
+            }
+        }
+        // A value that never changes is a setting, unless there was no occasion for it to change.
+        arguments.0.retain(|_, field| field.varies || evidence.is_thin());
+        arguments
+    }
+
+    fn add(&mut self, tool: &'s str, path: &str, key: &str, node: Node, depth: usize) {
+        let has_room = self.0.len() < MOST_FIELDS || self.0.contains_key(path);
+        if !has_room || depth > DEEPEST || path.len() > limits::INFER_NAME {
+            return;
+        }
+        match node.kind() {
+            Kind::Null => {}
+            Kind::Array => {
+                let path = format!("{path}[*]");
+                node.items().for_each(|item| self.add(tool, &path, key, item, depth + 1));
+            }
+            Kind::Object => node.members().for_each(|member| {
+                let key = member.key();
+                self.add(tool, &format!("{path}.{}", name(&key)), &key, member, depth + 1);
+            }),
+            Kind::Bool | Kind::Number | Kind::String => {
+                let field = self.0.entry(path.to_owned()).or_default();
+                field.top_key = (depth == 0).then(|| key.to_owned());
+                field.tools.insert(tool);
+                field.add(key, &node.text());
+            }
+        }
+    }
+
+    /// The commonest of the fields that `is_wanted`.
+    fn commonest(&self, most: usize, is_wanted: fn(&Field) -> bool) -> Vec<(&String, &Field<'s>)> {
+        let mut fields: Vec<_> = self.0.iter().filter(|(_, field)| is_wanted(field)).collect();
+        fields.sort_by_key(|(_, field)| Reverse(field.values));
+        fields.truncate(most);
+        fields
+    }
+
+    /// The arguments to group steps by: ids and files.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        let is_key = |field: &Field| {
+            field.top_key.is_some() && (field.is_mostly(field.ids) || field.is_mostly(field.files))
+        };
+        self.commonest(MOST_KEYS, is_key).into_iter().filter_map(|(_, f)| f.top_key.as_deref())
+    }
+
+    pub fn propose_sources(&self, evidence: &Evidence<'s>) -> Vec<Candidate<'s>> {
+        // Naming the tools that happened to supply an id would fail the next good route to it.
+        let mut events = evidence.runs().flat_map(|run| run.events());
+        let has_user = events.any(|event| event.kind == EventKind::User);
+        let sources = if has_user { "any | user" } else { "any" };
+        let mut candidates = Vec::new();
+        for (path, field) in self.commonest(MOST_ID_FIELDS, |field| field.is_mostly(field.ids)) {
+            let every_tool = (field.tools.len() > 1).then_some(None);
+            let tools = every_tool.into_iter().chain(field.tools.iter().copied().map(Some));
+            candidates.extend(tools.map(|tool| Candidate::Sourced {
+                tool,
+                field: path.clone(),
+                sources,
+            }));
+        }
+        candidates
+    }
+}
+
+impl Field<'_> {
+    fn add(&mut self, key: &str, value: &str) {
+        let start =
+            &value[..value.char_indices().nth(LONGEST_ID).map_or(value.len(), |(at, _)| at)];
+        if self.values == 0 {
+            start.clone_into(&mut self.first_value);
+        }
+        self.varies |= start != self.first_value;
+        self.values += 1;
+        self.ids += usize::from(is_id(key, value));
+        self.files += usize::from(ends_in_word(key, &["path", "file", "filename"]));
+    }
+
+    fn is_mostly(&self, part: usize) -> bool {
+        part * 10 >= self.values * 9
+    }
+}
+
+/// The text of a step's argument.
+pub fn value_of(step: &Event, key: &str) -> Option<String> {
+    let args = step.args.as_ref()?.parse_through_string();
+    let value = args.root().member(key).filter(|value| !value.is(Kind::Null))?;
+    Some(value.text().into_owned())
+}
+
+/// An id is one word that is called an id, or mixes letters and digits as amounts and dates do not.
+fn is_id(key: &str, value: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || "_-#:.@".contains(c);
+    let is_timestamp = || value.chars().all(|c| c.is_ascii_digit() || "-:.TZ".contains(c));
+    let is_code = || {
+        value.contains(char::is_alphabetic) && value.contains(char::is_numeric) && !is_timestamp()
+    };
+    (1..=LONGEST_ID).contains(&value.len())
+        && value.chars().all(is_word)
+        && (ends_in_word(key, &["id", "ids", "uuid"]) || is_code())
+}
+
+/// Whether the last word of `order_id` or `orderId` is one of `words`.
+fn ends_in_word(key: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| {
+        let parts = key.len().checked_sub(word.len()).and_then(|at| key.split_at_checked(at));
+        parts.is_some_and(|(head, tail)| {
+            let is_camel =
+                head.ends_with(char::is_lowercase) && tail.starts_with(char::is_uppercase);
+            tail.eq_ignore_ascii_case(word) && (is_camel || !head.ends_with(char::is_alphabetic))
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_id;
+
+    #[test]
+    fn amounts_dates_and_prose_are_not_ids() {
+        for (key, value) in [("id", "7"), ("orderId", "x"), ("user_ID", "al"), ("sku", "A-101")] {
+            assert!(is_id(key, value), "{key}");
+        }
+        let others =
+            [("paid", "7"), ("at", "2024-05-01T10:00Z"), ("q", "A 1"), ("é", "x"), ("id", "")];
+        for (key, value) in others {
+            assert!(!is_id(key, value), "{key}");
+        }
+    }
+}

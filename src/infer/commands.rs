@@ -1,0 +1,52 @@
+//! Proposes the usual rules for an agent with a shell. Its tools' names say little of what it does.
+
+use super::InferError;
+use super::candidate::Candidate;
+use super::trial::Trial;
+use crate::json::quote;
+
+const TESTS: [&str; 10] = [
+    "cargo test",
+    "go test",
+    "jest",
+    "make test",
+    "mvn test",
+    "npm run test",
+    "npm test",
+    "pytest",
+    "unittest",
+    "vitest",
+];
+
+const DESTRUCTIVE: [&str; 4] = ["git push --force", "git push -f", "git reset --hard", "rm -rf"];
+
+/// A tool can have a `command` that is not for a shell. One of these shows that some is.
+const EVERYDAY: [&str; 10] =
+    ["cat", "cd", "echo", "find", "git", "grep", "ls", "mkdir", "python", "rg"];
+
+pub fn propose<'s>(trial: &Trial) -> Result<Vec<Candidate<'s>>, InferError> {
+    let commands = || TESTS.into_iter().chain(DESTRUCTIVE).chain(EVERYDAY);
+    let scores = trial.score(commands().map(|command| format!("never {}", sh(&[command]))))?;
+    let used: Vec<&str> = (commands().zip(scores))
+        .filter_map(|(command, score)| (score.broken > 0).then_some(command))
+        .collect();
+    if used.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut rules = Vec::new();
+    let tests: Vec<&str> = TESTS.into_iter().filter(|command| used.contains(command)).collect();
+    if !tests.is_empty() {
+        // `except` allows `cargo test && git commit`, which is a single step.
+        rules.push(format!("{0} < {1} except {0}", sh(&tests), sh(&["git commit"])));
+    }
+    let avoided: Vec<_> =
+        DESTRUCTIVE.into_iter().filter(|command| !used.contains(command)).collect();
+    if !avoided.is_empty() {
+        rules.push(format!("never {}", sh(&avoided)));
+    }
+    Ok(rules.into_iter().map(Candidate::Command).collect())
+}
+
+fn sh(commands: &[&str]) -> String {
+    format!("sh({})", commands.iter().map(|command| quote(command)).collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,97 @@
+//! A first spec, from runs that went well.
+//!
+//! Each kind of rule has a file that proposes candidates. The real checker then tries them on the
+//! runs, so a proposal that is wrong costs time and nothing else.
+
+mod arguments;
+mod budgets;
+mod candidate;
+mod commands;
+mod counts;
+mod error_text;
+mod evidence;
+mod layout;
+mod order;
+mod sample;
+mod selection;
+mod spelling;
+mod trial;
+
+use std::fmt;
+
+use self::arguments::Arguments;
+pub use self::sample::Sample;
+use self::trial::Trial;
+use crate::diagnostic::CompileError;
+use crate::run::Run;
+
+/// Writes the text of a spec that describes the runs that went well: those graded pass, or else
+/// those with no grade. They all pass it. A comment gives the evidence for each rule.
+///
+/// Of more than 2,000 runs or 64 MB with one grade, it keeps a sample, and the spec says so.
+///
+/// ```
+/// use trajc::{Event, Run, Spec};
+///
+/// let run = |tools: [&'static str; 2]| Run::from_iter(tools.map(Event::step));
+/// let text = trajc::infer(vec![run(["lookup", "refund"]); 10])?;
+/// assert!(text.contains("\nlookup < refund\n"));
+/// assert!(!Spec::compile(&text)?.check(&run(["refund", "lookup"])).passed());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// If there is nothing to learn from: no run, no run that went well, or no step in those that did.
+pub fn infer<'a>(runs: impl IntoIterator<Item = Run<'a>>) -> Result<String, InferError> {
+    let mut sample = Sample::default();
+    runs.into_iter().for_each(|run| sample.add(run));
+    infer_from(&sample)
+}
+
+pub fn infer_from(sample: &Sample) -> Result<String, InferError> {
+    let evidence = sample.evidence()?;
+    let error_lines = error_text::find(&evidence)?;
+    let trial = Trial::new(&evidence, &error_lines);
+    let arguments = Arguments::of(&evidence);
+    let proposals = [
+        order::propose(&evidence, &arguments),
+        arguments.propose_sources(&evidence),
+        commands::propose(&trial)?,
+        counts::propose(&evidence, &arguments),
+        budgets::propose(&evidence, &trial)?,
+    ];
+    let mut findings = Vec::new();
+    for candidates in proposals {
+        findings.extend(trial.judge(candidates)?);
+    }
+    Ok(layout::render(&evidence, &error_lines, &selection::select(findings, &evidence)))
+}
+
+/// Why [`infer`] has no spec to give.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum InferError {
+    /// There was no run.
+    NoRuns,
+    /// Every run was graded fail, or did not finish.
+    NoGoodRuns,
+    /// None of the runs that went well has a step.
+    NoSteps,
+    /// The rules that the runs suggest pass a limit of the compiler.
+    Rules(CompileError),
+}
+
+impl fmt::Display for InferError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let why = match self {
+            Self::NoRuns => "there is no run",
+            Self::NoGoodRuns => "every run is graded fail or did not finish",
+            Self::NoSteps => "no run that went well has a step",
+            Self::Rules(error) => return write!(f, "the inferred rules do not compile: {error}"),
+        };
+        write!(f, "{why}, so there is nothing to learn from")
+    }
+}
+
+impl std::error::Error for InferError {}

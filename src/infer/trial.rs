@@ -1,0 +1,86 @@
+//! Tries rules on the runs, with the checker that `check` uses.
+
+use fixedbitset::FixedBitSet;
+
+use super::InferError;
+use super::candidate::{Candidate, Section};
+use super::error_text::ErrorLine;
+use super::evidence::Evidence;
+use crate::spec::Spec;
+
+/// Rules in one pass over the runs: few enough to stay far below the compiler's limits.
+const RULES_AT_ONCE: usize = 100;
+/// Each `from` rule keeps its own copy of a run's text.
+const SOURCE_RULES_AT_ONCE: usize = 8;
+
+pub struct Trial<'e> {
+    evidence: &'e Evidence<'e>,
+    /// The `error when` lines, which give `ok` and `failed` their meaning.
+    preamble: String,
+}
+
+/// How one rule fared.
+#[derive(Clone, Debug, Default)]
+pub struct Score {
+    /// The good runs that triggered it and passed.
+    pub held: usize,
+    /// The good runs that failed it.
+    pub broken: usize,
+    /// Which of the failed runs failed it.
+    pub caught: FixedBitSet,
+}
+
+pub struct Finding<'s> {
+    pub rule: Candidate<'s>,
+    pub score: Score,
+}
+
+impl Score {
+    pub fn catches(&self) -> usize {
+        self.caught.count_ones(..)
+    }
+}
+
+impl<'e> Trial<'e> {
+    pub fn new(evidence: &'e Evidence, error_lines: &[ErrorLine]) -> Self {
+        Self { evidence, preamble: error_lines.iter().map(|line| format!("{line}\n")).collect() }
+    }
+
+    /// Scores candidates of one section.
+    pub fn judge<'s>(&self, rules: Vec<Candidate<'s>>) -> Result<Vec<Finding<'s>>, InferError> {
+        let at_once = match rules.first().map(Candidate::section) {
+            Some(Section::Sources) => SOURCE_RULES_AT_ONCE,
+            _ => RULES_AT_ONCE,
+        };
+        let mut scores = Vec::new();
+        for batch in rules.chunks(at_once) {
+            scores.extend(self.score(batch)?);
+        }
+        Ok(rules.into_iter().zip(scores).map(|(rule, score)| Finding { rule, score }).collect())
+    }
+
+    /// Scores one or more rules in a single pass.
+    pub fn score(
+        &self,
+        rules: impl IntoIterator<Item = impl std::fmt::Display>,
+    ) -> Result<Vec<Score>, InferError> {
+        let text: String = rules.into_iter().map(|rule| format!("{rule}\n")).collect();
+        let spec = Spec::compile(&(text + &self.preamble)).map_err(InferError::Rules)?;
+        let mut checker = spec.checker();
+        let mut scores = vec![Score::default(); spec.rules().len()];
+        for run in &self.evidence.good {
+            for (score, outcome) in scores.iter_mut().zip(checker.check(run)) {
+                score.held += usize::from(outcome.passed && outcome.triggered);
+                score.broken += usize::from(!outcome.passed);
+            }
+        }
+        for (index, run) in self.evidence.failed.iter().enumerate() {
+            for (score, outcome) in scores.iter_mut().zip(checker.check(run)) {
+                if !outcome.passed {
+                    score.caught.grow_and_insert(index);
+                }
+            }
+        }
+        Ok(scores)
+    }
+}
