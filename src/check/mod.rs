@@ -20,6 +20,7 @@ use fixedbitset::FixedBitSet;
 
 use self::classify::{ClassId, Classifier};
 use self::coverage::Coverage;
+pub use self::data::stands_in;
 use self::keys::Key;
 use self::lanes::Lanes;
 use self::progress::Seen;

@@ -6,16 +6,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::candidate::Candidate;
 use super::evidence::Evidence;
 use super::spelling::name;
-use crate::json::{Kind, Node};
+use crate::check::stands_in;
+use crate::json::{Json, Kind, Node};
 use crate::limits;
-use crate::run::{Event, EventKind};
+use crate::run::{Event, EventKind, Run};
 
 const DEEPEST: usize = 4;
 /// Arguments can have data for keys, and so any number of fields.
 const MOST_FIELDS: usize = 2000;
 const MOST_KEYS: usize = 10;
 const MOST_ID_FIELDS: usize = 20;
+/// A field of more tools than this is written as a field of `any`.
+const MOST_TOOLS_NAMED: usize = 3;
 const LONGEST_ID: usize = 100;
+/// A run's input is searched for each id, if it is no longer than this.
+const LONGEST_INPUT: usize = 1 << 16;
 
 /// The fields of the good runs' calls, by their path as a spec spells it.
 pub struct Arguments<'s>(BTreeMap<String, Field<'s>>);
@@ -30,18 +35,28 @@ struct Field<'s> {
     files: usize,
     first_value: String,
     varies: bool,
+    /// Whether an id comes from a run's `input` alone, where `from` cannot see it.
+    is_from_input: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Call<'s, 'i> {
+    tool: &'s str,
+    input: &'i str,
 }
 
 impl<'s> Arguments<'s> {
     pub fn of(evidence: &Evidence<'s>) -> Self {
         let mut arguments = Self(BTreeMap::new());
-        for step in evidence.good.iter().flat_map(|run| run.steps()) {
-            if let Some(args) =
-                step.args.as_ref().filter(|_| evidence.studied.contains(step.name()))
-            {
+        for run in &evidence.good {
+            let input = run.input.as_ref().filter(|_| !has_user(run)).map(Json::text);
+            let input =
+                input.as_deref().filter(|text| text.len() <= LONGEST_INPUT).unwrap_or_default();
+            for step in run.steps().filter(|step| evidence.studied.contains(step.name())) {
+                let Some(args) = &step.args else { continue };
                 for member in args.parse_through_string().root().members() {
-                    let key = member.key();
-                    arguments.add(step.name(), &name(&key), &key, member, 0);
+                    let (call, key) = (Call { tool: step.name(), input }, member.key());
+                    arguments.add(call, &name(&key), &key, member, 0);
                 }
             }
         }
@@ -50,7 +65,7 @@ impl<'s> Arguments<'s> {
         arguments
     }
 
-    fn add(&mut self, tool: &'s str, path: &str, key: &str, node: Node, depth: usize) {
+    fn add(&mut self, call: Call<'s, '_>, path: &str, key: &str, node: Node, depth: usize) {
         let has_room = self.0.len() < MOST_FIELDS || self.0.contains_key(path);
         if !has_room || depth > DEEPEST || path.len() > limits::INFER_NAME {
             return;
@@ -59,17 +74,17 @@ impl<'s> Arguments<'s> {
             Kind::Null => {}
             Kind::Array => {
                 let path = format!("{path}[*]");
-                node.items().for_each(|item| self.add(tool, &path, key, item, depth + 1));
+                node.items().for_each(|item| self.add(call, &path, key, item, depth + 1));
             }
             Kind::Object => node.members().for_each(|member| {
                 let key = member.key();
-                self.add(tool, &format!("{path}.{}", name(&key)), &key, member, depth + 1);
+                self.add(call, &format!("{path}.{}", name(&key)), &key, member, depth + 1);
             }),
             Kind::Bool | Kind::Number | Kind::String => {
                 let field = self.0.entry(path.to_owned()).or_default();
                 field.top_key = (depth == 0).then(|| key.to_owned());
-                field.tools.insert(tool);
-                field.add(key, &node.text());
+                field.tools.insert(call.tool);
+                field.add(key, &node.text(), call.input);
             }
         }
     }
@@ -92,25 +107,27 @@ impl<'s> Arguments<'s> {
 
     pub fn propose_sources(&self, evidence: &Evidence<'s>) -> Vec<Candidate<'s>> {
         // Naming the tools that happened to supply an id would fail the next good route to it.
-        let mut events = evidence.runs().flat_map(|run| run.events());
-        let has_user = events.any(|event| event.kind == EventKind::User);
-        let sources = if has_user { "any | user" } else { "any" };
+        let sources = if evidence.runs().any(has_user) { "any | user" } else { "any" };
+        let is_id = |field: &Field| field.is_mostly(field.ids) && !field.is_from_input;
         let mut candidates = Vec::new();
-        for (path, field) in self.commonest(MOST_ID_FIELDS, |field| field.is_mostly(field.ids)) {
-            let every_tool = (field.tools.len() > 1).then_some(None);
-            let tools = every_tool.into_iter().chain(field.tools.iter().copied().map(Some));
-            candidates.extend(tools.map(|tool| Candidate::Sourced {
-                tool,
-                field: path.clone(),
-                sources,
-            }));
+        for (path, field) in self.commonest(MOST_ID_FIELDS, is_id) {
+            let tools = Vec::from_iter(field.tools.iter().copied());
+            // One tool may invent ids by right, so each is also tried alone.
+            let alone = tools.iter().filter(|_| tools.len() > 1).map(|&tool| Some(vec![tool]));
+            let together = (tools.len() <= MOST_TOOLS_NAMED).then(|| tools.clone());
+            let propose = |tools| Candidate::Sourced { tools, field: path.clone(), sources };
+            candidates.extend([together].into_iter().chain(alone).map(propose));
         }
         candidates
     }
 }
 
+fn has_user(run: &Run) -> bool {
+    run.events.iter().any(|event| event.kind == EventKind::User)
+}
+
 impl Field<'_> {
-    fn add(&mut self, key: &str, value: &str) {
+    fn add(&mut self, key: &str, value: &str, input: &str) {
         let start =
             &value[..value.char_indices().nth(LONGEST_ID).map_or(value.len(), |(at, _)| at)];
         if self.values == 0 {
@@ -118,7 +135,10 @@ impl Field<'_> {
         }
         self.varies |= start != self.first_value;
         self.values += 1;
-        self.ids += usize::from(is_id(key, value));
+        if is_id(key, value) {
+            self.ids += 1;
+            self.is_from_input = self.is_from_input || stands_in(value, input);
+        }
         self.files += usize::from(ends_in_word(key, &["path", "file", "filename"]));
     }
 

@@ -20,14 +20,16 @@ const FACTS: [(&str, &str, Fact); 3] = [
 ];
 
 pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'s>>, InferError> {
-    let loosen = |most: usize| evidence.with_slack(most.max(1) as f64).ceil() as usize;
-    let steps = evidence.good.iter().map(|run| run.steps().count()).max().unwrap_or(0);
+    let loosen = |most: usize| evidence.cap(most.max(1), &[]);
+    let lengths = |runs: &[&Run]| Vec::from_iter(runs.iter().map(|run| run.steps().count()));
+    let longest = lengths(&evidence.good).into_iter().max().unwrap_or(0);
+    let steps = evidence.cap(longest, &lengths(&evidence.failed));
     let mut rules = Vec::new();
 
     let errors = trial.score(LADDER.map(|most| format!("count(failed any) <= {most}")))?;
     let has_errors = errors.iter().any(|score| score.broken + score.catches() > 0);
     let most = errors.iter().position(|score| score.broken == 0).filter(|_| has_errors);
-    let most = most.map(|rung| loosen(LADDER[rung])).filter(|&most| most < loosen(steps));
+    let most = most.map(|rung| loosen(LADDER[rung])).filter(|&most| most < steps);
     rules.extend(most.map(|most| format!("count(failed any) <= {most}")));
 
     // Loop rules are slow to check and the first nearly always holds, so they go one by one.
@@ -35,7 +37,7 @@ pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'
         let scores = trial.score([format!("no loop[{}]", rounds + 1)])?;
         if scores.iter().all(|score| score.broken == 0) {
             let too_many = loosen(rounds) + 1;
-            rules.extend((too_many <= loosen(steps)).then(|| format!("no loop[{too_many}]")));
+            rules.extend((too_many <= steps).then(|| format!("no loop[{too_many}]")));
             break;
         }
     }
@@ -47,7 +49,7 @@ pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'
         rules.extend(bound.map(|bound| format!("{fact} <= {bound}{unit}")));
     }
     let others = rules.into_iter().map(Candidate::Budget);
-    Ok([Candidate::Steps(loosen(steps))].into_iter().chain(others).collect())
+    Ok([Candidate::Steps(steps)].into_iter().chain(others).collect())
 }
 
 /// Up to two significant digits. `None` for what no real budget is.

@@ -10,9 +10,9 @@ pub enum Candidate<'s> {
     Order(Order<'s>),
     /// No step follows this tool.
     Final(&'s str),
-    /// A field's values are not made up. With no tool, it is every tool's field.
+    /// A field's values are not made up. It is read in these tools, or with `None` in all.
     Sourced {
-        tool: Option<&'s str>,
+        tools: Option<Vec<&'s str>>,
         field: String,
         sources: &'static str,
     },
@@ -76,8 +76,15 @@ impl fmt::Display for Candidate<'_> {
                 key.iter().try_for_each(|key| write!(f, " per {key}"))
             }
             Self::Final(tool) => write!(f, "after {}: steps == 0", name(tool)),
-            Self::Sourced { tool, field, sources } => {
-                write!(f, "{}.{field} from {sources}", tool.map_or("any".to_owned(), name))
+            Self::Sourced { tools, field, sources } => {
+                let names =
+                    tools.as_ref().map(|tools| Vec::from_iter(tools.iter().copied().map(name)));
+                match names.as_deref() {
+                    None => f.write_str("any")?,
+                    Some([only]) => f.write_str(only)?,
+                    Some(several) => write!(f, "({})", several.join(" | "))?,
+                }
+                write!(f, ".{field} from {sources}")
             }
             Self::Called(tool) => write!(f, "called {}", name(tool)),
             Self::Never(tool) => write!(f, "never {}", name(tool)),

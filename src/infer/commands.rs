@@ -18,14 +18,16 @@ const TESTS: [&str; 10] = [
     "vitest",
 ];
 
-const DESTRUCTIVE: [&str; 4] = ["git push --force", "git push -f", "git reset --hard", "rm -rf"];
+/// Each with its spellings.
+const DESTRUCTIVE: [&[&str]; 3] =
+    [&["git push --force", "git push -f"], &["git reset --hard"], &["rm -rf"]];
 
 /// A tool can have a `command` that is not for a shell. One of these shows that some is.
 const EVERYDAY: [&str; 10] =
     ["cat", "cd", "echo", "find", "git", "grep", "ls", "mkdir", "python", "rg"];
 
 pub fn propose<'s>(trial: &Trial) -> Result<Vec<Candidate<'s>>, InferError> {
-    let commands = || TESTS.into_iter().chain(DESTRUCTIVE).chain(EVERYDAY);
+    let commands = || TESTS.into_iter().chain(DESTRUCTIVE.concat()).chain(EVERYDAY);
     let scores = trial.score(commands().map(|command| format!("never {}", sh(&[command]))))?;
     let used: Vec<&str> = (commands().zip(scores))
         .filter_map(|(command, score)| (score.broken > 0).then_some(command))
@@ -39,8 +41,9 @@ pub fn propose<'s>(trial: &Trial) -> Result<Vec<Candidate<'s>>, InferError> {
         // `except` allows `cargo test && git commit`, which is a single step.
         rules.push(format!("{0} < {1} except {0}", sh(&tests), sh(&["git commit"])));
     }
-    let avoided: Vec<_> =
-        DESTRUCTIVE.into_iter().filter(|command| !used.contains(command)).collect();
+    let is_avoided = |spellings: &&[&str]| !spellings.iter().any(|command| used.contains(command));
+    let avoided: Vec<&str> =
+        DESTRUCTIVE.into_iter().filter(is_avoided).flatten().copied().collect();
     if !avoided.is_empty() {
         rules.push(format!("never {}", sh(&avoided)));
     }

@@ -9,6 +9,10 @@ use crate::run::Run;
 const MOST_STUDIED: usize = 50;
 /// With fewer good runs than this, the spec is a guess and says so.
 const ENOUGH_RUNS: usize = 10;
+/// "Only once" and "always last" get no slack, so it takes this many cases to believe them.
+pub const SUPPORT_FOR_EXACT: usize = 5;
+/// A cap gives up its slack if this many failed runs would hide in it.
+const FAILURES_IN_SLACK: usize = 2;
 /// How often chance alone may produce a rule.
 const SIGNIFICANCE: f64 = 0.05;
 
@@ -64,6 +68,13 @@ impl<'s> Evidence<'s> {
     /// A bound above the most that a good run needed. A few runs have seen little of the range.
     pub fn with_slack(&self, most: f64) -> f64 {
         most * if self.is_thin() { 2.0 } else { 1.25 }
+    }
+
+    /// A bound on a count, from its highest in a good run and its value in each failed run.
+    pub fn cap(&self, most: usize, in_failed: &[usize]) -> usize {
+        let loose = self.with_slack(most as f64).ceil() as usize;
+        let hidden = in_failed.iter().filter(|&&count| most < count && count <= loose).count();
+        if hidden >= FAILURES_IN_SLACK && !self.is_thin() { most } else { loose }
     }
 }
 

@@ -35,7 +35,7 @@ fn heading(section: Section) -> &'static str {
         Section::Sources => "--- No made-up ids: each stands in something that the agent was given",
         Section::Commands => "--- Common rules for a shell, tried on these runs",
         Section::Counts => "--- Counts",
-        Section::Budgets => "--- Budgets, with some slack",
+        Section::Budgets => "--- Budgets",
     }
 }
 

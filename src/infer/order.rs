@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 
 use super::arguments::{Arguments, value_of};
 use super::candidate::{Candidate, Order};
-use super::evidence::{Evidence, is_significant};
+use super::evidence::{Evidence, SUPPORT_FOR_EXACT, is_significant};
 use super::spelling::name;
+use crate::run::Run;
 
 /// More ways than this to begin work on a value are no pattern.
 const MOST_OPENERS: usize = 2;
@@ -90,7 +91,8 @@ fn openers<'s>(groups: &[Group<'s>]) -> Vec<(Vec<&'s str>, &'s str)> {
 
 /// Whether the tool ends the runs that call it more often than chance explains.
 fn is_final(tool: &str, evidence: &Evidence) -> bool {
-    let ends = |run: &&&crate::run::Run| run.steps().last().is_some_and(|step| step.name == tool);
+    let ends = |run: &&&Run| run.steps().last().is_some_and(|step| step.name == tool);
     let chances = evidence.good.iter().filter(ends).map(|run| 1.0 / run.steps().count() as f64);
-    is_significant(chances.product(), evidence.studied.len())
+    chances.clone().count() >= SUPPORT_FOR_EXACT
+        && is_significant(chances.product(), evidence.studied.len())
 }

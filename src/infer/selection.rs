@@ -10,7 +10,7 @@ use super::trial::Finding;
 const MOST_IN_A_SECTION: usize = 10;
 const MOST_WARNINGS: usize = 3;
 /// A rule that some good runs break is a `warn` rule if this many keep it for each that does not.
-const KEPT_PER_BREACH: usize = 6;
+const KEPT_PER_BREACH: usize = 5;
 /// Caps on single tools that catch no failed run. Every tool has one, and few matter.
 const MOST_IDLE_COUNTS: usize = 3;
 
@@ -26,7 +26,7 @@ pub fn select<'s>(mut findings: Vec<Finding<'s>>, evidence: &Evidence) -> Vec<Fi
     rules.retain(|Finding { rule, score }| {
         let is_idle = matches!(rule, Candidate::Count { .. }) && score.catches() == 0;
         idle_counts += usize::from(is_idle);
-        !is_idle || idle_counts <= MOST_IDLE_COUNTS
+        !is_idle || (idle_counts <= MOST_IDLE_COUNTS && !evidence.is_thin())
     });
     let mut sections = BTreeMap::new();
     rules.retain(|finding| {
@@ -45,7 +45,7 @@ pub fn select<'s>(mut findings: Vec<Finding<'s>>, evidence: &Evidence) -> Vec<Fi
 fn is_worth_a_warning(Finding { rule, score }: &Finding, evidence: &Evidence) -> bool {
     let is_telling = match rule {
         Candidate::Order(order) => !order.must_succeed,
-        Candidate::Sourced { tool, .. } => tool.is_some(),
+        Candidate::Sourced { tools, .. } => tools.as_ref().is_some_and(|tools| tools.len() == 1),
         Candidate::Command(_) => true,
         _ => false,
     };
@@ -72,7 +72,12 @@ fn is_implied(rule: &Candidate, others: &[&Candidate]) -> bool {
         return follows(order, others);
     }
     others.iter().any(|&other| match (rule, other) {
-        (Sourced { field, .. }, Sourced { tool: None, field: every, .. }) => field == every,
+        (Sourced { tools, field, .. }, Sourced { tools: wider, field: same, .. }) => {
+            let is_among = |wider: &Vec<&str>| {
+                tools.as_ref().is_some_and(|tools| tools.iter().all(|tool| wider.contains(tool)))
+            };
+            field == same && wider.as_ref().is_none_or(is_among)
+        }
         (&Called(tool), &Called(later)) => {
             follows(&Order { earlier: vec![tool], must_succeed: false, later, key: None }, others)
         }

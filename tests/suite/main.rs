@@ -10,6 +10,7 @@ mod diff_command;
 mod docs;
 mod examples;
 mod formats;
+mod infer_command;
 mod library;
 mod limits;
 mod model;
