@@ -79,12 +79,17 @@ impl<A: Copy> Formula<A> {
 
     /// What is left of the formula once the known atoms are filled in.
     pub fn assume(&self, value: &impl Fn(A) -> Option<bool>) -> Self {
+        self.replace(&mut |atom| value(atom).map_or(Self::Atom(atom), Self::Constant))
+    }
+
+    /// The formula with a formula in place of each atom.
+    pub fn replace<B: Copy>(&self, with: &mut impl FnMut(A) -> Formula<B>) -> Formula<B> {
         match self {
-            Self::Constant(_) => self.clone(),
-            Self::Atom(atom) => value(*atom).map_or(Self::Atom(*atom), Self::Constant),
-            Self::Not(inner) => inner.assume(value).negate(),
-            Self::All(parts) => Self::all(parts.iter().map(|part| part.assume(value))),
-            Self::Any(parts) => Self::any(parts.iter().map(|part| part.assume(value))),
+            Self::Constant(constant) => Formula::Constant(*constant),
+            Self::Atom(atom) => with(*atom),
+            Self::Not(inner) => inner.replace(with).negate(),
+            Self::All(parts) => Formula::all(parts.iter().map(|part| part.replace(with))),
+            Self::Any(parts) => Formula::any(parts.iter().map(|part| part.replace(with))),
         }
     }
 

@@ -40,6 +40,8 @@ mod trace;
 
 mod check;
 
+mod analysis;
+
 mod spec;
 
 #[cfg(feature = "cli")]
@@ -55,6 +57,9 @@ mod report;
 #[doc(hidden)]
 pub mod cli;
 
+pub use crate::analysis::{
+    Comparison, Explanation, Finding, FindingKind, Lint, Relation, ToolList, ToolListError,
+};
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
 pub use crate::diagnostic::{CompileError, Diagnostic};
 pub use crate::run::{Event, EventKind, Run, Status};

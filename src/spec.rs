@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use crate::analysis::{self, Comparison, Explanation, Finding, Lint, ToolList};
 use crate::check::{Checker, RuleResult, Verdict};
 use crate::compile::{Program, compile};
 use crate::diagnostic::{CompileError, Diagnostic};
@@ -76,6 +77,26 @@ impl Spec {
     pub fn monitor(&self) -> Monitor {
         let reported = vec![false; self.program.rules.len()];
         Monitor { checker: self.checker(), run: Run::new(), reported }
+    }
+
+    /// Says what each rule means. [`Explanation`] has an example.
+    pub fn explain(&self) -> Vec<Explanation> {
+        analysis::explain(&self.program)
+    }
+
+    /// Looks for faults in the spec itself. [`Lint`] has an example.
+    pub fn lint(&self) -> Lint {
+        analysis::lint(&self.program)
+    }
+
+    /// Finds the names and arguments that are not in `tools`. [`ToolList`] has an example.
+    pub fn check_tools(&self, tools: &ToolList) -> Vec<Finding> {
+        tools.check(&self.program)
+    }
+
+    /// Says how `new` stands to this spec. [`Comparison`] has an example.
+    pub fn compare(&self, new: &Self) -> Comparison {
+        analysis::compare(&self.program, &new.program)
     }
 
     pub(crate) fn checker(&self) -> Checker {

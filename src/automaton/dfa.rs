@@ -58,6 +58,10 @@ impl Dfa {
         self.letters
     }
 
+    pub(super) fn table(&self) -> &[State] {
+        &self.table
+    }
+
     pub fn states(&self) -> usize {
         self.accepting.len()
     }

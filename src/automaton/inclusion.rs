@@ -42,9 +42,7 @@ impl Inclusion {
         }
         budget.spend(states * states * letters / 2)?;
         let all = || 0..states as State;
-        let table: Vec<State> =
-            all().flat_map(|state| (0..letters).map(move |l| dfa.next(state, l))).collect();
-        let predecessors = Predecessors::new(letters, &table);
+        let predecessors = Predecessors::new(letters, dfa.table());
         let mut escapes = FixedBitSet::with_capacity(states * states);
         let mut is_new = |&(p, q): &(State, State)| !escapes.put(p as usize * states + q as usize);
         let mut pending = Vec::new();

@@ -2,6 +2,7 @@
 
 mod counter;
 mod dfa;
+mod distances;
 mod inclusion;
 mod minimize;
 mod order;
@@ -10,6 +11,7 @@ mod sequence;
 
 pub use counter::{Bounds, Counter};
 pub use dfa::Dfa;
+pub use distances::Distances;
 pub use order::{Precedence, Response};
 pub use scope::Scope;
 pub use sequence::{Repetition, sequence};
@@ -42,6 +44,14 @@ impl Default for Budget {
 }
 
 impl Budget {
+    pub fn new(work: usize) -> Self {
+        Self(work)
+    }
+
+    pub fn left(&self) -> usize {
+        self.0
+    }
+
     pub fn spend(&mut self, work: usize) -> Result<(), TooBig> {
         let left = self.0.checked_sub(work);
         self.0 = left.unwrap_or(0);

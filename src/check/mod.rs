@@ -22,6 +22,7 @@ use self::classify::{ClassId, Classifier};
 use self::coverage::Coverage;
 use self::keys::Key;
 use self::lanes::Lanes;
+pub use self::predicate::{accepts, passes_test};
 use self::progress::Seen;
 use self::tracker::Tracker;
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};

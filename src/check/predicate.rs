@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
-use super::view::{Fields, Value};
+use super::view::{Fields, Value, View};
 use crate::compile::{Check, Literal, Test};
-use crate::json::Kind;
+use crate::json::{Json, Kind};
+use crate::run::Event;
 use crate::syntax::ast::Comparison;
 
 pub fn holds(test: &Test, subject: &impl Fields) -> bool {
@@ -12,6 +13,16 @@ pub fn holds(test: &Test, subject: &impl Fields) -> bool {
         Test::Field(field, check) => subject.any(field, &mut |value| passes(check, value)),
         Test::Shell(pattern) => subject.script().is_some_and(|script| script.runs(pattern)),
     }
+}
+
+/// Whether an event on its own, with no `error when`, passes a test.
+pub fn passes_test(test: &Test, event: &Event) -> bool {
+    holds(test, &View::new(event))
+}
+
+/// Whether a field with this value passes a check.
+pub fn accepts(check: &Check, value: &Json) -> bool {
+    passes(check, Value::Json(value.parse().root()))
 }
 
 fn passes(check: &Check, value: Value) -> bool {

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::outputs::{Outputs, destination};
 use super::pipeline::lock;
 use super::scan::Consumer;
-use super::{Error, Exit, terminal};
+use super::{Error, Exit, spec_file, terminal};
 use crate::check::Checker;
 use crate::report;
 use crate::spec::Spec;
@@ -18,6 +18,9 @@ pub struct Options {
     /// Rules to check, in place of a spec file
     #[arg(short = 'e', long = "rules", value_name = "RULES")]
     pub rules: Vec<String>,
+    /// An MCP, OpenAI or Anthropic list of tools; a name or argument that it lacks is an error
+    #[arg(long, value_name = "FILE")]
+    tools: Option<PathBuf>,
     /// The share of runs that must pass a rule with no `in N% of runs` of its own
     #[arg(long, default_value = "1", value_parser = share, value_name = "SHARE")]
     threshold: f64,
@@ -67,8 +70,16 @@ pub struct Checking<'c> {
 impl<'c> Checking<'c> {
     /// No report may overwrite one of `inputs`.
     pub fn new(spec: &'c Spec, options: &'c Options, inputs: &[PathBuf]) -> Result<Self, Error> {
+        let inputs: Vec<PathBuf> = inputs.iter().chain(&options.tools).cloned().collect();
         let (outputs, rules) =
-            (Outputs::create(options.format, &options.output, inputs)?, spec.program.rules.len());
+            (Outputs::create(options.format, &options.output, &inputs)?, spec.program.rules.len());
+        let findings = spec_file::check_tools(spec, options.tools.as_deref())?;
+        if !findings.is_empty() {
+            terminal::diagnose(
+                &findings.iter().map(|finding| finding.diagnostic().clone()).collect::<Vec<_>>(),
+            );
+            return Err(Error::new("the spec does not fit the tool list"));
+        }
         let is_html = outputs.wants(Report::Html);
         let examples = if is_html { report::html::examples_for_each(rules) } else { 1 };
         let detail =

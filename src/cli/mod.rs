@@ -3,8 +3,11 @@
 mod check;
 mod checking;
 mod child;
+mod compare;
 mod diff;
+mod explain;
 mod inputs;
+mod lint;
 mod outputs;
 mod pipeline;
 mod progress;
@@ -36,6 +39,16 @@ enum Command {
     Show(show::Arguments),
     Diff(diff::Arguments),
     Run(run::Arguments),
+    Explain(explain::Arguments),
+    Lint(lint::Arguments),
+    Compare(compare::Arguments),
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
 }
 
 /// The exit statuses.
@@ -73,6 +86,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             Command::Check(arguments) => check::run(&arguments),
             Command::Diff(arguments) => diff::run(&arguments),
             Command::Run(arguments) => run::run(&arguments),
+            Command::Explain(arguments) => explain::run(&arguments),
+            Command::Lint(arguments) => lint::run(&arguments),
+            Command::Compare(arguments) => compare::run(&arguments),
             Command::Show(arguments) => show::run(&arguments),
         },
         Err(usage) => {

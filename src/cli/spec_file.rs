@@ -4,16 +4,51 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::{Error, terminal};
+use crate::analysis::{Finding, ToolList};
 use crate::limits;
 use crate::spec::Spec;
 
 const ORDER: &str = "the spec comes first, then the traces: `trajc check rules.traj runs.jsonl`";
 
+/// For a command that takes one spec and no trace.
+#[derive(clap::Args)]
+pub struct Source {
+    /// The spec, unless -e is given
+    #[arg(required_unless_present = "rules", conflicts_with = "rules")]
+    spec: Option<PathBuf>,
+    /// Rules in place of a spec file
+    #[arg(short = 'e', long = "rules", value_name = "RULES")]
+    rules: Vec<String>,
+}
+
+impl Source {
+    pub fn compile(&self) -> Result<Spec, Error> {
+        Ok(split(&self.rules, self.spec.as_slice())?.0)
+    }
+}
+
+pub fn load(path: &Path) -> Result<Spec, Error> {
+    compile(&path.display().to_string(), &read(path)?)
+}
+
+/// What the spec names that the tool list at `path`, if there is one, does not have.
+pub fn check_tools(spec: &Spec, path: Option<&Path>) -> Result<Vec<Finding>, Error> {
+    let Some(path) = path else { return Ok(Vec::new()) };
+    let unusable = |cause: &dyn std::fmt::Display| {
+        Error::new(format!("cannot use the tool list {}: {cause}", path.display()))
+    };
+    let reader = std::fs::File::open(path).and_then(crate::trace::plain);
+    let text = reader
+        .and_then(|reader| std::io::read_to_string(reader.take(limits::RUN_BYTES as u64)))
+        .map_err(|error| unusable(&error))?;
+    Ok(spec.check_tools(&ToolList::parse(&text).map_err(|error| unusable(&error))?))
+}
+
 /// The spec, which is the first of `paths` unless `-e` has given the rules, and the other paths.
 pub fn split<'p>(rules: &[String], paths: &'p [PathBuf]) -> Result<(Spec, &'p [PathBuf]), Error> {
     match paths.split_first() {
         _ if !rules.is_empty() => Ok((compile("<rules>", &rules.join("\n"))?, paths)),
-        Some((path, others)) => Ok((compile(&path.display().to_string(), &read(path)?)?, others)),
+        Some((path, others)) => Ok((load(path)?, others)),
         None => Err(Error::hinted(
             "no spec was given",
             "name a `.traj` file, or give the rules with `-e`",

@@ -42,10 +42,7 @@ impl Compiler {
     }
 
     pub fn shell(&mut self, commands: &[ast::Text], span: &Span) -> Result<Formula<Atom>, Fault> {
-        let fields = SCRIPT_ARGUMENTS.map(|key| Field {
-            path: vec![Segment::Key(key.to_owned())],
-            ..Field::whole(Root::Args)
-        });
+        let fields = SCRIPT_ARGUMENTS.map(Field::argument);
         let steps = self.subject(EVERY_STEP);
         self.probe(&steps, Want::Value(fields.to_vec()), span);
         let mut tests = Vec::new();

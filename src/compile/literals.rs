@@ -111,5 +111,9 @@ pub fn regex(text: &Text, room: &mut usize) -> Result<Pattern, Fault> {
     let config = Regex::config().nfa_size_limit(Some(limits::REGEX_BYTES));
     let regex = Regex::builder().configure(config).build_from_hir(&tree);
     *room = room.saturating_sub(regex.as_ref().map_or(limits::REGEX_BYTES, Regex::memory_usage));
-    Ok(Pattern { source: text.node.to_owned(), regex: regex.map_err(|_| too_big())? })
+    Ok(Pattern {
+        source: text.node.to_owned(),
+        tree: tree.into(),
+        regex: regex.map_err(|_| too_big())?,
+    })
 }

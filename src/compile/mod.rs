@@ -2,6 +2,7 @@
 
 mod alphabet;
 mod conditions;
+mod event_kinds;
 mod leaves;
 mod literals;
 mod machines;
@@ -17,8 +18,10 @@ mod statements;
 use std::sync::Arc;
 
 pub use self::alphabet::Alphabet;
+pub use self::event_kinds::{Traits, event_kinds};
 pub use self::leaves::connect;
 pub use self::names::{Name, NameSet, short_name};
+pub use self::nouns::article;
 pub use self::predicate::{Check, Fact, Field, Literal, Root, SCRIPT_ARGUMENTS, Segment, Test};
 pub use self::program::*;
 use crate::diagnostic::{CompileError, Fault, Source};

@@ -51,6 +51,19 @@ impl NameSet {
         format!("(?s:{})", self.globs.iter().map(translate).collect::<Vec<_>>().join("|"))
     }
 
+    pub fn has(&self, name: &Name) -> bool {
+        if matches!(name, Name::Exact(_)) { &self.exact } else { &self.globs }.contains(name.text())
+    }
+
+    /// The same, and `lookup` for each `mcp__SERVER__lookup` in it.
+    pub fn with_short_names(&self) -> Self {
+        let short = |name: Name| match name {
+            Name::Exact(name) => short_name(&name).map(|short| Name::Exact(short.to_owned())),
+            Name::Glob(glob) => short_name(&glob).map(|short| Name::Glob(short.to_owned())),
+        };
+        self.names().chain(self.names().filter_map(short)).collect()
+    }
+
     pub fn names(&self) -> impl Iterator<Item = Name> {
         let exact = self.exact.iter().cloned().map(Name::Exact);
         exact.chain(self.globs.iter().cloned().map(Name::Glob))

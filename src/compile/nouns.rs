@@ -59,3 +59,12 @@ fn phrase(condition: &Condition, nested: bool, program: &Program) -> String {
     };
     if nested { format!("({text})") } else { text }
 }
+
+/// "a successful fetch", but a bare "close": a tool's name needs no article.
+pub fn article(noun: &str) -> String {
+    match noun.split(' ').next() {
+        Some("successful" | "failed" | "user" | "step" | "span") => format!("a {noun}"),
+        Some("assistant") => format!("an {noun}"),
+        _ => noun.to_owned(),
+    }
+}

@@ -104,10 +104,17 @@ pub enum Literal {
 }
 
 /// A compiled regex that is equal to another with the same source.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Pattern {
     pub source: String,
+    pub tree: std::sync::Arc<regex_syntax::hir::Hir>,
     pub regex: Regex,
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.source.fmt(f)
+    }
 }
 
 impl PartialEq for Pattern {
@@ -127,6 +134,10 @@ impl Hash for Pattern {
 impl Field {
     pub fn whole(root: Root) -> Self {
         Self { root, path: Vec::new(), length: false }
+    }
+
+    pub fn argument(key: &str) -> Self {
+        Self { path: vec![Segment::Key(key.to_owned())], ..Self::whole(Root::Args) }
     }
 
     /// Whether it is the whole of `root`, with no path and no `len`.

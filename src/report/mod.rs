@@ -1,5 +1,6 @@
 //! One file per output format. Each returns text, and none does any I/O.
 
+pub mod analysis;
 pub mod diff;
 pub mod github;
 pub mod html;

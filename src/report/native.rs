@@ -4,9 +4,13 @@ use crate::json::Json;
 use crate::run::{Event, EventKind, Run, Status};
 
 pub fn line(run: &Run) -> String {
+    super::json::harmless(record(run).raw().to_owned()) + "\n"
+}
+
+pub fn record(run: &Run) -> Json<'static> {
     let meta: indexmap::IndexMap<&str, Json> =
         run.meta.iter().map(|(key, value)| (&**key, value.clone())).collect();
-    let record = object([
+    object([
         ("case_id", run.case().map(Json::string)),
         ("trial", run.trial.map(Json::from_value)),
         ("input", run.input.clone()),
@@ -16,9 +20,26 @@ pub fn line(run: &Run) -> String {
         ("tokens", run.tokens.clone()),
         ("duration", run.duration.clone()),
         ("metadata", (!meta.is_empty()).then(|| Json::object(meta))),
-        ("trajectory", Some(Json::array(run.events.iter().map(event)))),
-    ]);
-    super::json::harmless(record.raw().to_owned()) + "\n"
+        ("trajectory", Some(trajectory(run))),
+    ])
+}
+
+pub fn trajectory(run: &Run) -> Json<'static> {
+    Json::array(run.events.iter().map(event))
+}
+
+/// An event in a few words, with all that it has but its status and batch.
+pub fn brief(event: &Event) -> String {
+    let whole = self::event(event);
+    let document = whole.parse();
+    let words = document.root().members().filter_map(|member| match member.raw_key() {
+        b"status" | b"batch" => None,
+        b"text" if member.raw() == "\"\"" => None,
+        b"tool" | b"role" => Some(member.text().into_owned()),
+        b"args" | b"text" => Some(member.raw().to_owned()),
+        _ => Some(format!("{}={}", member.key(), member.raw())),
+    });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 fn event(event: &Event) -> Json<'static> {

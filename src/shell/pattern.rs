@@ -27,6 +27,12 @@ impl CommandPattern {
         Ok(Self { program: base_name(program).to_owned(), plain, flags })
     }
 
+    /// A command that it matches.
+    pub fn example(&self) -> String {
+        let words = [&self.program].into_iter().chain(&self.plain).chain(&self.flags);
+        shlex::try_join(words.map(String::as_str)).unwrap_or_default()
+    }
+
     /// Whether it matches `words` with the program at one of the indexes in `programs`.
     pub(super) fn matches(&self, words: &[String], programs: &[usize]) -> bool {
         // The first that fits has the most words after it, so no later one need be tried.

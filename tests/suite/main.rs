@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod analysis;
+mod analysis_commands;
 mod browser;
 mod check_command;
 mod conformance;

@@ -1,9 +1,8 @@
 //! Why a rule about how many steps there are, or in what shape, failed.
 
-use super::order::article;
 use super::{Blame, Reason, Stretch};
 use crate::automaton::Bounds;
-use crate::compile::{Atom, EVERY_STEP, MatcherId, Part, PathForm, PathItem};
+use crate::compile::{Atom, EVERY_STEP, MatcherId, Part, PathForm, PathItem, article};
 use crate::formula::Formula;
 use crate::run::{EventKind, Status};
 use crate::text::{list, plural};

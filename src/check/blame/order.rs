@@ -1,7 +1,7 @@
 //! Why `a < b` or `a -> b` failed.
 
 use super::{Blame, Reason, Stretch};
-use crate::compile::{MatcherId, Order};
+use crate::compile::{MatcherId, Order, article};
 use crate::text::{list, plural};
 
 impl Blame<'_> {
@@ -126,14 +126,5 @@ impl Blame<'_> {
         reason.sentence += &format!(": {} {was}", self.label(other));
         reason.gist += &format!(" (only for another {key})");
         reason.noting([other], &format!("another {key}"))
-    }
-}
-
-/// "a successful fetch", but a bare "close": a tool's name needs no article.
-pub(super) fn article(noun: &str) -> String {
-    match noun.split(' ').next() {
-        Some("successful" | "failed" | "user" | "step" | "span") => format!("a {noun}"),
-        Some("assistant") => format!("an {noun}"),
-        _ => noun.to_owned(),
     }
 }

@@ -1,0 +1,161 @@
+//! A rule's automaton as a picture, with edges named after the rule's own matchers.
+
+use indexmap::IndexMap;
+
+use crate::automaton::{Dfa, Letter, LetterSet, State};
+use crate::compile::{EVERY_STEP, Program, Rule};
+use crate::text::{list, printable, shorten};
+
+#[derive(Clone, Debug)]
+pub struct Diagram {
+    title: String,
+    /// For each state: whether it accepts, and whether it is the dead one.
+    states: Vec<(bool, bool)>,
+    edges: Vec<(State, State, String)>,
+}
+
+impl Diagram {
+    pub fn new(dfa: &Dfa, rule: &Rule, program: &Program) -> Self {
+        let mut matchers = IndexMap::<LetterSet, &str>::new();
+        for id in rule.alphabet.matchers().filter(|&id| id != EVERY_STEP).chain([EVERY_STEP]) {
+            matchers.entry(rule.alphabet.letters_of(id)).or_insert(&program.matcher(id).noun);
+        }
+        let namer = Namer { matchers, rule };
+        let mut edges = Vec::new();
+        for state in (0..dfa.states() as State).filter(|&state| dfa.decided(state) != Some(false)) {
+            let mut targets = IndexMap::<State, LetterSet>::new();
+            (0..dfa.letters()).for_each(|letter| {
+                targets
+                    .entry(dfa.next(state, letter))
+                    .or_insert_with(|| LetterSet::with_capacity(dfa.letters()))
+                    .insert(letter)
+            });
+            edges.extend(
+                targets.into_iter().map(|(target, letters)| (state, target, namer.label(&letters))),
+            );
+        }
+        let states = (0..dfa.states() as State)
+            .map(|state| (dfa.accepts(state), dfa.decided(state) == Some(false)))
+            .collect();
+        Self { title: rule.name.clone(), states, edges }
+    }
+
+    /// A double circle is a state in which the run may end.
+    pub fn dot(&self) -> String {
+        let quote = |text: &str| {
+            format!("\"{}\"", printable(text).replace('\\', "\\\\").replace('"', "\\\""))
+        };
+        let mut text = format!(
+            "digraph {{\n  label={};\n  rankdir=LR;\n  start [shape=point];\n  start -> 0;\n",
+            quote(&self.title)
+        );
+        for (state, &(accepts, is_dead)) in self.states.iter().enumerate() {
+            let shape = if is_dead {
+                "box, label=fail, color=red"
+            } else if accepts {
+                "doublecircle"
+            } else {
+                "circle"
+            };
+            text += &format!("  {state} [shape={shape}];\n");
+        }
+        text.extend(
+            self.edges
+                .iter()
+                .map(|(from, to, label)| format!("  {from} -> {to} [label={}];\n", quote(label))),
+        );
+        text + "}\n"
+    }
+
+    pub fn mermaid(&self) -> String {
+        let escape = |c: char| {
+            if "\"#<>&`\\%;".contains(c) { format!("#{};", u32::from(c)) } else { c.to_string() }
+        };
+        let quote =
+            |text: &str| format!("\"{}\"", printable(text).chars().map(escape).collect::<String>());
+        let mut text = format!("flowchart LR\n  start([{}]) --> s0\n", quote(&self.title));
+        for (state, &(accepts, is_dead)) in self.states.iter().enumerate() {
+            let node = if is_dead {
+                "[fail]".to_owned()
+            } else if accepts {
+                format!("((({state})))")
+            } else {
+                format!("(({state}))")
+            };
+            text += &format!("  s{state}{node}\n");
+        }
+        text.extend(
+            self.edges
+                .iter()
+                .map(|(from, to, label)| format!("  s{from} -->|{}| s{to}\n", quote(label))),
+        );
+        text
+    }
+}
+
+struct Namer<'n> {
+    matchers: IndexMap<LetterSet, &'n str>,
+    rule: &'n Rule,
+}
+
+impl Namer<'_> {
+    fn label(&self, letters: &LetterSet) -> String {
+        if letters.is_full() {
+            return "any event".to_owned();
+        }
+        // Only one edge out of a state has the events that no matcher names.
+        if letters.ones().any(|letter| self.matchers.keys().all(|set| !set[letter])) {
+            let steps = self.rule.alphabet.letters_of(EVERY_STEP);
+            let is_no_step = !steps.is_clear() && steps.is_disjoint(letters);
+            let is_unnamed = |letter| self.matchers.keys().all(|set| !set[letter]);
+            let is_alone = self.matchers.keys().all(|set| set.is_subset(&steps))
+                && letters.ones().all(is_unnamed);
+            return if is_no_step && is_alone { "not a step" } else { "anything else" }.to_owned();
+        }
+        let mut whole: Vec<_> = self
+            .matchers
+            .iter()
+            .filter(|(set, _)| !set.is_clear() && set.is_subset(letters))
+            .collect();
+        whole.sort_by_key(|(set, _)| std::cmp::Reverse(set.count_ones(..)));
+        let (mut rest, mut names) = (letters.clone(), Vec::new());
+        for (set, &noun) in whole {
+            names.extend(
+                (!rest.is_disjoint(set))
+                    .then(|| if noun == "step" { "any step" } else { noun }.to_owned()),
+            );
+            rest.difference_with(set);
+        }
+        names.extend(rest.ones().filter_map(|letter| self.letter(letter, &rest)));
+        shorten(&list(names, "or"), 160).into_owned()
+    }
+
+    /// `None` for the same-batch twin of a letter that is also in `among`.
+    fn letter(&self, letter: Letter, among: &LetterSet) -> Option<String> {
+        let twins = self.rule.alphabet.joining(0);
+        let batch = match (twins, letter.checked_sub(twins)) {
+            (0, _) => "",
+            (_, Some(twin)) if among[twin] => return None,
+            (_, Some(_)) => " in the same batch",
+            (_, None) if among[letter + twins] => "",
+            (_, None) => " in a new batch",
+        };
+        let named = || self.matchers.iter().filter(|(_, noun)| **noun != "step");
+        let (has, lacks): (Vec<_>, Vec<_>) = named().partition(|(set, _)| set[letter]);
+        if has.is_empty() {
+            return Some(format!("another step{batch}"));
+        }
+        let could_have =
+            |set: &LetterSet| set.ones().any(|other| has.iter().all(|(ours, _)| ours[other]));
+        let lacks =
+            lacks.iter().filter(|(set, _)| could_have(set)).map(|(_, noun)| format!("not {noun}"));
+        Some(
+            has.iter()
+                .map(|(_, noun)| (**noun).to_owned())
+                .chain(lacks)
+                .collect::<Vec<_>>()
+                .join(" & ")
+                + batch,
+        )
+    }
+}

@@ -1,0 +1,183 @@
+//! A rule as a sentence.
+
+use crate::automaton::Bounds;
+use crate::compile::{
+    DataRule, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Program, Root,
+    Rule, Sameness, article,
+};
+use crate::text::{list, plural};
+
+pub fn english(rule: &Rule, program: &Program) -> String {
+    let mut clause = Speaker(program).part(&rule.root);
+    if let Some(per) = &rule.per {
+        clause = format!(
+            "for each {}, {clause}",
+            list(per.keys.iter().map(|key| list(key, "or else")), "and")
+        );
+    }
+    let mut letters = clause.chars();
+    let sentence: String =
+        letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect();
+    let share = rule
+        .threshold
+        .map(|share| format!(" This must hold in {}% of runs.", (share * 1e8).round() / 1e6));
+    format!(
+        "{sentence}.{}{}",
+        share.unwrap_or_default(),
+        if rule.warn { " Breaking it is only a warning." } else { "" }
+    )
+}
+
+struct Speaker<'s>(&'s Program);
+
+impl Speaker<'_> {
+    fn noun(&self, matcher: MatcherId) -> &str {
+        &self.0.matcher(matcher).noun
+    }
+
+    fn part(&self, part: &Part) -> String {
+        let nested = |part: &Part| {
+            if part.children().is_empty() {
+                self.part(part)
+            } else {
+                format!("({})", self.part(part))
+            }
+        };
+        let joined = |parts: &[Part], word| parts.iter().map(nested).collect::<Vec<_>>().join(word);
+        let clause = |limit: Option<MatcherId>, words: &str| {
+            limit.map(|limit| format!(" {words} {}", self.noun(limit))).unwrap_or_default()
+        };
+        match &part.kind {
+            PartKind::Order(Order { earlier, later, since, apart }) => {
+                let batch = if *apart { ", not issued in the same batch" } else { "" };
+                format!(
+                    "every {} has an earlier {}{}{batch}",
+                    self.noun(*later),
+                    self.noun(*earlier),
+                    clause(*since, "since the latest")
+                )
+            }
+            PartKind::Response { cause, effect, within } => {
+                let deadline = within
+                    .map(|steps| format!(" within {}", plural(steps, "step")))
+                    .unwrap_or_default();
+                format!(
+                    "every {} is followed by {}{deadline}",
+                    self.noun(*cause),
+                    article(self.noun(*effect))
+                )
+            }
+            PartKind::Count { of, bounds } => self.count(*of, *bounds),
+            PartKind::Path { items, form } => self.path(items, *form),
+            PartKind::After(scope) => {
+                format!(
+                    "after each {}{}, {}",
+                    self.noun(scope.anchor),
+                    clause(scope.limit, "and until the next"),
+                    self.part(&scope.body)
+                )
+            }
+            PartKind::Before(scope) => {
+                format!(
+                    "before each {}{}, {}",
+                    self.noun(scope.anchor),
+                    clause(scope.limit, "and from the latest"),
+                    self.part(&scope.body)
+                )
+            }
+            PartKind::Data(rule) => self.data(rule),
+            PartKind::Fact(_) => format!("the run's facts satisfy `{}`", self.0.text(&part.span)),
+            PartKind::Surfaced(_) => {
+                "if a step fails, the output says that something went wrong".to_owned()
+            }
+            PartKind::Not(inner) => format!("it is not the case that {}", nested(inner)),
+            PartKind::And(parts) => joined(parts, ", and "),
+            PartKind::Or(parts) => format!("either {}", joined(parts, ", or ")),
+            PartKind::If(pair) => format!("if {}, then {}", nested(&pair[0]), self.part(&pair[1])),
+        }
+    }
+
+    fn count(&self, of: MatcherId, bounds: Bounds) -> String {
+        let amount = match bounds {
+            Bounds::Range { from: 0, until: Some(1) } => {
+                return format!("there is no {}", self.noun(of));
+            }
+            Bounds::Range { from: 1, until: None } => {
+                return format!("there is at least one {}", self.noun(of));
+            }
+            Bounds::Range { until: Some(0), .. } => "less than 0".to_owned(),
+            Bounds::Range { from, until: None } => format!("at least {from}"),
+            Bounds::Range { from: 0, until: Some(until) } => format!("at most {}", until - 1),
+            Bounds::Range { from, until: Some(until) } if until == from + 1 => {
+                format!("exactly {from}")
+            }
+            Bounds::Range { from, until: Some(until) } => format!("from {from} to {}", until - 1),
+            Bounds::Except(banned) => format!("not {banned}"),
+        };
+        if of == EVERY_STEP {
+            format!("the number of steps is {amount}")
+        } else {
+            format!("the count of {} is {amount}", self.noun(of))
+        }
+    }
+
+    fn path(&self, items: &[PathItem], form: PathForm) -> String {
+        let item = |item: &PathItem| match (article(self.noun(item.matcher)), item.min, item.max) {
+            _ if item.matcher == EVERY_STEP => "any steps".to_owned(),
+            (noun, 1, Some(1)) => noun,
+            (noun, 0, Some(1)) => format!("perhaps {noun}"),
+            (noun, min, None) => format!("{noun} {min} or more times"),
+            (noun, min, Some(max)) if min == max => format!("{noun} {min} times"),
+            (noun, min, Some(max)) => format!("{noun} {min} to {max} times"),
+        };
+        match (form, items) {
+            (_, []) => "there is no step".to_owned(),
+            (PathForm::Only, [allowed, ..]) => {
+                format!("every step is {}", article(self.noun(allowed.matcher)))
+            }
+            (PathForm::First(step), _) => format!("the first step is {}", article(self.noun(step))),
+            (PathForm::Last(step), _) => format!("the last step is {}", article(self.noun(step))),
+            (PathForm::Listed, _) => format!(
+                "the steps are {}, and nothing else",
+                items.iter().map(item).collect::<Vec<_>>().join(", then ")
+            ),
+        }
+    }
+
+    fn data(&self, rule: &DataRule) -> String {
+        let same = |Sameness { by, except }: &Sameness| {
+            let is_default =
+                matches!(&by[..], [name, args] if name.is(Root::Name) && args.is(Root::Args));
+            let by = if is_default {
+                String::new()
+            } else {
+                format!(", comparing calls by {}", list(by, "and"))
+            };
+            by + &except
+                .map(|skipped| format!(", leaving out {}", self.noun(skipped)))
+                .unwrap_or_default()
+        };
+        match rule {
+            DataRule::Loop { times, sameness } => format!(
+                "no call or block of calls is made {times} times in a row{}",
+                same(sameness)
+            ),
+            DataRule::Repeat { times, within, sameness } => {
+                let window = within
+                    .map(|steps| format!(" within {}", plural(steps, "step")))
+                    .unwrap_or_default();
+                format!("no call is made {times} times{window}{}", same(sameness))
+            }
+            DataRule::Sum { of, field, operator, bound } => format!(
+                "the sum of {field} over every {} is {} {bound}",
+                self.noun(*of),
+                operator.english()
+            ),
+            DataRule::From { user, field, source } => format!(
+                "the {field} of every {} appears in an earlier {}",
+                self.noun(*user),
+                self.noun(*source)
+            ),
+        }
+    }
+}

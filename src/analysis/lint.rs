@@ -1,0 +1,303 @@
+//! Faults in a spec itself. Each finding is proved.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::prover::{Answer, Claim, Prover, Stance};
+use crate::compile::{Atom, Name, Part, PartKind, PathForm, Program, Rule, compile};
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::syntax::spell_name;
+use crate::text::{list, shorten};
+
+/// A contradiction is cut down to a smallest set if that takes no more tries than this.
+const MOST_SUBSETS: usize = 2000;
+
+/// What is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// No run passes all of these rules.
+    Contradiction,
+    /// The first rule follows from the others.
+    Redundant,
+    /// No run fails this rule.
+    AlwaysTrue,
+    /// These rules make it impossible to call a tool that the spec seems to allow.
+    Uncallable,
+    /// A name that is not in the [`ToolList`](crate::ToolList).
+    UnknownTool,
+    /// An argument that the [`ToolList`](crate::ToolList) does not give that tool.
+    UnknownField,
+}
+
+/// One fault in a spec. [`Lint`] has an example.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub(super) kind: FindingKind,
+    pub(super) rules: Vec<String>,
+    pub(super) diagnostic: Diagnostic,
+}
+
+impl Finding {
+    /// What is wrong.
+    pub fn kind(&self) -> FindingKind {
+        self.kind
+    }
+
+    /// The rules that it is about, by label or text.
+    pub fn rules(&self) -> &[String] {
+        &self.rules
+    }
+
+    /// The finding in words, over the spans of all its rules.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.diagnostic
+    }
+}
+
+/// What linting a spec found.
+///
+/// ```
+/// let lint = trajc::Spec::compile("called b; steps <= 9; a < b; never a")?.lint();
+/// assert_eq!(lint.findings()[0].kind(), trajc::FindingKind::Contradiction);
+/// assert_eq!(lint.findings()[0].rules(), ["called b", "a < b", "never a"]);
+/// # Ok::<(), trajc::CompileError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Lint {
+    findings: Vec<Finding>,
+    undecided: Vec<String>,
+}
+
+impl Lint {
+    /// The faults, each proved.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The rules about which some question had neither a proof nor an example.
+    pub fn undecided(&self) -> &[String] {
+        &self.undecided
+    }
+}
+
+struct Linter<'p> {
+    program: &'p Program,
+    prover: Prover<'p>,
+    findings: Vec<Finding>,
+    undecided: IndexSet<usize>,
+}
+
+pub fn lint(program: &Arc<Program>) -> Lint {
+    // A second program has a rule for each named tool that says that it is called.
+    let names: Vec<&Name> = program.mentions.keys().collect();
+    let spell = |name: &Name| {
+        if let Name::Exact(name) = name { spell_name(name) } else { name.text().to_owned() }
+    };
+    let calls = compile(
+        "",
+        &names.iter().map(|name| format!("called {}\n", spell(name))).collect::<String>(),
+    )
+    .ok()
+    .map(Arc::new);
+    let programs: Vec<&Arc<Program>> = [program].into_iter().chain(&calls).collect();
+    let mut linter = Linter {
+        program,
+        prover: Prover::new(&programs),
+        findings: Vec::new(),
+        undecided: IndexSet::new(),
+    };
+
+    let all = (0..program.rules.len()).map(|rule| Claim::holds(0, rule));
+    let telling: Vec<Claim> = all.filter(|&claim| !linter.is_always_true(claim)).collect();
+    // A rule that some runs may break cannot be relied on in a proof.
+    let is_firm = |claim: &Claim| {
+        !program.rules[claim.rule].warn
+            && program.rules[claim.rule].threshold.is_none_or(|share| share == 1.0)
+    };
+    let firm: Vec<Claim> = telling.iter().copied().filter(is_firm).collect();
+    for &claim in telling.iter().filter(|claim| !is_firm(claim)) {
+        linter.contradictions(vec![claim]);
+    }
+    // Everything follows from a contradiction.
+    if !linter.contradictions(firm.clone()) {
+        linter.redundancies(&telling, firm.clone());
+        for (index, name) in names.iter().enumerate().filter(|_| calls.is_some()) {
+            linter.uncallable(name, Claim::holds(1, index), &firm);
+        }
+    }
+    linter.findings.sort_by_key(|finding| finding.diagnostic.span().start);
+    linter.undecided.sort_unstable();
+    let undecided = linter.undecided.iter().map(|&rule| program.rules[rule].name.clone()).collect();
+    Lint { findings: linter.findings, undecided }
+}
+
+impl Linter<'_> {
+    /// The premises that make `goal` impossible, if that can be proved.
+    fn refute(&mut self, goal: &[Claim], premises: &[Claim]) -> Option<Vec<Claim>> {
+        match self.prover.find(goal, premises) {
+            Answer::Never(core) => return Some(self.prover.minimal(goal, core)),
+            Answer::Unknown(claims) => self
+                .undecided
+                .extend(claims.iter().filter(|claim| claim.program == 0).map(|claim| claim.rule)),
+            Answer::Run(_) => {}
+        }
+        None
+    }
+
+    fn report(
+        &mut self,
+        kind: FindingKind,
+        claims: &[Claim],
+        fault: Fault,
+        others: &[Claim],
+        label: &str,
+    ) {
+        let fault = others
+            .iter()
+            .fold(fault, |fault, &claim| fault.also(self.prover.rule(claim).span.clone(), label));
+        let diagnostic = if kind == FindingKind::Contradiction {
+            fault.error(&self.program.source)
+        } else {
+            fault.warning(&self.program.source)
+        };
+        self.findings.push(Finding {
+            kind,
+            rules: claims.iter().map(|&claim| self.prover.rule(claim).name.clone()).collect(),
+            diagnostic,
+        });
+    }
+
+    fn quoted(&self, claims: &[Claim]) -> String {
+        list(
+            claims.iter().map(|&claim| format!("`{}`", shorten(&self.prover.rule(claim).name, 60))),
+            "and",
+        )
+    }
+
+    fn is_always_true(&mut self, claim: Claim) -> bool {
+        let is_proved = self.refute(&[claim.with(Stance::Fails)], &[]).is_some();
+        if is_proved {
+            let message =
+                format!("{} holds in every run, so it checks nothing", self.quoted(&[claim]));
+            self.report(
+                FindingKind::AlwaysTrue,
+                &[claim],
+                Fault::new(message, self.prover.rule(claim).span.clone(), "no run can fail this"),
+                &[],
+                "",
+            );
+        }
+        is_proved
+    }
+
+    /// Returns whether there are any.
+    fn contradictions(&mut self, mut claims: Vec<Claim>) -> bool {
+        let before = claims.len();
+        while let Some(core) = self.refute(&[], &claims).filter(|core| !core.is_empty()) {
+            let core = self.smaller_contradiction(&claims, core.len()).unwrap_or(core);
+            let (message, label) = match core.len() {
+                1 => (format!("no run can pass {}", self.quoted(&core)), "this can never hold"),
+                _ => (
+                    format!("no run can pass {} together", self.quoted(&core)),
+                    "this cannot hold with the others",
+                ),
+            };
+            self.report(
+                FindingKind::Contradiction,
+                &core,
+                Fault::new(message, self.prover.rule(core[0]).span.clone(), label),
+                &core[1..],
+                "nor can this",
+            );
+            claims.retain(|claim| !core.contains(claim));
+        }
+        claims.len() < before
+    }
+
+    /// A set from which no rule can be dropped may still be larger than another.
+    fn smaller_contradiction(&mut self, claims: &[Claim], size: usize) -> Option<Vec<Claim>> {
+        let (mut subsets, mut next) = (vec![Vec::<Claim>::new()], 0);
+        while let Some(subset) = subsets.get(next).filter(|_| !self.prover.is_worn_out()).cloned() {
+            if matches!(self.prover.find(&[], &subset), Answer::Never(_)) {
+                return Some(subset);
+            }
+            let later = claims.iter().filter(|claim| {
+                subset.len() + 1 < size && subset.last().is_none_or(|last| last.rule < claim.rule)
+            });
+            subsets.extend(
+                later
+                    .take(MOST_SUBSETS - subsets.len())
+                    .map(|&claim| [&subset[..], &[claim]].concat()),
+            );
+            next += 1;
+        }
+        None
+    }
+
+    /// From the last rule up, so that of two equal rules only the second is reported.
+    fn redundancies(&mut self, claims: &[Claim], mut premises: Vec<Claim>) {
+        for &claim in claims.iter().rev() {
+            let others: Vec<Claim> =
+                premises.iter().copied().filter(|&other| other != claim).collect();
+            let Some(core) = self.refute(&[claim.with(Stance::Fails)], &others) else { continue };
+            let message = format!("{} follows from {}", self.quoted(&[claim]), self.quoted(&core));
+            let fault =
+                Fault::new(message, self.prover.rule(claim).span.clone(), "this adds nothing");
+            self.report(
+                FindingKind::Redundant,
+                &[&[claim], &core[..]].concat(),
+                fault,
+                &core,
+                "given this",
+            );
+            premises = others;
+        }
+    }
+
+    fn uncallable(&mut self, name: &Name, called: Claim, premises: &[Claim]) {
+        let program = self.program;
+        let names = |part: &Part| {
+            let atoms = part
+                .matchers()
+                .into_iter()
+                .flat_map(|matcher| program.matcher(matcher).formula.atoms());
+            atoms
+                .into_iter()
+                .any(|atom| matches!(atom, Atom::Name(set) if program.name_sets[set.0].has(name)))
+        };
+        let rules = || premises.iter().map(|&claim| (claim, &program.rules[claim.rule]));
+        let naming: Vec<(Claim, &Rule)> =
+            rules().filter(|(_, rule)| rule.root.descendants().any(names)).collect();
+        let Some(core) = (!naming.is_empty()).then(|| self.refute(&[called], premises)).flatten()
+        else {
+            return;
+        };
+        // One rule that names the tool and rules it out means to, unless another lists it as allowed.
+        let mut bans =
+            |claim: Claim| matches!(self.prover.find(&[called], &[claim]), Answer::Never(_));
+        let (banning, others): (Vec<_>, Vec<_>) =
+            naming.into_iter().partition(|&(claim, _)| bans(claim));
+        let is_meant = banning.iter().any(|(_, rule)| {
+            !matches!(rule.root.kind, PartKind::Order(_) | PartKind::Response { .. })
+        });
+        let is_listed = others
+            .iter()
+            .any(|(_, rule)| matches!(rule.root.kind, PartKind::Path { form: PathForm::Only, .. }));
+        if let (true, Some(span)) = (is_listed || !is_meant, program.mentions.get(name)) {
+            let message = format!(
+                "no passing run can call `{}`, because of {}",
+                name.text(),
+                self.quoted(&core)
+            );
+            self.report(
+                FindingKind::Uncallable,
+                &core,
+                Fault::new(message, span.clone(), "named as if it could be called"),
+                &core,
+                "this rules it out",
+            );
+        }
+    }
+}

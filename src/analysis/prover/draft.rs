@@ -1,0 +1,161 @@
+//! An event that is being made up for an example.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::samples;
+use crate::check::passes_test;
+use crate::compile::{Field, Root, SCRIPT_ARGUMENTS, Segment, Test, Traits};
+use crate::json::Json;
+use crate::run::{Event, EventKind, Status};
+
+/// Longer lists are not made.
+const LONGEST: usize = 1000;
+
+#[derive(Clone)]
+pub struct Draft {
+    pub kind: EventKind,
+    status: Status,
+    name: String,
+    values: IndexMap<Root, Tree>,
+}
+
+#[derive(Clone)]
+pub enum Tree {
+    Leaf(Json<'static>),
+    Object(IndexMap<String, Tree>),
+    Array(Vec<Tree>),
+}
+
+impl Draft {
+    /// An event with these traits, if one is found. `name` suits a step of their name class.
+    pub fn new(traits: &Traits, name: Option<&String>, tests: &IndexSet<Test>) -> Option<Self> {
+        let name = if traits.kind == EventKind::Step { name?.clone() } else { "work".to_owned() };
+        let mut draft =
+            Self { kind: traits.kind, status: traits.status, name, values: IndexMap::new() };
+        for (field, checks) in samples::by_field(traits.answers, tests) {
+            let fits = |draft: &Self| {
+                let event = draft.event();
+                checks.iter().all(|&(check, answer)| {
+                    passes_test(&Test::Field(field.clone(), check.clone()), &event) == answer
+                })
+            };
+            if !fits(&draft) {
+                draft = samples::fitting(&checks)
+                    .map(|value| draft.clone().with(field, value))
+                    .find(fits)?;
+            }
+        }
+        let command = |&(test, answer): &(crate::compile::TestId, bool)| match &tests[test.0] {
+            Test::Shell(pattern) if answer => Some(pattern.example()),
+            _ => None,
+        };
+        let commands: Vec<String> = traits.answers.iter().filter_map(command).collect();
+        if !commands.is_empty() {
+            draft = draft
+                .with(&Field::argument(SCRIPT_ARGUMENTS[0]), Json::string(&commands.join(" && ")));
+            // Any name would do, and this one reads better than "other".
+            if traits.class.is_clear() && !traits.sets.iter().any(|set| set.matches("shell")) {
+                "shell".clone_into(&mut draft.name);
+            }
+        }
+        let event = draft.event();
+        let is_named_so = !event.is_step()
+            || traits
+                .sets
+                .iter()
+                .enumerate()
+                .all(|(index, set)| set.matches(&event.name) == traits.class[index]);
+        let answers_so = traits
+            .answers
+            .iter()
+            .all(|&(test, answer)| passes_test(&tests[test.0], &event) == answer);
+        (is_named_so && answers_so).then_some(draft)
+    }
+
+    /// How much there is to read in it.
+    pub fn weight(&self) -> usize {
+        self.values.len() + usize::from(self.status != Status::Unset)
+    }
+
+    /// Gives `field` this value, or for `len(…)` a list of this length. A value that it has stays.
+    pub fn with(mut self, field: &Field, value: Json<'static>) -> Self {
+        let root = if field.root == Root::Text { Root::Result } else { field.root };
+        self.values.insert(root, Tree::having(self.values.get(&root).cloned(), field, value));
+        self
+    }
+
+    pub fn event(&self) -> Event<'static> {
+        let value = |root| self.values.get(&root).map(Tree::json);
+        let name =
+            value(Root::Name).map_or_else(|| self.name.clone(), |name| name.text().into_owned());
+        let mut event = Event::new(self.kind, name).with_status(self.status);
+        if event.is_message() {
+            event =
+                Event::message(self.kind, value(Root::Result).unwrap_or_else(|| Json::string("")));
+        } else {
+            (event.args, event.content) = (value(Root::Args), value(Root::Result));
+            let details = event.details_mut();
+            (details.code, details.message) = (value(Root::Code), value(Root::Message));
+            (details.duration, details.tool_type) = (value(Root::Duration), value(Root::Type));
+        }
+        let details = event.details_mut();
+        (details.agent, details.depth) = (
+            value(Root::Agent),
+            value(Root::Depth).and_then(|depth| depth.raw().parse().ok()).unwrap_or(0),
+        );
+        event
+    }
+}
+
+impl Tree {
+    pub fn having(tree: Option<Self>, field: &Field, value: Json<'static>) -> Self {
+        let length =
+            value.raw().parse().ok().filter(|&length: &usize| field.length && length <= LONGEST);
+        let value = match (length, field.root) {
+            (Some(length), Root::Args | Root::Result) => {
+                Json::array(vec![Json::from_value(0); length])
+            }
+            (Some(length), _) => Json::string(&"x".repeat(length)),
+            (None, _) => value,
+        };
+        Self::with(tree, &field.path, value)
+    }
+
+    fn with(tree: Option<Self>, path: &[Segment], value: Json<'static>) -> Self {
+        let Some((segment, rest)) =
+            path.split_first().filter(|_| path.len() <= crate::limits::NESTING)
+        else {
+            return tree.unwrap_or(Self::Leaf(value));
+        };
+        match (tree, segment) {
+            (None, Segment::Key(_)) => Self::with(Some(Self::Object(IndexMap::new())), path, value),
+            (None, _) => Self::with(Some(Self::Array(Vec::new())), path, value),
+            (Some(Self::Object(mut members)), Segment::Key(key)) => {
+                members.insert(key.clone(), Self::with(members.get(key).cloned(), rest, value));
+                Self::Object(members)
+            }
+            (Some(Self::Array(mut items)), Segment::Index(_) | Segment::Each) => {
+                let index = if let Segment::Index(index) = segment {
+                    *index.min(&LONGEST)
+                } else {
+                    items.len()
+                };
+                let item = Self::with(items.get(index).cloned(), rest, value);
+                items.resize(items.len().max(index + 1), Self::Leaf(Json::from_value(())));
+                items[index] = item;
+                Self::Array(items)
+            }
+            (Some(tree), _) => tree,
+        }
+    }
+
+    pub fn json(&self) -> Json<'static> {
+        match self {
+            Self::Leaf(value) => value.clone(),
+            Self::Object(members) => {
+                Json::object(members.iter().map(|(key, member)| (key, member.json())))
+            }
+            Self::Array(items) => Json::array(items.iter().map(Self::json)),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Turns words into runs, with the keys and values that data rules need. All are guesses to replay.
+
+use super::Claim;
+use super::draft::Draft;
+use super::joint::Joint;
+use super::letters::Letters;
+use crate::compile::{DataRule, Field, Leaf, Root, Rule};
+use crate::json::Json;
+use crate::number::Number;
+use crate::run::{Event, EventKind, Run};
+
+/// An event, and whether it is in the batch of the step before it.
+pub type Guess = Vec<(Event<'static>, bool)>;
+
+/// How many kinds of event a guess is built from, and the most times that it repeats a call.
+const MOST_LETTERS: usize = 24;
+const MOST_REPEATS: usize = 1000;
+
+/// What the data rules of some claims read.
+#[derive(Default)]
+struct Needs<'p> {
+    keys: Vec<&'p Field>,
+    sums: Vec<(&'p Field, &'p Number)>,
+    sourced: Vec<&'p Field>,
+    repeats: Vec<usize>,
+}
+
+impl<'p> Needs<'p> {
+    fn of(rules: impl Iterator<Item = &'p Rule>) -> Self {
+        let mut needs = Self::default();
+        for rule in rules {
+            needs
+                .keys
+                .extend(rule.per.iter().flat_map(|per| &per.keys).filter_map(|key| key.first()));
+            for data in rule
+                .leaves
+                .iter()
+                .filter_map(|leaf| if let Leaf::Data(data) = leaf { Some(&**data) } else { None })
+            {
+                match data {
+                    DataRule::Sum { field, bound, .. } => needs.sums.push((field, bound)),
+                    DataRule::From { field, .. } => needs.sourced.push(field),
+                    DataRule::Loop { times, .. } | DataRule::Repeat { times, .. } => {
+                        needs.repeats.push(*times as usize)
+                    }
+                }
+            }
+        }
+        needs.keys.retain(|key| key.root != Root::Name);
+        needs
+    }
+
+    fn keyed(&self, draft: &Draft, key: usize) -> Draft {
+        let keys = self.keys.iter().filter(|_| draft.kind == EventKind::Step);
+        keys.fold(draft.clone(), |draft, field| {
+            draft.with(field, Json::string(&format!("id-{key}")))
+        })
+    }
+
+    /// The forms of one event that could matter to a data rule.
+    fn variants(&self, draft: &Draft) -> Vec<Draft> {
+        let (plain, id) = (self.keyed(draft, 1), || Json::string("id-1"));
+        let mut variants = vec![draft.clone()];
+        variants.extend(
+            [plain.clone(), self.keyed(draft, 2)].into_iter().filter(|_| !self.keys.is_empty()),
+        );
+        variants.extend(
+            (!self.sourced.is_empty())
+                .then(|| plain.clone().with(&Field::whole(Root::Result), id())),
+        );
+        variants.extend(self.sourced.iter().map(|field| plain.clone().with(field, id())));
+        for &(field, bound) in &self.sums {
+            let near = [1, 0, -1]
+                .into_iter()
+                .filter_map(|step| Number::total([bound.clone(), step.into()].into_iter()));
+            variants.extend(near.map(|amount| plain.clone().with(field, Json::number(&amount))));
+        }
+        variants
+    }
+}
+
+pub fn assemble(events: &Guess) -> Run<'static> {
+    let (mut run, mut batch) = (Run::new(), Vec::new());
+    for (event, joins) in events.iter().cloned() {
+        if event.is_step() && !joins {
+            run.push_batch(batch.drain(..));
+        }
+        batch.push(event);
+    }
+    run.push_batch(batch);
+    run
+}
+
+fn drafts<'l>(word: &'l [usize], letters: &'l Letters) -> impl Iterator<Item = (&'l Draft, bool)> {
+    word.iter()
+        .filter_map(|&letter| Some((letters.0[letter].example.as_ref()?, letters.0[letter].joins)))
+}
+
+/// The word as it is, with one key, with a key for each step, and with no two calls the same.
+pub fn spellings(word: &[usize], letters: &Letters, joint: &Joint, claims: &[Claim]) -> Vec<Guess> {
+    let needs = Needs::of(claims.iter().map(|&claim| joint.rule(claim)));
+    let spell = |dress: &dyn Fn(&Draft, usize) -> Draft| -> Guess {
+        let numbered = drafts(word, letters).zip(1..);
+        numbered.map(|((draft, joins), number)| (dress(draft, number).event(), joins)).collect()
+    };
+    let distinct = |draft: &Draft, index: usize| {
+        needs.keyed(draft, 1).with(&Field::argument("try"), Json::from_value(index))
+    };
+    let mut runs = Vec::new();
+    let has_own_keys = claims.first().is_some_and(|&claim| joint.rule(claim).per.is_some());
+    runs.extend((!has_own_keys).then(|| spell(&|draft, _| draft.clone())));
+    if !needs.keys.is_empty() {
+        runs.extend([
+            spell(&|draft, _| needs.keyed(draft, 1)),
+            spell(&|draft, index| needs.keyed(draft, index)),
+        ]);
+    }
+    runs.extend((!needs.repeats.is_empty()).then(|| spell(&distinct)));
+    runs
+}
+
+/// What may be put into a guess: one event, or a call made as often as some rule forbids.
+pub fn pieces(examples: &[Draft], joint: &Joint, claims: &[Claim]) -> Vec<Guess> {
+    let needs = Needs::of(claims.iter().map(|&claim| joint.rule(claim)));
+    let examples = &examples[..examples.len().min(MOST_LETTERS)];
+    let alone = |draft: &Draft| (draft.event(), false);
+    let variants = examples.iter().flat_map(|draft| needs.variants(draft));
+    let mut pieces: Vec<Guess> = variants.map(|draft| vec![alone(&draft)]).collect();
+    for &times in needs.repeats.iter().filter(|&&times| times <= MOST_REPEATS).take(4) {
+        for draft in examples.iter().filter(|draft| draft.kind == EventKind::Step) {
+            pieces.push(vec![alone(draft); times]);
+            for drifting in [Field::whole(Root::Result), Field::argument("try")] {
+                let round = |round| alone(&draft.clone().with(&drifting, Json::from_value(round)));
+                pieces.push((1..=times).map(round).collect());
+            }
+        }
+    }
+    pieces
+}

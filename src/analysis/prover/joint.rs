@@ -1,0 +1,243 @@
+//! Several programs in one vocabulary, so that a name or a test is the same thing in each.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::Claim;
+use crate::compile::{
+    Atom, Check, DataRule, Field, Leaf, Literal, MatcherId, NameSet, NamesId, Part, PartKind,
+    Program, Root, Rule, Test, TestId,
+};
+use crate::formula::Formula;
+use crate::run::{EventKind, Status};
+use crate::syntax::ast::Comparison;
+
+pub struct Joint<'p> {
+    programs: Vec<&'p Program>,
+    pub name_sets: IndexSet<NameSet>,
+    pub tests: IndexSet<Test>,
+    /// By program and matcher.
+    matchers: Vec<Vec<Formula<Atom>>>,
+    /// By program and rule: text that only rules with the same meaning share.
+    identities: Vec<Vec<String>>,
+    /// The programs disagree on `error when`, so "the status" is not one thing.
+    statuses_differ: bool,
+}
+
+impl<'p> Joint<'p> {
+    pub fn new(programs: &[&'p Arc<Program>]) -> Self {
+        let (name_sets, tests, matchers, identities) = Default::default();
+        let programs: Vec<&Program> = programs.iter().map(|program| &***program).collect();
+        let mut joint = Self {
+            programs: programs.clone(),
+            name_sets,
+            tests,
+            matchers,
+            identities,
+            statuses_differ: false,
+        };
+        let conditions: Vec<_> = (0..programs.len())
+            .map(|index| Some(joint.import(programs[index].error_when.as_ref()?, index, None)))
+            .collect();
+        let readers: Vec<_> =
+            conditions.iter().zip(&programs).filter(|(_, program)| reads_status(program)).collect();
+        joint.statuses_differ = readers.windows(2).any(|pair| pair[0].0 != pair[1].0);
+        for (index, (program, condition)) in programs.iter().zip(&conditions).enumerate() {
+            let condition = condition.as_ref().filter(|_| joint.statuses_differ);
+            let matchers = program
+                .matchers
+                .iter()
+                .map(|matcher| joint.import(&matcher.formula, index, condition))
+                .collect();
+            joint.matchers.push(matchers);
+            let identity = |rule: &Rule| {
+                let keys = rule.per.as_ref().map(|per| {
+                    (
+                        joint.fields(index, per.keys.iter().flatten()),
+                        per.keys.iter().map(Vec::len).collect::<Vec<_>>(),
+                        joint.formulas(index, &per.keyless),
+                    )
+                });
+                format!("{} {keys:?}", joint.part_identity(index, &rule.root))
+            };
+            joint.identities.push(program.rules.iter().map(identity).collect());
+        }
+        joint
+    }
+
+    /// With `error_when`, a status is spelt out in terms of what the trace states.
+    fn import(
+        &mut self,
+        formula: &Formula<Atom>,
+        index: usize,
+        error_when: Option<&Formula<Atom>>,
+    ) -> Formula<Atom> {
+        let program = self.programs[index];
+        formula.replace(&mut |atom| match (atom, error_when) {
+            (Atom::Name(id), _) => Formula::Atom(Atom::Name(NamesId(
+                self.name_sets.insert_full(program.name_sets[id.0].clone()).0,
+            ))),
+            (Atom::Test(id), _) => match program.test(id) {
+                // Such a test sees each program's own statuses, so each gets a copy that it shares with none.
+                Test::Field(field, check) if field.root == Root::Status && self.statuses_differ => {
+                    let field = Field {
+                        path: vec![crate::compile::Segment::Index(index)],
+                        ..field.clone()
+                    };
+                    self.test(Test::Field(field, check.clone()))
+                }
+                test => self.test(test.clone()),
+            },
+            (Atom::Status(status), Some(condition)) => {
+                let has_result = self.test(Test::Field(
+                    Field::whole(Root::Result),
+                    Check::Compare(Comparison::NotEqual, Literal::Null),
+                ));
+                let inferred = Formula::all(
+                    [Atom::Kind(EventKind::Step), Atom::Status(Status::Unset)]
+                        .map(Formula::Atom)
+                        .into_iter()
+                        .chain([has_result]),
+                );
+                match status {
+                    Status::Error => Formula::any([
+                        Formula::Atom(atom),
+                        Formula::all([inferred, condition.clone()]),
+                    ]),
+                    Status::Ok => Formula::any([
+                        Formula::Atom(atom),
+                        Formula::all([inferred, condition.clone().negate()]),
+                    ]),
+                    Status::Unset => Formula::all([Formula::Atom(atom), inferred.negate()]),
+                }
+            }
+            _ => Formula::Atom(atom),
+        })
+    }
+
+    fn test(&mut self, test: Test) -> Formula<Atom> {
+        Formula::Atom(Atom::Test(TestId(self.tests.insert_full(test).0)))
+    }
+
+    pub fn rule(&self, claim: Claim) -> &'p Rule {
+        &self.programs[claim.program].rules[claim.rule]
+    }
+
+    pub fn matcher(&self, program: usize, id: MatcherId) -> &Formula<Atom> {
+        &self.matchers[program][id.0]
+    }
+
+    pub fn fact(&self, program: usize, test: TestId) -> &'p Test {
+        self.programs[program].test(test)
+    }
+
+    pub fn matcher_count(&self, program: usize) -> usize {
+        self.matchers[program].len()
+    }
+
+    pub fn identity(&self, claim: Claim) -> &str {
+        &self.identities[claim.program][claim.rule]
+    }
+
+    /// Whether automata alone cannot decide the rule.
+    pub fn is_opaque(&self, claim: Claim) -> bool {
+        let rule = self.rule(claim);
+        rule.per.is_some() || rule.root.machine.is_none()
+    }
+
+    /// Whether `claim` shares a name, a test or a data rule with one of `others`.
+    pub fn are_related(&self, claim: Claim, others: &[Claim]) -> bool {
+        let terms = |claim: Claim| {
+            let rule = self.rule(claim);
+            let atoms = rule
+                .alphabet
+                .matchers()
+                .flat_map(move |id| self.matcher(claim.program, id).atoms());
+            let atoms = atoms
+                .filter(|atom| *atom != Atom::Kind(EventKind::Step))
+                .map(|atom| format!("{atom:?}"));
+            atoms.chain(
+                rule.leaves.iter().filter_map(move |leaf| self.leaf_identity(claim.program, leaf)),
+            )
+        };
+        let own: IndexSet<String> = terms(claim).collect();
+        others.iter().flat_map(|&other| terms(other)).any(|term| own.contains(&term))
+    }
+
+    /// What a leaf that is no automaton is about. Facts go by their field alone.
+    pub fn leaf_identity(&self, program: usize, leaf: &Leaf) -> Option<String> {
+        match leaf {
+            Leaf::Machine(_) => None,
+            Leaf::Data(rule) => Some(self.data_identity(program, rule)),
+            Leaf::Fact(test) => match self.fact(program, *test) {
+                Test::Field(field, _) => Some(field.to_string()),
+                Test::Shell(_) => None,
+            },
+        }
+    }
+
+    fn formulas<'m>(&self, program: usize, ids: impl IntoIterator<Item = &'m MatcherId>) -> String {
+        format!("{:?}", ids.into_iter().map(|&id| self.matcher(program, id)).collect::<Vec<_>>())
+    }
+
+    fn fields<'f>(&self, program: usize, fields: impl IntoIterator<Item = &'f Field>) -> String {
+        let describe = |field: &Field| {
+            format!(
+                "{field} {:?};",
+                (self.statuses_differ && field.root == Root::Status).then_some(program)
+            )
+        };
+        fields.into_iter().map(describe).collect()
+    }
+
+    fn data_identity(&self, program: usize, rule: &DataRule) -> String {
+        let (head, fields, matchers) = match rule {
+            DataRule::Loop { times, sameness } => {
+                (format!("loop {times}"), &sameness.by[..], Vec::from_iter(sameness.except))
+            }
+            DataRule::Repeat { times, within, sameness } => (
+                format!("repeat {times} {within:?}"),
+                &sameness.by[..],
+                Vec::from_iter(sameness.except),
+            ),
+            DataRule::Sum { of, field, operator, bound } => {
+                (format!("sum {operator:?} {bound}"), std::slice::from_ref(field), vec![*of])
+            }
+            DataRule::From { user, field, source } => {
+                ("from".to_owned(), std::slice::from_ref(field), vec![*user, *source])
+            }
+        };
+        format!("{head} {} {}", self.fields(program, fields), self.formulas(program, &matchers))
+    }
+
+    fn part_identity(&self, program: usize, part: &Part) -> String {
+        let own = match &part.kind {
+            PartKind::Order(order) => format!("{}", order.apart),
+            PartKind::Response { within, .. } => format!("{within:?}"),
+            PartKind::Count { bounds, .. } => format!("{bounds:?}"),
+            PartKind::Path { items, .. } => {
+                format!("{:?}", items.iter().map(|item| (item.min, item.max)).collect::<Vec<_>>())
+            }
+            PartKind::Data(rule) => self.data_identity(program, rule),
+            PartKind::Fact(test) => format!("{:?}", self.programs[program].test(*test)),
+            _ => String::new(),
+        };
+        let children: Vec<String> =
+            part.children().iter().map(|child| self.part_identity(program, child)).collect();
+        format!(
+            "({:?} {own} {} {})",
+            std::mem::discriminant(&part.kind),
+            self.formulas(program, &part.matchers()),
+            children.join(" ")
+        )
+    }
+}
+
+/// A program that reads no status is indifferent to `error when`.
+fn reads_status(program: &Program) -> bool {
+    let is_status = |atom: &Atom| matches!(atom, Atom::Status(_));
+    program.error_when.is_some()
+        || program.source.text.contains("@status")
+        || program.matchers.iter().any(|matcher| matcher.formula.atoms().iter().any(is_status))
+}

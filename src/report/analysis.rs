@@ -1,0 +1,214 @@
+//! What `explain`, `lint` and `compare` print.
+
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::style::{BAD, BOLD, CAUTION, DIM, GOOD, WIDTH, fit, join_lines, paint, wrap};
+use super::{json::pretty, native};
+use crate::analysis::{Comparison, Explanation, Finding, FindingKind, Relation};
+use crate::json::Json;
+use crate::run::Run;
+use crate::spec::Spec;
+use crate::text::{list, plural};
+
+const EVENTS_SHOWN: usize = 12;
+
+type Members = std::collections::BTreeMap<String, Option<Box<RawValue>>>;
+
+/// An example's keys. One that needs facts is no use as a list of events, so it has its own key.
+fn example(key: &str, run: Option<&Run>) -> Vec<(String, Json<'static>)> {
+    let null = || (key.to_owned(), Json::from_value(()));
+    match run {
+        Some(run) if facts(run).is_empty() => vec![(key.to_owned(), native::trajectory(run))],
+        Some(run) => vec![null(), (format!("{key}_with_facts"), native::record(run))],
+        None => vec![null()],
+    }
+}
+
+/// `cost 0.05`, for each fact that is not also an event.
+fn facts(run: &Run) -> Vec<String> {
+    let record = native::record(run);
+    let document = record.parse();
+    let members = document.root().members();
+    let facts = members.filter(|member| !matches!(member.raw_key(), b"trajectory" | b"output"));
+    facts.map(|fact| format!("{} {}", fact.key(), fact.raw())).collect()
+}
+
+/// Numbers go through as text, since a float would round the one that an example turns on.
+fn with_examples(fields: Value, examples: [(&str, Option<&Run>); 2]) -> Members {
+    let fields = fields.as_object().into_iter().flatten();
+    let fields = fields.map(|(key, value)| (key.clone(), Json::from_value(value.clone())));
+    let all = fields.chain(examples.into_iter().flat_map(|(key, run)| example(key, run)));
+    let raw =
+        |(key, json): (String, Json)| (key, RawValue::from_string(json.raw().to_owned()).ok());
+    all.map(raw).collect()
+}
+
+/// A run on one line, with equal neighbours counted.
+fn brief(run: &Run) -> String {
+    let words: Vec<String> = run
+        .events()
+        .iter()
+        .enumerate()
+        .map(|(index, event)| {
+            let joins = event.is_step()
+                && run.events()[..index]
+                    .iter()
+                    .rfind(|step| step.is_step())
+                    .is_some_and(|step| step.batch == event.batch);
+            let status = match event.status() {
+                crate::run::Status::Ok => "ok ",
+                crate::run::Status::Error => "failed ",
+                _ => "",
+            };
+            format!("{status}{}{}", native::brief(event), if joins { " (same batch)" } else { "" })
+        })
+        .collect();
+    let mut groups = words.chunk_by(|a, b| a == b).map(|same| {
+        if same.len() > 1 { format!("{} ×{}", same[0], same.len()) } else { same[0].clone() }
+    });
+    let shown: Vec<String> = groups.by_ref().take(EVENTS_SHOWN).collect();
+    let events = match (shown.is_empty(), groups.next()) {
+        (true, _) => "a run with no steps".to_owned(),
+        (_, Some(_)) => format!("{}, … ({})", shown.join(", "), plural(words.len(), "event")),
+        (_, None) => shown.join(", "),
+    };
+    [events].into_iter().chain(facts(run)).collect::<Vec<_>>().join("; ")
+}
+
+fn entry(heading: &str, style: anstyle::Style, text: &str) -> Vec<String> {
+    let headings = [heading].into_iter().chain(std::iter::repeat(""));
+    wrap(text, WIDTH - 10)
+        .iter()
+        .zip(headings)
+        .map(|(line, heading)| format!("  {}  {line}", paint(style, &format!("{heading:6}"))))
+        .collect()
+}
+
+pub fn explanations(explanations: &[Explanation]) -> String {
+    let mut lines = Vec::new();
+    for explanation in explanations {
+        let example = |run: Option<&Run>| run.map_or("no example was found".to_owned(), brief);
+        lines.extend((!lines.is_empty()).then(String::new));
+        lines.push(paint(BOLD, &fit(explanation.rule(), 2 * WIDTH)));
+        lines.extend(wrap(explanation.english(), WIDTH - 2).iter().map(|line| format!("  {line}")));
+        lines.extend(entry("passes", GOOD, &example(explanation.passes())));
+        lines.extend(entry("fails", BAD, &example(explanation.fails())));
+        lines.extend(
+            explanation
+                .states()
+                .into_iter()
+                .flat_map(|states| entry("states", DIM, &states.to_string())),
+        );
+    }
+    join_lines(&lines)
+}
+
+pub fn explanations_json(explanations: &[Explanation]) -> String {
+    #[derive(serde::Serialize)]
+    struct Report {
+        version: u32,
+        rules: Vec<Members>,
+    }
+    let entry = |it: &Explanation| {
+        let fields = json!({"rule": it.rule(), "english": it.english(), "states": it.states()});
+        with_examples(fields, [("passes", it.passes()), ("fails", it.fails())])
+    };
+    pretty(&Report { version: 1, rules: explanations.iter().map(entry).collect() })
+}
+
+pub fn findings(findings: &[Finding], undecided: &[String], spec: &Spec) -> String {
+    let mut text: String =
+        findings.iter().map(|finding| finding.diagnostic().render(true)).collect();
+    let outcome = if findings.is_empty() {
+        paint(GOOD, "no fault found")
+    } else {
+        paint(BAD, &plural(findings.len(), "fault"))
+    };
+    text += &format!(
+        "{}: {outcome} in {}\n",
+        paint(BOLD, &spec.program.source.name),
+        plural(spec.rules().len(), "rule")
+    );
+    text + &join_lines(&unknown(undecided, "some questions about"))
+}
+
+fn unknown(rules: &[String], lead: &str) -> Vec<String> {
+    let rules = list(rules.iter().map(|rule| format!("`{}`", fit(rule, 80))), "and");
+    let text = format!("unknown: no proof and no example was found for {lead} {rules}");
+    wrap(&text, WIDTH)
+        .iter()
+        .filter(|_| !rules.is_empty())
+        .map(|line| paint(CAUTION, line))
+        .collect()
+}
+
+pub fn findings_json(findings: &[Finding], undecided: &[String]) -> String {
+    let finding = |finding: &Finding| {
+        let kind = match finding.kind() {
+            FindingKind::Contradiction => "contradiction",
+            FindingKind::Redundant => "redundant",
+            FindingKind::AlwaysTrue => "always_true",
+            FindingKind::Uncallable => "uncallable",
+            FindingKind::UnknownTool => "unknown_tool",
+            FindingKind::UnknownField => "unknown_field",
+        };
+        let diagnostic = finding.diagnostic();
+        json!({"kind": kind, "rules": finding.rules(), "message": diagnostic.message(), "hint": diagnostic.hint(), "line": diagnostic.line()})
+    };
+    pretty(
+        &json!({"version": 1, "findings": findings.iter().map(finding).collect::<Value>(), "unknown": undecided}),
+    )
+}
+
+fn relation(comparison: &Comparison) -> (&'static str, &'static str) {
+    match comparison.relation() {
+        Relation::Equivalent => ("equivalent", "both pass the same runs"),
+        Relation::Stricter => ("stricter", "it allows less, and nothing new"),
+        Relation::Looser => ("looser", "it allows all that the old one did, and more"),
+        Relation::Incomparable => ("incomparable", "each allows something that the other does not"),
+        Relation::Unknown => ("unknown", "the relation could not be settled"),
+    }
+}
+
+pub fn comparison(comparison: &Comparison, old: &Spec, new: &Spec) -> String {
+    let ((word, meaning), name) =
+        (relation(comparison), |spec: &Spec| spec.program.source.name.clone());
+    let style = if comparison.relation() == Relation::Equivalent { GOOD } else { CAUTION };
+    let mut lines = vec![format!(
+        "{}  {}: {meaning}",
+        paint(BOLD, &format!("{} → {}", name(old), name(new))),
+        paint(style.bold(), word)
+    )];
+    for (run, title, other) in [
+        (comparison.only_old(), "No longer allowed", new),
+        (comparison.only_new(), "Newly allowed", old),
+    ] {
+        let Some(run) = run else { continue };
+        lines.extend([String::new(), paint(BOLD, title)]);
+        lines.extend(entry("run", DIM, &brief(run)));
+        for failure in other.check(run).failures().filter(|failure| !failure.is_warning()) {
+            lines.extend(entry("breaks", BAD, &format!("{failure}  ({})", name(other))));
+        }
+    }
+    let thresholds = comparison.thresholds_changed().iter();
+    lines.extend(thresholds.flat_map(|rule| {
+        [String::new(), format!("The threshold of {} has changed.", paint(BOLD, rule))]
+    }));
+    lines.extend((!comparison.undecided().is_empty()).then(String::new));
+    lines.extend(unknown(comparison.undecided(), "a difference in"));
+    join_lines(&lines)
+}
+
+pub fn comparison_json(comparison: &Comparison) -> String {
+    let fields = json!({
+        "version": 1,
+        "relation": relation(comparison).0,
+        "unknown": comparison.undecided(),
+        "thresholds_changed": comparison.thresholds_changed(),
+    });
+    pretty(&with_examples(
+        fields,
+        [("only_old", comparison.only_old()), ("only_new", comparison.only_new())],
+    ))
+}
