@@ -4,6 +4,7 @@ mod check;
 mod checking;
 mod child;
 mod diff;
+mod fmt;
 mod inputs;
 mod outputs;
 mod pipeline;
@@ -36,6 +37,7 @@ enum Command {
     Show(show::Arguments),
     Diff(diff::Arguments),
     Run(run::Arguments),
+    Fmt(fmt::Arguments),
 }
 
 /// The exit statuses.
@@ -72,6 +74,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => match cli.command {
             Command::Check(arguments) => check::run(&arguments),
             Command::Diff(arguments) => diff::run(&arguments),
+            Command::Fmt(arguments) => fmt::run(&arguments),
             Command::Run(arguments) => run::run(&arguments),
             Command::Show(arguments) => show::run(&arguments),
         },

@@ -21,17 +21,11 @@ pub use self::leaves::connect;
 pub use self::names::{Name, NameSet, short_name};
 pub use self::predicate::{Check, Fact, Field, Literal, Root, SCRIPT_ARGUMENTS, Segment, Test};
 pub use self::program::*;
-use crate::diagnostic::{CompileError, Fault, Source};
-use crate::{limits, syntax};
+use crate::diagnostic::{CompileError, Fault};
+use crate::syntax;
 
 pub fn compile(name: &str, text: &str) -> Result<Program, CompileError> {
-    if text.len() > limits::SPEC_BYTES {
-        let message = format!("the spec is larger than the limit of {} bytes", limits::SPEC_BYTES);
-        let fault = Fault::new(message, 0..0, "none of it was read");
-        return Err(CompileError::new(vec![fault], &Source::new(name, "")));
-    }
-    // Editors do not count a byte-order mark as a column.
-    let source = Source::new(name, text.strip_prefix('\u{feff}').unwrap_or(text));
+    let source = syntax::source(name, text)?;
     let (statements, mut faults) = syntax::parse(&source.text);
     let program = statements::compile(&statements, Arc::clone(&source), &mut faults);
     if faults.is_empty() && program.rules.is_empty() {

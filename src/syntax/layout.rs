@@ -33,10 +33,8 @@ fn split<'s>(tokens: &[Lexeme<'s>]) -> Vec<Vec<Lexeme<'s>>> {
             on_new_line |= *token == Token::LineBreak;
             continue;
         }
-        let is_label = matches!(tokens.get(index + 1), Some((Token::Symbol(":"), _)));
-        let goes_on = depth > 0
-            || current.last().is_some_and(|(last, _)| GOES_ON_AFTER.contains(&last.text()))
-            || (GOES_ON_BEFORE.contains(&token.text()) && !is_label);
+        let goes_on =
+            depth > 0 || current.last().is_some_and(|(last, _)| joins(*last, &tokens[index..]));
         if *token == Token::Symbol(";") || (on_new_line && !goes_on) {
             statements.push(std::mem::take(&mut current));
         }
@@ -50,6 +48,13 @@ fn split<'s>(tokens: &[Lexeme<'s>]) -> Vec<Vec<Lexeme<'s>>> {
     }
     statements.push(current);
     statements
+}
+
+/// Whether a statement goes on across a line break between `last` and `rest`, outside brackets.
+pub fn joins(last: Token, rest: &[Lexeme]) -> bool {
+    let is_label = matches!(rest.get(1), Some((Token::Symbol(":"), _)));
+    let leads = rest.first().is_some_and(|(next, _)| GOES_ON_BEFORE.contains(&next.text()));
+    GOES_ON_AFTER.contains(&last.text()) || (leads && !is_label)
 }
 
 /// The bracket that closes `token`, if it opens one.

@@ -58,6 +58,10 @@ pub const KEYWORDS: &[&str] = &[
 pub const SOFT_KEYWORDS: &[&str] =
     &["contains", "errors", "false", "len", "loop", "null", "of", "repeat", "runs", "true", "when"];
 
+/// The keywords that name a fact about a run.
+pub const FACTS: &[&str] =
+    &["output", "input", "grade", "case", "cost", "tokens", "duration", "meta"];
+
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\u{a0}\u{3000}\u{feff}]+")]
 pub enum Token<'s> {

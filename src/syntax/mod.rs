@@ -1,16 +1,34 @@
-//! Text to tree.
+//! Text to tree, and text to formatted text.
 
 pub mod ast;
 mod errors;
 mod fixes;
+mod format;
+#[cfg(test)]
+mod grammar_files;
 mod layout;
 mod lexer;
 mod parser;
+mod spacing;
 
+use std::sync::Arc;
+
+pub use format::{format, format_named};
 pub use lexer::{one_line, spell_name};
 
-use crate::diagnostic::Fault;
+use crate::diagnostic::{CompileError, Fault, Source};
 use crate::limits;
+
+/// A spec's text as diagnostics count it, unless it is too large to read.
+pub fn source(name: &str, text: &str) -> Result<Arc<Source>, CompileError> {
+    if text.len() > limits::SPEC_BYTES {
+        let message = format!("the spec is larger than the limit of {} bytes", limits::SPEC_BYTES);
+        let fault = Fault::new(message, 0..0, "none of it was read");
+        return Err(CompileError::new(vec![fault], &Source::new(name, "")));
+    }
+    // Editors do not count a byte-order mark as a column.
+    Ok(Source::new(name, text.strip_prefix('\u{feff}').unwrap_or(text)))
+}
 
 /// The statements that parse, and a fault for each that does not.
 pub fn parse(text: &str) -> (Vec<ast::Statement<'_>>, Vec<Fault>) {

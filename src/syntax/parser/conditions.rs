@@ -7,7 +7,7 @@ use super::terminals::{
     symbol, text_if, word,
 };
 use crate::syntax::ast::{Check, Condition, Field, Segment, Test, Text, Value, ValueKind};
-use crate::syntax::lexer::Token;
+use crate::syntax::lexer::{FACTS, Token};
 
 /// `amount > 100 and not (approved or test)`
 pub fn condition<'t, 's: 't>() -> impl Parses<'t, 's, Condition<'s>> {
@@ -22,10 +22,8 @@ pub fn condition<'t, 's: 't>() -> impl Parses<'t, 's, Condition<'s>> {
 
 /// `cost <= 0.05`, `len(output) > 0`, `meta.model == "haiku"`
 pub fn fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
-    let root = text_if("a fact", |token| {
-        let facts = ["output", "input", "grade", "case", "cost", "tokens", "duration", "meta"];
-        matches!(token, Token::Word(word) if facts.contains(&word))
-    });
+    let root =
+        text_if("a fact", |token| matches!(token, Token::Word(word) if FACTS.contains(&word)));
     test(field_from(root))
 }
 
