@@ -6,6 +6,7 @@ mod child;
 mod compare;
 mod diff;
 mod explain;
+mod fmt;
 mod inputs;
 mod lint;
 mod outputs;
@@ -42,6 +43,7 @@ enum Command {
     Explain(explain::Arguments),
     Lint(lint::Arguments),
     Compare(compare::Arguments),
+    Fmt(fmt::Arguments),
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -85,6 +87,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => match cli.command {
             Command::Check(arguments) => check::run(&arguments),
             Command::Diff(arguments) => diff::run(&arguments),
+            Command::Fmt(arguments) => fmt::run(&arguments),
             Command::Run(arguments) => run::run(&arguments),
             Command::Explain(arguments) => explain::run(&arguments),
             Command::Lint(arguments) => lint::run(&arguments),
