@@ -40,6 +40,8 @@ mod trace;
 
 mod check;
 
+mod analysis;
+
 mod spec;
 
 mod infer;
@@ -57,11 +59,15 @@ mod report;
 #[doc(hidden)]
 pub mod cli;
 
+pub use crate::analysis::{
+    Comparison, Explanation, Finding, FindingKind, Lint, Relation, ToolList, ToolListError,
+};
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
 pub use crate::diagnostic::{CompileError, Diagnostic};
 pub use crate::infer::{InferError, infer};
 pub use crate::run::{Event, EventKind, Run, Status};
 pub use crate::spec::{Monitor, Spec};
+pub use crate::syntax::format;
 pub use crate::trace::{ReadError, read_runs};
 
 #[cfg(doctest)]

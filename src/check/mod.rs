@@ -23,6 +23,7 @@ use self::coverage::Coverage;
 pub use self::data::stands_in;
 use self::keys::Key;
 use self::lanes::Lanes;
+pub use self::predicate::{accepts, passes_test};
 use self::progress::Seen;
 use self::tracker::Tracker;
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};

@@ -3,9 +3,13 @@
 mod check;
 mod checking;
 mod child;
+mod compare;
 mod diff;
+mod explain;
+mod fmt;
 mod infer;
 mod inputs;
+mod lint;
 mod outputs;
 mod pipeline;
 mod progress;
@@ -38,6 +42,17 @@ enum Command {
     Infer(infer::Arguments),
     Diff(diff::Arguments),
     Run(run::Arguments),
+    Explain(explain::Arguments),
+    Lint(lint::Arguments),
+    Compare(compare::Arguments),
+    Fmt(fmt::Arguments),
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum TextOrJson {
+    #[default]
+    Text,
+    Json,
 }
 
 /// The exit statuses.
@@ -74,8 +89,12 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(cli) => match cli.command {
             Command::Check(arguments) => check::run(&arguments),
             Command::Diff(arguments) => diff::run(&arguments),
+            Command::Fmt(arguments) => fmt::run(&arguments),
             Command::Infer(arguments) => infer::run(&arguments),
             Command::Run(arguments) => run::run(&arguments),
+            Command::Explain(arguments) => explain::run(&arguments),
+            Command::Lint(arguments) => lint::run(&arguments),
+            Command::Compare(arguments) => compare::run(&arguments),
             Command::Show(arguments) => show::run(&arguments),
         },
         Err(usage) => {

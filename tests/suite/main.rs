@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod analysis;
+mod analysis_commands;
 mod browser;
 mod check_command;
 mod conformance;
@@ -9,7 +11,9 @@ mod diagnostics;
 mod diff_command;
 mod docs;
 mod examples;
+mod fmt_command;
 mod formats;
+mod formatting;
 mod infer_command;
 mod library;
 mod limits;
