@@ -20,10 +20,8 @@ pub fn render(evidence: &Evidence, error_lines: &[ErrorLine], findings: &[Findin
     }));
     for section in findings.chunk_by(|a, b| a.rule.section() == b.rule.section()) {
         paragraphs.push(format!("# {}\n", heading(section[0].rule.section())));
-        let rule = |Finding { rule, score }: &Finding| {
-            let warn = if score.broken > 0 { "warn " } else { "" };
-            format!("# {}\n{warn}{rule}\n", support(score, evidence))
-        };
+        let rule =
+            |finding: &Finding| format!("# {}\n{finding}\n", support(&finding.score, evidence));
         paragraphs.push(section.iter().map(rule).collect());
     }
     paragraphs.join("\n")

@@ -12,6 +12,7 @@ mod error_text;
 mod evidence;
 mod layout;
 mod order;
+mod proof;
 mod sample;
 mod selection;
 mod spelling;
@@ -65,7 +66,9 @@ pub fn infer_from(sample: &Sample) -> Result<String, InferError> {
     for candidates in proposals {
         findings.extend(trial.judge(candidates)?);
     }
-    Ok(layout::render(&evidence, &error_lines, &selection::select(findings, &evidence)))
+    let mut findings = selection::select(findings, &evidence);
+    proof::drop_redundant(&mut findings, &trial)?;
+    Ok(layout::render(&evidence, &error_lines, &findings))
 }
 
 /// Why [`infer`] has no spec to give.

@@ -1,5 +1,7 @@
 //! Tries rules on the runs, with the checker that `check` uses.
 
+use std::fmt;
+
 use fixedbitset::FixedBitSet;
 
 use super::InferError;
@@ -35,6 +37,13 @@ pub struct Finding<'s> {
     pub score: Score,
 }
 
+/// The statement: a rule that some good run breaks only warns.
+impl fmt::Display for Finding<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", if self.score.broken > 0 { "warn " } else { "" }, self.rule)
+    }
+}
+
 impl Score {
     pub fn catches(&self) -> usize {
         self.caught.count_ones(..)
@@ -59,13 +68,20 @@ impl<'e> Trial<'e> {
         Ok(rules.into_iter().zip(scores).map(|(rule, score)| Finding { rule, score }).collect())
     }
 
+    pub fn compile(
+        &self,
+        rules: impl IntoIterator<Item = impl fmt::Display>,
+    ) -> Result<Spec, InferError> {
+        let text: String = rules.into_iter().map(|rule| format!("{rule}\n")).collect();
+        Spec::compile(&(text + &self.preamble)).map_err(InferError::Rules)
+    }
+
     /// Scores one or more rules in a single pass.
     pub fn score(
         &self,
-        rules: impl IntoIterator<Item = impl std::fmt::Display>,
+        rules: impl IntoIterator<Item = impl fmt::Display>,
     ) -> Result<Vec<Score>, InferError> {
-        let text: String = rules.into_iter().map(|rule| format!("{rule}\n")).collect();
-        let spec = Spec::compile(&(text + &self.preamble)).map_err(InferError::Rules)?;
+        let spec = self.compile(rules)?;
         let mut checker = spec.checker();
         let mut scores = vec![Score::default(); spec.rules().len()];
         for run in &self.evidence.good {

@@ -18,13 +18,16 @@ fn plain(grade: &str, tools: &str, copies: usize) -> Vec<Run<'static>> {
     vec![graded(grade, tools.split(' ').map(|tool| json!({"tool": tool}))); copies]
 }
 
-/// The spec, once it is known to be well laid out and to pass the runs that it came from.
+/// The spec, once it is known to be formatted, to lint clean and to pass the runs that it came from.
 #[track_caller]
 fn infer(runs: &[Run<'static>]) -> String {
     let text = trajc::infer(runs.to_vec()).unwrap();
     let spec = Spec::compile(&text).unwrap();
     assert!(spec.warnings().is_empty(), "{text}");
     assert!(!text.contains("\n\n\n") && !text.contains(" \n") && !text.ends_with("\n\n"), "{text}");
+    assert_eq!(trajc::format(&text).unwrap(), text);
+    let lint = spec.lint();
+    assert!(lint.findings().is_empty(), "{text}\n{}", lint.findings()[0].diagnostic());
     let is_graded = runs.iter().any(|run| run.grade() == Some(true));
     for run in runs.iter().filter(|run| run.grade() == is_graded.then_some(true)) {
         assert!(spec.check(run).passed(), "{text}\n{}", spec.check(run));
@@ -260,19 +263,32 @@ mod real_runs {
         assert!(readable.filter(|name| infers_from(trace(name))).count() > 40);
     }
 
+    /// How many of the good and of the bad runs of the other trials a spec from `trials` flags.
+    fn held_out(trials: [u64; 2]) -> [(usize, usize); 2] {
+        let file = std::fs::File::open(trace("tau-bench/gpt-4o-airline.json")).unwrap();
+        let (seen, unseen): (Vec<_>, Vec<_>) = (trajc::read_runs(file).map(Result::unwrap))
+            .partition(|run| trials.contains(&run.trial().unwrap()));
+        assert_eq!((seen.len(), unseen.len()), (100, 100));
+        let spec = Spec::compile(&infer(&seen)).unwrap();
+        let [good, bad] = [true, false].map(|grade| {
+            let runs = unseen.iter().filter(|run| run.grade() == Some(grade));
+            (runs.clone().filter(|run| !spec.check(run).passed()).count(), runs.count())
+        });
+        println!("trials {trials:?} flag {good:?} of the other good runs and {bad:?} of the bad");
+        [good, bad]
+    }
+
     #[test]
     #[ignore = "needs the public traces"]
     fn two_trials_tell_the_bad_runs_of_two_others() {
-        let file = std::fs::File::open(trace("tau-bench/gpt-4o-airline.json")).unwrap();
-        let (seen, unseen): (Vec<_>, Vec<_>) =
-            trajc::read_runs(file).map(Result::unwrap).partition(|run| run.trial() < Some(2));
-        let spec = Spec::compile(&infer(&seen)).unwrap();
-        let flagged = |grade| {
-            let runs = unseen.iter().filter(|run| run.grade() == Some(grade));
-            (runs.clone().filter(|run| !spec.check(run).passed()).count(), runs.count())
-        };
-        let (good, bad) = (flagged(true), flagged(false));
-        println!("flagged {good:?} of the good runs and {bad:?} of the bad");
+        let [good, bad] = held_out([0, 1]);
         assert!(good.0 * 100 <= good.1 * 15 && bad.0 * 100 >= bad.1 * 25, "{good:?} {bad:?}");
+    }
+
+    #[test]
+    #[ignore = "needs the public traces"]
+    fn the_reverse_split_flags_bad_runs_more_than_good_ones() {
+        let [good, bad] = held_out([2, 3]);
+        assert!(bad.0 * good.1 > good.0 * bad.1, "{good:?} {bad:?}");
     }
 }
