@@ -20,7 +20,7 @@ fn plain(grade: &str, tools: &str, copies: usize) -> Vec<Run<'static>> {
 
 /// The spec, once it is known to be formatted, to lint clean and to pass the runs that it came from.
 #[track_caller]
-fn infer(runs: &[Run<'static>]) -> String {
+pub fn infer(runs: &[Run<'static>]) -> String {
     let text = trajc::infer(runs.to_vec()).unwrap();
     let spec = Spec::compile(&text).unwrap();
     assert!(spec.warnings().is_empty(), "{text}");
@@ -237,7 +237,7 @@ fn the_command_prints_what_the_library_gives() {
 }
 
 /// Asserts that a trace gives a sound spec, unless it has nothing to learn from.
-fn infers_from(path: impl AsRef<std::path::Path>) -> bool {
+pub fn infers_from(path: impl AsRef<std::path::Path>) -> bool {
     let runs = trajc::read_runs(std::fs::File::open(path).unwrap());
     let runs = Vec::from_iter(runs.map(Result::unwrap));
     let teaches = runs.iter().any(|run| run.grade() != Some(false) && run.steps().count() > 0);
@@ -248,47 +248,4 @@ fn infers_from(path: impl AsRef<std::path::Path>) -> bool {
 fn every_format_gives_a_spec() {
     let fixtures = std::fs::read_dir(root().join("tests/fixtures")).unwrap();
     assert!(fixtures.filter(|entry| infers_from(entry.as_ref().unwrap().path())).count() > 20);
-}
-
-mod real_runs {
-    use super::*;
-    use crate::real_runs::trace;
-
-    #[test]
-    #[ignore = "needs the public traces"]
-    fn every_sample_gives_a_spec() {
-        let samples: serde_json::Map<String, Value> =
-            serde_json::from_str(&read(trace("expected.json"))).unwrap();
-        let readable = samples.keys().filter(|name| !name.starts_with("other/"));
-        assert!(readable.filter(|name| infers_from(trace(name))).count() > 40);
-    }
-
-    /// How many of the good and of the bad runs of the other trials a spec from `trials` flags.
-    fn held_out(trials: [u64; 2]) -> [(usize, usize); 2] {
-        let file = std::fs::File::open(trace("tau-bench/gpt-4o-airline.json")).unwrap();
-        let (seen, unseen): (Vec<_>, Vec<_>) = (trajc::read_runs(file).map(Result::unwrap))
-            .partition(|run| trials.contains(&run.trial().unwrap()));
-        assert_eq!((seen.len(), unseen.len()), (100, 100));
-        let spec = Spec::compile(&infer(&seen)).unwrap();
-        let [good, bad] = [true, false].map(|grade| {
-            let runs = unseen.iter().filter(|run| run.grade() == Some(grade));
-            (runs.clone().filter(|run| !spec.check(run).passed()).count(), runs.count())
-        });
-        println!("trials {trials:?} flag {good:?} of the other good runs and {bad:?} of the bad");
-        [good, bad]
-    }
-
-    #[test]
-    #[ignore = "needs the public traces"]
-    fn two_trials_tell_the_bad_runs_of_two_others() {
-        let [good, bad] = held_out([0, 1]);
-        assert!(good.0 * 100 <= good.1 * 15 && bad.0 * 100 >= bad.1 * 25, "{good:?} {bad:?}");
-    }
-
-    #[test]
-    #[ignore = "needs the public traces"]
-    fn the_reverse_split_flags_bad_runs_more_than_good_ones() {
-        let [good, bad] = held_out([2, 3]);
-        assert!(bad.0 * good.1 > good.0 * bad.1, "{good:?} {bad:?}");
-    }
 }

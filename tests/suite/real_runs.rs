@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use crate::diff_command::diff;
+use crate::infer_command::{infer, infers_from};
 use crate::support::{assert_round_trip, json_lines, read, trajc};
 
 pub fn trace(name: &str) -> String {
@@ -121,4 +122,40 @@ fn the_same_agent_passes_the_gate_and_a_damaged_one_does_not() {
         run["reward"] = json!(0);
     }
     assert_eq!(status(&candidate), 2);
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn every_sample_gives_a_spec() {
+    let readable = samples().into_iter().filter(|(name, _)| !name.starts_with("other/"));
+    assert!(readable.filter(|(name, _)| infers_from(trace(name))).count() > 40);
+}
+
+/// How many of the good and of the bad runs of the other trials a spec from `trials` flags.
+fn held_out(trials: [u64; 2]) -> [(usize, usize); 2] {
+    let runs = trajc::read_runs(std::fs::File::open(trace(AIRLINE)).unwrap()).map(Result::unwrap);
+    let (seen, unseen): (Vec<_>, Vec<_>) =
+        runs.partition(|run| trials.contains(&run.trial().unwrap()));
+    assert_eq!((seen.len(), unseen.len()), (100, 100));
+    let spec = trajc::Spec::compile(&infer(&seen)).unwrap();
+    let [good, bad] = [true, false].map(|grade| {
+        let runs = unseen.iter().filter(|run| run.grade() == Some(grade));
+        (runs.clone().filter(|run| !spec.check(run).passed()).count(), runs.count())
+    });
+    println!("trials {trials:?} flag {good:?} of the other good runs and {bad:?} of the bad");
+    [good, bad]
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn a_spec_inferred_from_two_trials_tells_the_bad_runs_of_the_others() {
+    let [good, bad] = held_out([0, 1]);
+    assert!(good.0 * 100 <= good.1 * 15 && bad.0 * 100 >= bad.1 * 25, "{good:?} {bad:?}");
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn a_spec_inferred_from_the_reverse_split_flags_bad_runs_more_than_good_ones() {
+    let [good, bad] = held_out([2, 3]);
+    assert!(bad.0 * good.1 > good.0 * bad.1, "{good:?} {bad:?}");
 }
