@@ -13,7 +13,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A run can also be built in code from [`Event`]s, or fed to a [`Monitor`] as it happens.
+//! A run can also be built in code from [`Event`]s, or fed to a [`Monitor`] as it happens. A
+//! [`Guard`] judges each call before it runs.
 //!
 //! The default feature `cli` adds the `trajc` command. A library user can turn it off.
 
@@ -41,6 +42,7 @@ mod trace;
 mod check;
 
 mod analysis;
+mod guard;
 
 mod spec;
 
@@ -64,6 +66,7 @@ pub use crate::analysis::{
 };
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
 pub use crate::diagnostic::{CompileError, Diagnostic};
+pub use crate::guard::{CallId, Decision, Guard, Objection};
 pub use crate::infer::{InferError, infer};
 pub use crate::run::{Event, EventKind, Run, Status};
 pub use crate::spec::{Monitor, Spec};

@@ -6,6 +6,7 @@ use crate::analysis::{self, Comparison, Explanation, Finding, Lint, ToolList};
 use crate::check::{Checker, RuleResult, Verdict};
 use crate::compile::{Program, compile};
 use crate::diagnostic::{CompileError, Diagnostic};
+use crate::guard::Guard;
 use crate::run::{Event, Run};
 
 /// A compiled `.traj` spec. It is cheap to clone, and threads can share one.
@@ -77,6 +78,11 @@ impl Spec {
     pub fn monitor(&self) -> Monitor {
         let reported = vec![false; self.program.rules.len()];
         Monitor { checker: self.checker(), run: Run::new(), reported }
+    }
+
+    /// Starts to judge one run's calls before they happen. [`Guard`] has an example.
+    pub fn guard(&self) -> Guard {
+        Guard::new(&self.program)
     }
 
     /// Says what each rule means. [`Explanation`] has an example.

@@ -35,6 +35,12 @@ pub struct Class {
 }
 
 impl Class {
+    /// For an event that has not happened, and that one rule's tracker is to be shown.
+    pub fn supposed(matched: FixedBitSet) -> Self {
+        let (status, letters, moves, probes) = Default::default();
+        Self { status, matched, letters, moves, probes }
+    }
+
     pub fn is(&self, matcher: MatcherId) -> bool {
         self.matched[matcher.0]
     }

@@ -33,6 +33,12 @@ pub fn keys_of(per: &Per, view: &View, class: &Class) -> SmallVec<[Key; 1]> {
     keys
 }
 
+/// Whether a call's groups are the same whatever its outcome.
+pub fn is_settled(per: &Per, call: &View) -> bool {
+    let decides = |field: &&Field| field.is_outcome() || !values(field, call).is_empty();
+    per.keys.iter().all(|options| !options.iter().find(decides).is_some_and(Field::is_outcome))
+}
+
 fn values(field: &Field, view: &View) -> SmallVec<[String; 1]> {
     let mut values = SmallVec::<[String; 1]>::new();
     view.each(field, |value| values.extend(key_text(value)));

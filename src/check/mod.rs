@@ -7,9 +7,9 @@ mod coverage;
 mod data;
 mod keys;
 mod lanes;
+mod live;
 mod predicate;
 mod progress;
-
 mod tracker;
 mod verdict;
 mod view;
@@ -18,11 +18,12 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use self::classify::{ClassId, Classifier};
+use self::classify::{Class, ClassId, Classifier};
 use self::coverage::Coverage;
 pub use self::data::stands_in;
 use self::keys::Key;
 use self::lanes::Lanes;
+pub use self::live::{Breach, Live};
 pub use self::predicate::{accepts, passes_test};
 use self::progress::Seen;
 use self::tracker::Tracker;
@@ -30,7 +31,7 @@ pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use self::view::View;
 use crate::compile::{Program, Trigger};
 use crate::diagnostic::Diagnostic;
-use crate::run::{Run, Status};
+use crate::run::{Event, Run, Status};
 
 /// Checks runs one after another. What it learns about tool names makes the later ones cheap.
 #[derive(Debug)]
@@ -105,7 +106,8 @@ impl Checker {
             self.matched.union_with(&class.matched);
             self.coverage.observe(&view, class, program);
             self.lanes.step(&class.moves, index);
-            let seen = Seen { events: &run.events, index, view: &view, class };
+            let seen =
+                Seen { events: &run.events, index, view: &view, class, is_outcome_open: false };
             for (rule, tracker) in &mut self.trackers {
                 tracker.step(&program.rules[*rule], class.letters[*rule], &seen);
             }
@@ -165,7 +167,16 @@ impl Checker {
 
     /// An event's status once `error when` has had its say.
     pub fn status(&self, event: usize) -> Status {
-        self.classifier.class(self.classes[event]).status
+        self.class(event).status
+    }
+
+    fn class(&self, event: usize) -> &Class {
+        self.classifier.class(self.classes[event])
+    }
+
+    fn classify(&mut self, event: &Event) -> ClassId {
+        let view = &mut View::new(event);
+        self.classifier.classify(view, &self.program, &mut self.lanes, &mut self.coverage)
     }
 
     /// What the spec reads that none of the runs had, over checkers of one spec.

@@ -20,6 +20,8 @@ pub struct Seen<'s> {
     pub index: usize,
     pub view: &'s View<'s>,
     pub class: &'s Class,
+    /// It is a call that could still end in any way.
+    pub is_outcome_open: bool,
 }
 
 /// One state for each of a rule's leaves.
@@ -75,10 +77,11 @@ impl Progress {
         for (leaf, state) in rule.leaves.iter().zip(&mut self.states) {
             match leaf {
                 Leaf::Machine(machine) => *state = machine.next(*state, letter),
-                Leaf::Data(_) => {
+                Leaf::Data(data) => {
                     let (memory, shared) =
                         (memories.next(), shared.as_mut().and_then(Iterator::next));
                     if *state != BROKEN
+                        && !(seen.is_outcome_open && data.judges_outcome())
                         && memory.is_some_and(|memory| memory.observe(seen, shared).is_some())
                     {
                         *state = BROKEN;

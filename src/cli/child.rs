@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::Error;
 use super::pipeline::lock;
 use crate::limits;
 
@@ -15,6 +16,9 @@ use crate::limits;
 const GRACE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(5);
 const STDERR_KEPT: usize = 8 << 10;
+
+/// Set by Ctrl-C, and when the job cannot go on.
+pub static STOP: AtomicBool = AtomicBool::new(false);
 
 pub enum Ending {
     Exited(ExitStatus),
@@ -28,6 +32,13 @@ pub struct Finished {
     pub stdout: Vec<u8>,
     /// Only its end.
     pub stderr: Vec<u8>,
+}
+
+/// A flag that Ctrl-C sets from now on, as does a request to terminate.
+pub fn listen_for_stop() -> Result<&'static AtomicBool, Error> {
+    ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed))
+        .map_err(|error| Error::new(format!("cannot listen for Ctrl-C: {error}")))?;
+    Ok(&STOP)
 }
 
 /// Setting `stop` ends the agent early.

@@ -34,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
             Exit::Unable
         })
     });
-    Ok(exits.max_by_key(|exit| *exit as u8).unwrap_or(Exit::Success))
+    Ok(exits.max_by_key(|exit| exit.code()).unwrap_or(Exit::Success))
 }
 
 fn format(path: &Path, check: bool) -> Result<Exit, Error> {

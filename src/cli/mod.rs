@@ -7,6 +7,7 @@ mod compare;
 mod diff;
 mod explain;
 mod fmt;
+mod guard;
 mod infer;
 mod inputs;
 mod lint;
@@ -46,6 +47,7 @@ enum Command {
     Lint(lint::Arguments),
     Compare(compare::Arguments),
     Fmt(fmt::Arguments),
+    Guard(guard::Arguments),
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -58,12 +60,27 @@ enum TextOrJson {
 /// The exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {
-    Success = 0,
-    Failed = 1,
-    Regression = 2,
-    Unable = 3,
-    /// What a shell reports for Ctrl-C.
-    Interrupted = 130,
+    Success,
+    Failed,
+    Regression,
+    Unable,
+    Interrupted,
+    /// That of the server behind a proxy.
+    Inherited(u8),
+}
+
+impl Exit {
+    fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Failed => 1,
+            Self::Regression => 2,
+            Self::Unable => 3,
+            // What a shell reports for Ctrl-C.
+            Self::Interrupted => 130,
+            Self::Inherited(code) => code,
+        }
+    }
 }
 
 /// Why the job could not be done.
@@ -85,11 +102,13 @@ impl Error {
 
 /// Runs the command, and returns its exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let outcome = match Cli::try_parse_from(arguments) {
+    let words: Vec<OsString> = arguments.into_iter().collect();
+    let outcome = match Cli::try_parse_from(&words) {
         Ok(cli) => match cli.command {
             Command::Check(arguments) => check::run(&arguments),
             Command::Diff(arguments) => diff::run(&arguments),
             Command::Fmt(arguments) => fmt::run(&arguments),
+            Command::Guard(arguments) => guard::run(arguments, &words[0]),
             Command::Infer(arguments) => infer::run(&arguments),
             Command::Run(arguments) => run::run(&arguments),
             Command::Explain(arguments) => explain::run(&arguments),
@@ -100,12 +119,13 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Err(usage) => {
             // There is nobody to tell if even this cannot be printed.
             let _ = usage.print();
-            // clap's own status, 2, means a regression here.
-            Ok(if usage.use_stderr() { Exit::Unable } else { Exit::Success })
+            if usage.use_stderr() {
+                // clap's own status, 2, means a regression here.
+                guard::misused_hook(&words, &usage).unwrap_or(Ok(Exit::Unable))
+            } else {
+                Ok(Exit::Success)
+            }
         }
     };
-    outcome.unwrap_or_else(|error| {
-        terminal::report(&error);
-        Exit::Unable
-    }) as u8
+    outcome.inspect_err(terminal::report).unwrap_or(Exit::Unable).code()
 }

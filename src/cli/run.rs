@@ -7,11 +7,11 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::checking::{self, Checking};
-use super::child::{self, Ending, Finished};
+use super::child::{self, Ending, Finished, STOP};
 use super::pipeline::{self, lock};
 use super::progress::Progress;
 use super::scan::{self, Consumer};
@@ -25,9 +25,6 @@ use crate::trace::{self, Chunks, Format};
 /// The case of a run that names none: all such runs are trials of one task.
 const DEFAULT_CASE: &str = "default";
 const STDERR_LINES: usize = 20;
-
-/// Set by Ctrl-C, and when the job cannot go on.
-static STOP: AtomicBool = AtomicBool::new(false);
 
 /// Run an agent several times, and check the traces that it prints.
 #[derive(clap::Args)]
@@ -77,8 +74,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let saved = Saved::open(arguments)?;
     let in_use: Vec<PathBuf> = arguments.spec.iter().chain(&arguments.save).cloned().collect();
     let checking = Checking::new(&spec, &arguments.checking, &in_use)?;
-    let handler = ctrlc::set_handler(|| STOP.store(true, Ordering::Relaxed));
-    handler.map_err(|error| Error::new(format!("cannot listen for Ctrl-C: {error}")))?;
+    child::listen_for_stop()?;
 
     let progress = Progress::of_trials(arguments.trials.get(), checking.prints());
     let work = |checker: &mut Checker, trial: u64| {

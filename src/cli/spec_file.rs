@@ -15,10 +15,10 @@ const ORDER: &str = "the spec comes first, then the traces: `trajc check rules.t
 pub struct Source {
     /// The spec, unless -e is given
     #[arg(required_unless_present = "rules", conflicts_with = "rules")]
-    spec: Option<PathBuf>,
+    pub spec: Option<PathBuf>,
     /// Rules in place of a spec file
     #[arg(short = 'e', long = "rules", value_name = "RULES")]
-    rules: Vec<String>,
+    pub rules: Vec<String>,
 }
 
 impl Source {

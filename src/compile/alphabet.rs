@@ -73,6 +73,13 @@ impl Alphabet {
         letters
     }
 
+    /// The letter of `matcher` that satisfies the fewest others.
+    pub fn plainest_letter(&self, matcher: MatcherId) -> Option<Letter> {
+        let bit = self.matchers.get_index_of(&matcher)?;
+        let letters = (0..self.signatures.len()).filter(|&letter| self.signatures[letter][bit]);
+        letters.min_by_key(|&letter| self.signatures[letter].count_ones(..))
+    }
+
     /// The letters of the steps that open a batch.
     pub fn batch_starts(&self) -> LetterSet {
         let mut letters = self.letters_of(EVERY_STEP);

@@ -9,6 +9,7 @@ mod machines;
 mod matchers;
 mod name_classes;
 mod names;
+mod needs;
 mod nouns;
 mod predicate;
 mod program;

@@ -202,6 +202,23 @@ impl<'a> Event<'a> {
         self.content.as_ref().map(Json::text)
     }
 
+    /// Replaces all that is known only once a call has ended.
+    pub(crate) fn take_outcome(&mut self, outcome: Self) {
+        (self.status, self.content) = (outcome.status, outcome.content);
+        if self.details.is_some() || outcome.details.is_some() {
+            let (mine, theirs) = (self.details_mut(), *outcome.details.unwrap_or_default());
+            (mine.code, mine.message, mine.duration) =
+                (theirs.code, theirs.message, theirs.duration);
+        }
+    }
+
+    pub(crate) fn without_outcome(mut self) -> Self {
+        if self.is_step() {
+            self.take_outcome(Self::step(""));
+        }
+        self
+    }
+
     pub(crate) fn is_step(&self) -> bool {
         self.kind == EventKind::Step
     }

@@ -2,7 +2,7 @@
 
 use super::error::Reading;
 use super::lines::Lines;
-use super::logs::{claude, codex, codex_exec};
+use super::logs::{claude, codex, codex_exec, journal};
 use super::{atif, chat, native, otel};
 use crate::json::{Kind, Node};
 use crate::run::Run;
@@ -24,6 +24,7 @@ pub enum Format {
     Codex,
     CodexExec,
     OpenTelemetry,
+    Journal,
 }
 
 /// Each format, its name for `--from`, and its name in prose.
@@ -43,6 +44,7 @@ pub const FORMATS: &[(Format, &str, &str)] = &[
     (Format::Codex, "codex", "Codex rollout"),
     (Format::CodexExec, "codex-exec", "codex exec"),
     (Format::OpenTelemetry, "otel", "OpenTelemetry"),
+    (Format::Journal, "journal", "trajc guard journal"),
 ];
 
 /// How much of a run one JSON record is.
@@ -64,6 +66,10 @@ pub trait Pieces<'a> {
     fn add(&mut self, piece: Node<'_, 'a>) -> Reading;
     /// How many runs it holds.
     fn runs(&self) -> usize;
+    /// Whether a file may end in this unfinished line.
+    fn forgives(&self, _last_line: &str) -> bool {
+        false
+    }
     fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>);
 }
 
@@ -88,6 +94,7 @@ impl Format {
             Self::Codex => Box::new(codex::Rollouts::default()),
             Self::CodexExec => Box::new(codex_exec::Threads::default()),
             Self::OpenTelemetry => Box::new(otel::Traces::default()),
+            Self::Journal => Box::new(journal::Journals::default()),
             _ => Box::new(Lines::new(self, offset)),
         }
     }
@@ -102,6 +109,7 @@ pub(super) fn detect(record: Node, forced: Option<Format>) -> Option<(Format, Ex
     let Some(format) = forced else { return recognise(record) };
     let extent = match format {
         _ if format.has_other_lines() => Extent::Piece,
+        Format::Journal => Extent::Piece,
         Format::Native if native::events(record).is_none() => Extent::Piece,
         Format::Native | Format::Atif => Extent::Run,
         _ => chat::detect(record).map_or(Extent::Piece, |(_, extent)| extent),
@@ -113,6 +121,7 @@ pub(super) fn detect(record: Node, forced: Option<Format>) -> Option<(Format, Ex
 /// `tool_calls` and `name` occur in both.
 fn recognise(record: Node) -> Option<(Format, Extent)> {
     Some(match () {
+        () if record.has(journal::MARK) => (Format::Journal, Extent::Piece),
         () if record.has("trajectory") => (Format::Native, Extent::Run),
         () if atif::is_trajectory(record) => (Format::Atif, Extent::Run),
         () if record.has("tool") => (Format::Native, Extent::Piece),

@@ -21,10 +21,12 @@ mod text;
 use std::collections::VecDeque;
 use std::io::Read;
 
+pub use self::chat::text_of;
 pub use self::chunks::{Chunk, Chunks};
 pub use self::encoding::plain;
 pub use self::error::{Doubt, ReadError};
 pub use self::format::{FORMATS, Format};
+pub use self::logs::{is_injected, journal};
 pub use self::records::Found;
 use self::text::Position;
 use crate::run::Run;

@@ -44,6 +44,7 @@ impl Chunk {
         documents(&text, self.layout == Layout::Items, |document| {
             match document {
                 Ok(node) => reader.document(node),
+                Err(problem) if reader.is_forgiven(&problem, &text) => {}
                 Err(problem) => reader.doubt(problem, false),
             }
             !reader.gave_up
@@ -217,6 +218,13 @@ impl<'a> Reader<'_, 'a> {
         self.delivered = true;
         run.line = Some(self.locator.locate(run.offset as usize).line);
         (self.sink)(Ok(Found { run, format, locator: self.locator }));
+    }
+
+    fn is_forgiven(&self, problem: &Problem, text: &str) -> bool {
+        self.held.as_ref().is_some_and(|held| {
+            let last_line = text.rfind('\n').map_or(0, |end| end + 1);
+            problem.offset >= last_line && held.forgives(&text[last_line..])
+        })
     }
 
     fn complain(&mut self, problem: Problem) {

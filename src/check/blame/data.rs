@@ -25,6 +25,7 @@ impl Blame<'_> {
                 index,
                 view: &self.view(index),
                 class: self.class(index),
+                is_outcome_open: false,
             };
             Some((index, memory.observe(&seen, None)?))
         });

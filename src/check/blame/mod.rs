@@ -8,6 +8,7 @@ mod counts;
 mod data;
 mod nearest;
 mod order;
+mod remedy;
 mod scopes;
 
 use super::classify::{Class, decide};
@@ -84,38 +85,20 @@ struct Blame<'b> {
     group: Vec<Item>,
 }
 
-pub fn witness(checker: &Checker, index: usize, run: &Run, failure: &Failure) -> Witness {
-    let (program, key) = (&*checker.program, failure.key.as_ref());
-    let numbers = run.events.iter().scan(0, |steps, event| {
-        *steps += usize::from(event.is_step());
-        Some(*steps)
-    });
-    let (rule, numbers) = (&program.rules[index], numbers.collect());
-    let mut blame = Blame { checker, program, rule, run, key, numbers, group: Vec::new() };
-    blame.group = blame.items(index);
-    let seen =
-        blame.group.partition_point(|item| failure.event.is_none_or(|last| item.event <= last));
-    let mut reason = blame
-        .part(&rule.root, Stretch { items: &blame.group[..seen], ended: failure.event.is_none() });
-    if let Some(key) = key {
-        reason.sentence = format!("for {}, {}", blame.group_name(key), reason.sentence);
-    }
+pub fn witness(checker: &Checker, rule: usize, run: &Run, failure: &Failure) -> Witness {
+    Blame::new(checker, rule, run, failure, &[]).witness(failure)
+}
 
-    reason.related.retain(|&(event, _)| Some(event) != failure.event);
-    reason.related.sort_by_key(|&(event, _)| event);
-    reason.related.dedup_by_key(|&mut (event, _)| event);
-    let related = |(event, note)| Related { event, step: blame.step(event), note };
-    let skipped = reason.related.len().saturating_sub(MOST_RELATED);
-    Witness {
-        event: failure.event,
-        step: failure.event.and_then(|event| blame.step(event)),
-        key: key.filter(|key| !key.is_empty()).map(|key| key.join(", ")),
-        reason: reason.sentence,
-        gist: reason.gist,
-        related: reason.related.into_iter().skip(skipped).map(related).collect(),
-        afterwards: reason.afterwards.map(related),
-        excerpts: reason.excerpts,
-    }
+/// The witness and a remedy, for a rule that has not seen the `excused` events.
+pub fn advise(
+    checker: &Checker,
+    rule: usize,
+    run: &Run,
+    failure: &Failure,
+    excused: &[usize],
+) -> (Witness, Option<String>) {
+    let blame = Blame::new(checker, rule, run, failure, excused);
+    (blame.witness(failure), blame.remedy(blame.stretch(failure)))
 }
 
 /// How an event came close to a matcher.
@@ -136,7 +119,55 @@ impl Miss {
     }
 }
 
-impl Blame<'_> {
+impl<'b> Blame<'b> {
+    fn new(
+        checker: &'b Checker,
+        index: usize,
+        run: &'b Run,
+        failure: &'b Failure,
+        excused: &[usize],
+    ) -> Self {
+        let (program, key) = (&*checker.program, failure.key.as_ref());
+        let numbers = run.events.iter().scan(0, |steps, event| {
+            *steps += usize::from(event.is_step());
+            Some(*steps)
+        });
+        let (rule, numbers) = (&program.rules[index], numbers.collect());
+        let mut blame = Self { checker, program, rule, run, key, numbers, group: Vec::new() };
+        blame.group = blame.items(index);
+        blame.group.retain(|item| excused.binary_search(&item.event).is_err());
+        blame
+    }
+
+    fn stretch(&self, failure: &Failure) -> Stretch<'_> {
+        let is_seen = |item: &Item| failure.event.is_none_or(|last| item.event <= last);
+        let items = &self.group[..self.group.partition_point(is_seen)];
+        Stretch { items, ended: failure.event.is_none() }
+    }
+
+    fn witness(&self, failure: &Failure) -> Witness {
+        let mut reason = self.part(&self.rule.root, self.stretch(failure));
+        if let Some(key) = self.key {
+            reason.sentence = format!("for {}, {}", self.group_name(key), reason.sentence);
+        }
+
+        reason.related.retain(|&(event, _)| Some(event) != failure.event);
+        reason.related.sort_by_key(|&(event, _)| event);
+        reason.related.dedup_by_key(|&mut (event, _)| event);
+        let related = |(event, note)| Related { event, step: self.step(event), note };
+        let skipped = reason.related.len().saturating_sub(MOST_RELATED);
+        Witness {
+            event: failure.event,
+            step: failure.event.and_then(|event| self.step(event)),
+            key: self.key.filter(|key| !key.is_empty()).map(|key| key.join(", ")),
+            reason: reason.sentence,
+            gist: reason.gist,
+            related: reason.related.into_iter().skip(skipped).map(related).collect(),
+            afterwards: reason.afterwards.map(related),
+            excerpts: reason.excerpts,
+        }
+    }
+
     fn items(&self, rule: usize) -> Vec<Item> {
         let mut last_batch = 0;
         let events = (0..self.checker.classes.len()).filter(|&event| self.is_in_group(event));
@@ -248,7 +279,7 @@ impl Blame<'_> {
     }
 
     fn class(&self, event: usize) -> &Class {
-        self.checker.classifier.class(self.checker.classes[event])
+        self.checker.class(event)
     }
 
     fn view(&self, event: usize) -> View<'_> {

@@ -3,6 +3,7 @@
 pub mod claude;
 pub mod codex;
 pub mod codex_exec;
+pub mod journal;
 
 use crate::json::Json;
 use crate::run::{Event, Status};
@@ -27,7 +28,7 @@ const INJECTED: &[&str] = &[
 ];
 
 /// `raw` is a JSON string, with its quotes.
-fn is_injected(raw: &str) -> bool {
+pub fn is_injected(raw: &str) -> bool {
     INJECTED.iter().any(|start| raw.trim_start_matches('"').starts_with(start))
 }
 

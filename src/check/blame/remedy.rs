@@ -1,0 +1,143 @@
+//! What an agent can do about a failure that has not happened yet.
+
+use indexmap::IndexMap;
+
+use super::{Blame, Stretch};
+use crate::automaton::{Letter, START};
+use crate::check::progress::{States, is_doomed, step_machines};
+use crate::check::view::Fields;
+use crate::compile::{Atom, DataRule, EVERY_STEP, Leaf, MatcherId, article};
+use crate::run::{EventKind, Status};
+use crate::text::list;
+
+/// Table steps spent on the search for a way out.
+const MOST_WORK: usize = 200_000;
+
+impl Blame<'_> {
+    /// For a stretch that has ended, what would satisfy the rule. For any other, what would make its
+    /// last step acceptable.
+    pub(super) fn remedy(&self, stretch: Stretch) -> Option<String> {
+        let (past, proposed) = match stretch.items.split_last() {
+            Some((last, past)) if !stretch.ended => (past, Some(last.letter)),
+            _ => (stretch.items, None),
+        };
+        let mut start: States = smallvec::smallvec![START; self.rule.leaves.len()];
+        past.iter().for_each(|item| step_machines(&mut start, self.rule, item.letter));
+        let Some(proposed) = proposed else {
+            let way = self.shortest_way(start, |states| self.would_hold(states))?;
+            return (!way.is_empty()).then(|| self.instructions(&way));
+        };
+        let admits = |states: &States| !is_doomed(&self.after_letter(states, proposed), self.rule);
+        match self.shortest_way(start, admits) {
+            Some(way) if way.is_empty() => self.data_remedy(stretch),
+            Some(way) => Some(format!("{} first", self.instructions(&way))),
+            None => Some("change this call or do without it".to_owned()),
+        }
+    }
+
+    fn after_letter(&self, states: &States, letter: Letter) -> States {
+        let mut states = states.clone();
+        step_machines(&mut states, self.rule, letter);
+        states
+    }
+
+    /// Whether the automata make the rule true, with the other leaves as they stand.
+    fn would_hold(&self, states: &States) -> bool {
+        self.rule.formula.holds(|leaf| match &self.rule.leaves[leaf] {
+            Leaf::Machine(machine) => machine.accepts(states[leaf]),
+            Leaf::Fact(test) => crate::check::predicate::holds(self.program.test(*test), self.run),
+            Leaf::Data(_) => true,
+        })
+    }
+
+    /// The fewest events, each named by a matcher, that lead from `start` to a goal.
+    fn shortest_way(
+        &self,
+        start: States,
+        is_goal: impl Fn(&States) -> bool,
+    ) -> Option<Vec<MatcherId>> {
+        // "Any other call" is the last resort, and nobody can be asked to fail.
+        let mut matchers: Vec<_> = self.rule.alphabet.matchers().collect();
+        matchers.rotate_left(1);
+        let moves: Vec<(MatcherId, Letter)> = (matchers.into_iter())
+            .filter(|&matcher| !self.needs(matcher, Atom::Status(Status::Error)))
+            .filter_map(|matcher| Some((matcher, self.rule.alphabet.plainest_letter(matcher)?)))
+            .collect();
+        let mut reached = IndexMap::<States, Option<(usize, MatcherId)>>::from([(start, None)]);
+        for current in 0..=MOST_WORK / moves.len().max(1) {
+            let states = reached.get_index(current)?.0.clone();
+            if is_goal(&states) {
+                let trail = std::iter::successors(reached[current], |&(from, _)| reached[from]);
+                let mut way: Vec<MatcherId> = trail.map(|(_, matcher)| matcher).collect();
+                way.reverse();
+                return Some(way);
+            }
+            for &(matcher, letter) in &moves {
+                let next = self.after_letter(&states, letter);
+                if !is_doomed(&next, self.rule) {
+                    reached.entry(next).or_insert(Some((current, matcher)));
+                }
+            }
+        }
+        None
+    }
+
+    /// Whether every event of `matcher` satisfies `atom`.
+    fn needs(&self, matcher: MatcherId, atom: Atom) -> bool {
+        let formula = &self.program.matcher(matcher).formula;
+        formula.evaluate(&mut |other| (other == atom).then_some(false)) == Some(false)
+    }
+
+    fn instructions(&self, way: &[MatcherId]) -> String {
+        let instruction = |same: &[MatcherId]| match same.len() {
+            1 => self.instruction(same[0]),
+            times => format!("{} {times} times", self.instruction(same[0])),
+        };
+        list(way.chunk_by(PartialEq::eq).map(instruction), "and then")
+    }
+
+    /// `call lookup with id "A-1"`, `wait for a user message`
+    fn instruction(&self, matcher: MatcherId) -> String {
+        let noun = self.noun(matcher);
+        let key = self.key.filter(|key| !key.is_empty());
+        let with = key.map(|key| format!(" with {}", self.group_name(key))).unwrap_or_default();
+        let (tool, manner) = match noun.strip_prefix("successful ") {
+            Some(tool) => (tool, " successfully"),
+            None => (noun, ""),
+        };
+        match () {
+            () if self.needs(matcher, Atom::Kind(EventKind::Assistant)) => {
+                format!("send {}", article(noun))
+            }
+            () if !self.needs_a_step(matcher) => format!("wait for {}", article(noun)),
+            () if matcher == EVERY_STEP => format!("make another call{with}"),
+            () if tool.starts_with("step") => format!("take {}{with}", article(noun)),
+            () if tool.trim_start_matches('(').starts_with('`') => {
+                format!("run {tool}{with}{manner}")
+            }
+            () => format!("call {tool}{with}{manner}"),
+        }
+    }
+
+    fn needs_a_step(&self, matcher: MatcherId) -> bool {
+        let others = [EventKind::User, EventKind::Span];
+        !others.into_iter().any(|kind| self.needs(matcher, Atom::Kind(kind)))
+    }
+
+    fn data_remedy(&self, stretch: Stretch) -> Option<String> {
+        self.rule.leaves.iter().find_map(|leaf| {
+            let Leaf::Data(rule) = leaf else { return None };
+            let (call, _) = self.replay(rule, stretch).1?;
+            Some(match &**rule {
+                DataRule::Loop { .. } | DataRule::Repeat { .. } => "try something else".to_owned(),
+                DataRule::Sum { field, .. } if self.view(call).any(field, &mut |_| true) => {
+                    format!("lower {field} or do without this call")
+                }
+                DataRule::Sum { .. } => return None,
+                DataRule::From { field, source, .. } => {
+                    format!("take {field} from an earlier {}", self.noun(*source))
+                }
+            })
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! `trajc guard hook`. The host runs a call if its hook fails, so no failure may leave this file.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use super::claude::{self, Moment, Reply};
+use super::journal::Journal;
+use super::session::Session;
+use super::warn_of_gaps;
+use crate::cli::spec_file::Source;
+use crate::cli::{Error, Exit, terminal};
+use crate::json::{Document, Node};
+use crate::limits;
+use crate::run::EventKind;
+
+/// Enforce a spec as a Claude Code hook, which gets one event on standard input.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// The folder of the sessions' journals [default: trajc in the user's state folder]
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    #[command(flatten)]
+    leniency: Leniency,
+    /// Print the block to paste into .claude/settings.json
+    #[arg(long)]
+    print_settings: bool,
+}
+
+#[derive(clap::Args, Clone, Copy)]
+struct Leniency {
+    /// Record what would be denied, and deny nothing
+    #[arg(long)]
+    shadow: bool,
+    /// Let calls run while the spec or the journal is unusable
+    #[arg(long)]
+    fail_open: bool,
+}
+
+const EXAMPLES: &str = "Examples:\n  trajc guard hook agent.traj --print-settings\n  \
+                        trajc guard hook agent.traj --shadow --state journals --print-settings";
+
+const UNSEEN: [EventKind; 1] = [EventKind::Span];
+/// Well under the host's time-out, which would let the call run.
+const PATIENCE: Duration = Duration::from_secs(10);
+const STACK_BYTES: usize = 8 << 20;
+
+impl Leniency {
+    fn fails_closed(self) -> bool {
+        !self.shadow && !self.fail_open
+    }
+}
+
+pub fn run(arguments: Arguments, program: &OsStr) -> Result<Exit, Error> {
+    if arguments.print_settings {
+        return print_settings(&arguments, program);
+    }
+    if std::io::stdin().is_terminal() {
+        let hint = "to set it up, add `--print-settings`";
+        return Err(Error::hinted("this command is for Claude Code to run", hint));
+    }
+    answer(arguments.leniency, move |moment, input| respond(&arguments, moment, input))
+}
+
+/// For a command line that does not parse. If it is a hook's, the call must not slip through.
+pub fn misused(words: &[OsString], usage: &clap::Error) -> Option<Result<Exit, Error>> {
+    let is_hook = words.get(1..3).is_some_and(|command| command == ["guard", "hook"]);
+    let has = |flag: &str| words.iter().any(|word| word == flag);
+    if !is_hook || has("--print-settings") || std::io::stdin().is_terminal() {
+        return None;
+    }
+    let usage = usage.to_string();
+    let cause = usage.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let error = Error::new(cause.split_whitespace().collect::<Vec<_>>().join(" "));
+    Some(answer(Leniency { shadow: has("--shadow"), fail_open: has("--fail-open") }, |_, _| {
+        Err(error)
+    }))
+}
+
+/// Reads the event and prints the reply, even if `respond` fails, panics or hangs.
+fn answer(
+    leniency: Leniency,
+    respond: impl FnOnce(Moment, Option<Node>) -> Result<Reply, Error> + Send + 'static,
+) -> Result<Exit, Error> {
+    let mut bytes = Vec::new();
+    let read = std::io::stdin().take(limits::RUN_BYTES as u64).read_to_end(&mut bytes);
+    let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+    let Some(moment) = claude::moment(&text) else { return Ok(Exit::Success) };
+
+    let (sender, receiver) = mpsc::channel();
+    let work = move || {
+        let input = read.ok().and_then(|_| Document::parse(text.into()));
+        sender.send(respond(moment, input.as_ref().map(Document::root)))
+    };
+    // A thread that cannot start drops its sender, as one that panics does.
+    let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+    let reply = receiver.recv_timeout(PATIENCE).unwrap_or_else(|error| {
+        Err(Error::new(match error {
+            RecvTimeoutError::Timeout => {
+                "it timed out; another process may hold the journal's lock"
+            }
+            RecvTimeoutError::Disconnected => "it crashed",
+        }))
+    });
+    let reply = match reply {
+        Ok(_) if leniency.shadow => Reply::Silence,
+        Ok(reply) => reply,
+        Err(error) => unable(&error, moment, leniency),
+    };
+    if let Some(json) = reply.json(moment) {
+        terminal::print_data(&format!("{json}\n"))?;
+    }
+    Ok(Exit::Success)
+}
+
+fn unable(error: &Error, moment: Moment, leniency: Leniency) -> Reply {
+    terminal::report(error);
+    let cause = terminal::plain(error);
+    match moment {
+        Moment::BeforeCall if leniency.fails_closed() => Reply::Deny(format!(
+            "trajc denied this call because its guard cannot run. Tell the user:\n{cause}"
+        )),
+        // Once a turn is enough to keep a dead guard from going unnoticed.
+        Moment::Prompt | Moment::Stop => {
+            Reply::Notice(format!("The trajc guard cannot run:\n{cause}"))
+        }
+        _ => Reply::Silence,
+    }
+}
+
+fn respond(arguments: &Arguments, moment: Moment, input: Option<Node>) -> Result<Reply, Error> {
+    let input =
+        input.ok_or_else(|| Error::new("the hook's input is not JSON, or is past a limit"))?;
+    let lacks = |key| Error::new(format!("the hook's input has no `{key}`"));
+    input.str("hook_event_name").ok_or_else(|| lacks("hook_event_name"))?;
+    let id = input.str("session_id").ok_or_else(|| lacks("session_id"))?;
+    let spec = match arguments.source.compile() {
+        Err(error) if moment == Moment::BeforeCall && arguments.leniency.fails_closed() => {
+            return Err(error);
+        }
+        spec => spec,
+    };
+    let guard = spec.as_ref().ok().map(|spec| spec.guard().blind_to(&UNSEEN));
+    let (mut journal, entries) = Journal::open(&state_folder(arguments)?, &id)?;
+    let mut session = Session::new(&mut journal, guard, arguments.leniency.shadow);
+    session.replay(entries);
+    let call = || claude::call(input).ok_or_else(|| lacks("tool_name"));
+    let reply = match moment {
+        Moment::BeforeCall => session.propose(&call()?),
+        Moment::AfterSuccess => session.finish(call()?, claude::outcome(input, true)),
+        Moment::AfterFailure => session.finish(call()?, claude::outcome(input, false)),
+        Moment::Prompt => session.hear(claude::prompt(input)),
+        Moment::Stop => session.stop(claude::last_words(input), claude::was_sent_back(input)),
+    };
+    match journal.save() {
+        // A full disk is no reason to let a forbidden call through.
+        Err(_) if matches!(reply, Reply::Deny(_)) => Ok(reply),
+        saved => saved.and(spec).map(|_| reply),
+    }
+}
+
+fn state_folder(arguments: &Arguments) -> Result<PathBuf, Error> {
+    let default = || Some(dirs::state_dir().or_else(dirs::data_local_dir)?.join("trajc"));
+    let folder = arguments.state.clone().or_else(default);
+    folder.ok_or_else(|| Error::hinted("this user has no state folder", "name one with `--state`"))
+}
+
+/// Paths are absolute, since the hook runs in whatever folder the agent has moved to.
+fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error> {
+    warn_of_gaps(&arguments.source.compile()?, "hook", &UNSEEN, true);
+    let mut words = vec![absolute(&locate(program))?, "guard".into(), "hook".into()];
+    words.extend(arguments.source.spec.as_deref().map(absolute).transpose()?);
+    words.extend(arguments.source.rules.iter().flat_map(|rules| ["-e".into(), rules.clone()]));
+    if let Some(state) = &arguments.state {
+        words.extend(["--state".into(), absolute(state)?]);
+    }
+    let Leniency { shadow, fail_open } = arguments.leniency;
+    words.extend(shadow.then(|| "--shadow".into()));
+    words.extend(fail_open.then(|| "--fail-open".into()));
+    let command = shlex::try_join(words.iter().map(String::as_str))
+        .map_err(|error| Error::new(format!("cannot write the hook's command: {error}")))?;
+    // Status 2 blocks the call, which covers a program that is killed or gone.
+    let or_block = if arguments.leniency.fails_closed() { " || exit 2" } else { "" };
+    let settings =
+        claude::settings(&command, &format!("{command}{or_block}"), 3 * PATIENCE.as_secs());
+    terminal::print_data(&format!("{settings:#}\n"))?;
+    Ok(Exit::Success)
+}
+
+/// Not `current_exe`, which is the interpreter where the Python package has installed the command.
+fn locate(program: &OsStr) -> PathBuf {
+    let folders = std::env::var_os("PATH").filter(|_| Path::new(program).components().count() == 1);
+    let mut places = folders.iter().flat_map(std::env::split_paths).map(|it| it.join(program));
+    let found = places.find(|place| place.is_file()).unwrap_or_else(|| program.into());
+    if found.is_file() { found } else { std::env::current_exe().unwrap_or(found) }
+}
+
+fn absolute(path: &Path) -> Result<String, Error> {
+    let text = std::path::absolute(path).ok().and_then(|path| path.to_str().map(str::to_owned));
+    text.ok_or_else(|| Error::new(format!("cannot write {} as a full path", path.display())))
+}

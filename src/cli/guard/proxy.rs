@@ -1,0 +1,156 @@
+//! `trajc guard mcp`: the server's process, and a thread for the lines in each direction.
+
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::mcp::{Conversation, log};
+use super::warn_of_gaps;
+use crate::cli::pipeline::lock;
+use crate::cli::spec_file::Source;
+use crate::cli::{Error, Exit, child, terminal};
+use crate::limits;
+use crate::run::EventKind;
+
+/// Enforce a spec in front of an MCP server that speaks over standard input and output.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  trajc guard mcp agent.traj -- python server.py")]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// The server's program and its arguments
+    #[arg(last = true, required = true, value_name = "SERVER")]
+    server: Vec<OsString>,
+}
+
+const UNSEEN: [EventKind; 3] = [EventKind::User, EventKind::Assistant, EventKind::Span];
+/// How long a server gets to exit, and its last words to arrive.
+const GRACE: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(20);
+
+struct Shared {
+    conversation: Mutex<Conversation>,
+    /// A line is on its way to a client that may be slow to read.
+    is_relaying: AtomicBool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
+    let spec = arguments.source.compile()?;
+    warn_of_gaps(&spec, "proxy", &UNSEEN, false);
+    let conversation = Mutex::new(Conversation::new(spec.guard().blind_to(&UNSEEN)));
+    let shared = Arc::new(Shared { conversation, is_relaying: AtomicBool::new(false) });
+    let stop = child::listen_for_stop()?;
+    let status = serve(&arguments.server, &shared, stop).map_err(|error| {
+        let program = arguments.server.first().map(|program| program.display().to_string());
+        Error::new(format!("cannot run the server `{}`: {error}", program.unwrap_or_default()))
+    })?;
+    log("trajc found an obligation still open", &lock(&shared.conversation).owed());
+    Ok(match status.code() {
+        _ if stop.load(Ordering::Relaxed) => Exit::Interrupted,
+        Some(0) => Exit::Success,
+        code => {
+            terminal::warn(&format!("the server ended with {status}"));
+            code.and_then(|code| code.try_into().ok()).map_or(Exit::Unable, Exit::Inherited)
+        }
+    })
+}
+
+fn serve(command: &[OsString], shared: &Arc<Shared>, stop: &AtomicBool) -> io::Result<ExitStatus> {
+    let (program, arguments) = command.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut server = Command::new(program)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let (input, output) =
+        server.stdin.take().zip(server.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    spawn(shared, move |shared| relay_requests(shared, input))?;
+    let answers = spawn(shared, move |shared| relay_answers(shared, output))?;
+
+    let mut is_running = || !matches!(server.try_wait(), Ok(Some(_)));
+    while is_running() && !answers.is_finished() && !stop.load(Ordering::Relaxed) {
+        thread::sleep(POLL);
+    }
+    let status = wind_up(&mut server, stop.load(Ordering::Relaxed))?;
+    // A process that the server left behind may hold its output open for ever.
+    let mut quiet_since = Instant::now();
+    while !answers.is_finished() && quiet_since.elapsed() < GRACE && !stop.load(Ordering::Relaxed) {
+        if shared.is_relaying.load(Ordering::Relaxed) {
+            quiet_since = Instant::now();
+        }
+        thread::sleep(POLL);
+    }
+    Ok(status)
+}
+
+fn wind_up(server: &mut Child, at_once: bool) -> io::Result<ExitStatus> {
+    #[cfg(unix)]
+    if at_once && server.try_wait()?.is_none() {
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_child(server), Signal::TERM)?;
+    }
+    let started = Instant::now();
+    while server.try_wait()?.is_none() && started.elapsed() < GRACE {
+        thread::sleep(POLL);
+    }
+    server.kill().and_then(|()| server.wait())
+}
+
+fn spawn(
+    shared: &Arc<Shared>,
+    relay: impl FnOnce(&Shared) -> io::Result<()> + Send + 'static,
+) -> io::Result<JoinHandle<()>> {
+    let shared = Arc::clone(shared);
+    thread::Builder::new().spawn(move || match relay(&shared) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            terminal::report(&Error::new(format!("cannot pass a message on: {error}")));
+        }
+        _ => {}
+    })
+}
+
+/// Its end closes the server's input, which is how a client asks a server to exit.
+fn relay_requests(shared: &Shared, mut server: ChildStdin) -> io::Result<()> {
+    each_line(io::stdin().lock(), |line| {
+        let routing = lock(&shared.conversation).hear_client(line);
+        routing.to_client.map_or(Ok(()), |reply| to_client(reply.as_bytes()))?;
+        routing.to_server.map_or(Ok(()), |line| server.write_all(&line))
+    })
+}
+
+fn relay_answers(shared: &Shared, server: ChildStdout) -> io::Result<()> {
+    each_line(BufReader::new(server), |line| {
+        shared.is_relaying.store(true, Ordering::Relaxed);
+        // The outcome comes first: the client's next call may depend on it.
+        lock(&shared.conversation).hear_server(line);
+        let sent = to_client(line);
+        shared.is_relaying.store(false, Ordering::Relaxed);
+        sent
+    })
+}
+
+fn to_client(line: &[u8]) -> io::Result<()> {
+    let mut client = io::stdout().lock();
+    client.write_all(line).and_then(|()| client.flush())
+}
+
+fn each_line(
+    mut reader: impl BufRead,
+    mut visit: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
+    loop {
+        let mut line = Vec::new();
+        match (&mut reader).take(limits::RUN_BYTES as u64).read_until(b'\n', &mut line)? {
+            0 => return Ok(()),
+            limits::RUN_BYTES => {
+                let limit = limits::RUN_BYTES >> 20;
+                return Err(io::Error::other(format!("it is past the limit of {limit} MB")));
+            }
+            _ => visit(&line)?,
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Brings a guard up to date from a journal, shows it one more event, and writes that down.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashSet};
+
+use super::claude::{Call, Reply};
+use super::journal::Journal;
+use super::{denial, told};
+use crate::guard::{CallId, Guard, Objection};
+use crate::json::Json;
+use crate::run::{Event, EventKind};
+use crate::trace::journal::Entry;
+
+type Text = Cow<'static, str>;
+
+pub struct Session<'s> {
+    journal: &'s mut Journal,
+    /// `None` while the spec is broken. Events are recorded all the same.
+    guard: Option<Guard>,
+    /// Nothing is denied, so every call joins the run.
+    shadow: bool,
+    calls: HashMap<Text, CallId>,
+    in_flight: Vec<(Text, Event<'static>)>,
+    reminders: HashSet<(Text, Text)>,
+}
+
+impl<'s> Session<'s> {
+    pub fn new(journal: &'s mut Journal, guard: Option<Guard>, shadow: bool) -> Self {
+        let (calls, in_flight, reminders) = Default::default();
+        Self { journal, guard, shadow, calls, in_flight, reminders }
+    }
+
+    pub fn replay(&mut self, entries: Vec<Entry<'static>>) {
+        entries.into_iter().for_each(|entry| self.apply(entry));
+    }
+
+    fn apply(&mut self, entry: Entry<'static>) {
+        match (entry, &mut self.guard) {
+            (Entry::Call { id, step }, guard) => {
+                self.in_flight.push((id.clone(), step.clone()));
+                self.calls.insert(id, guard.as_mut().map_or(CallId(0), |guard| guard.admit(step)));
+            }
+            (Entry::Outcome { id, step }, guard) => {
+                if let Some(ended) = self.in_flight.iter().rposition(|(other, _)| *other == id) {
+                    self.in_flight.remove(ended);
+                }
+                if let (Some(guard), Some(&call)) = (guard, self.calls.get(&id)) {
+                    guard.complete(call, step);
+                }
+            }
+            (Entry::Message(message), Some(guard)) => drop(guard.admit(message)),
+            (Entry::Reported { rule }, Some(guard)) => guard.mark_reported(&rule),
+            (Entry::Reminded { rule, reason }, _) => drop(self.reminders.insert((rule, reason))),
+            _ => {}
+        }
+    }
+
+    pub fn propose(&mut self, call: &Call) -> Reply {
+        let mut notices = self.news();
+        let Some(decision) = self.guard.as_mut().map(|guard| guard.ask(call.step.clone())) else {
+            self.note_call("call", call, &[]);
+            return Reply::Silence;
+        };
+        if !decision.allowed() && !self.shadow {
+            self.note_call("denied", call, decision.denials());
+            notices.splice(..0, decision.denials().iter().cloned());
+            return Reply::Deny(denial(&notices));
+        }
+        self.note_call("call", call, decision.denials());
+        decision.warnings().iter().for_each(|warning| self.note_told("reported", warning));
+        notices.extend_from_slice(decision.warnings());
+        notice(&notices)
+    }
+
+    /// A call that the hook was never asked about has run all the same, and is added.
+    pub fn finish(&mut self, call: Call, step: Event<'static>) -> Reply {
+        let known = match &call.id {
+            Some(id) => self.calls.get_key_value(&**id).map(|(id, _)| id),
+            None => {
+                self.in_flight.iter().find(|(_, other)| is_same(other, &call.step)).map(|it| &it.0)
+            }
+        };
+        let id = known.cloned().unwrap_or_else(|| {
+            let id = self.note_call("call", &call, &[]);
+            self.apply(Entry::Call { id: id.clone(), step: call.step });
+            id
+        });
+        let details = step.details();
+        self.journal.note(
+            "outcome",
+            [
+                ("id", Some(Json::string(&id))),
+                ("status", Some(Json::string(step.status.name()))),
+                ("result", step.content.clone()),
+                ("code", details.code.clone()),
+                ("message", details.message.clone()),
+                ("duration", details.duration.clone()),
+            ],
+        );
+        self.apply(Entry::Outcome { id, step });
+        notice(&self.news())
+    }
+
+    pub fn hear(&mut self, message: Option<Event<'static>>) -> Reply {
+        self.add_message(message);
+        notice(&self.news())
+    }
+
+    /// Sends the agent back once for each debt.
+    pub fn stop(&mut self, last_words: Option<Event<'static>>, was_sent_back: bool) -> Reply {
+        self.add_message(last_words);
+        let mut notices = self.news();
+        let guard = self.guard.as_mut().filter(|_| !was_sent_back);
+        let mut debts = guard.map(Guard::owed).unwrap_or_default();
+        let is_new = |debt: &Objection| {
+            self.reminders.insert((debt.rule().to_owned().into(), debt.reason().to_owned().into()))
+        };
+        debts.retain(is_new);
+        debts.iter().for_each(|debt| self.note_told("reminded", debt));
+        let must_go_on = debts.iter().any(|debt| !debt.is_warning());
+        notices.splice(..0, debts);
+        if must_go_on {
+            Reply::GoOn(told("trajc: the work is not finished.", &notices))
+        } else {
+            notice(&notices)
+        }
+    }
+
+    fn add_message(&mut self, message: Option<Event<'static>>) {
+        let Some(message) = message else { return };
+        let role = if message.kind == EventKind::User { "user" } else { "assistant" };
+        self.journal.note(role, [("text", message.content.clone())]);
+        self.apply(Entry::Message(message));
+    }
+
+    fn news(&mut self) -> Vec<Objection> {
+        let news = self.guard.as_mut().map(Guard::news).unwrap_or_default();
+        news.iter().for_each(|broken| self.note_told("reported", broken));
+        news
+    }
+
+    fn note_told(&mut self, event: &str, objection: &Objection) {
+        self.journal.note(event, grounds(objection).map(|(key, text)| (key, Some(text))));
+    }
+
+    /// Returns the id that the call is recorded under.
+    fn note_call(&mut self, event: &str, call: &Call, objections: &[Objection]) -> Text {
+        let id = call.id.clone().unwrap_or_else(|| format!("call-{}", self.calls.len() + 1));
+        let objections = (!objections.is_empty())
+            .then(|| Json::array(objections.iter().map(|it| Json::object(grounds(it)))));
+        self.journal.note(
+            event,
+            [
+                ("id", Some(Json::string(&id))),
+                ("tool", Some(Json::string(&call.step.name))),
+                ("args", call.step.args.clone()),
+                ("agent", call.step.details().agent.clone()),
+                ("objections", objections),
+            ],
+        );
+        id.into()
+    }
+}
+
+fn is_same(one: &Event, other: &Event) -> bool {
+    one.name == other.name && one.args() == other.args()
+}
+
+fn grounds(objection: &Objection) -> [(&'static str, Json<'static>); 2] {
+    [("rule", Json::string(objection.rule())), ("reason", Json::string(objection.reason()))]
+}
+
+fn notice(objections: &[Objection]) -> Reply {
+    if objections.is_empty() {
+        return Reply::Silence;
+    }
+    Reply::Notice(told("trajc: this session does not keep to a rule.", objections))
+}

@@ -1,0 +1,118 @@
+//! What a guard answers.
+
+use std::fmt;
+
+use crate::check::Breach;
+use crate::compile::Rule;
+use crate::text::printable;
+
+/// A call that a [`Guard`](crate::Guard) has allowed. It means nothing to any other guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CallId(pub(crate) usize);
+
+/// Whether a call may run. [`Guard`](crate::Guard) has an example.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Decision {
+    pub(super) call: Option<CallId>,
+    pub(super) denials: Vec<Objection>,
+    pub(super) warnings: Vec<Objection>,
+}
+
+impl Decision {
+    /// Whether the call may run.
+    pub fn allowed(&self) -> bool {
+        self.call.is_some()
+    }
+
+    /// If it may, what to [record](crate::Guard::record) its outcome under.
+    pub fn call(&self) -> Option<CallId> {
+        self.call
+    }
+
+    /// The rules that forbid it.
+    pub fn denials(&self) -> &[Objection] {
+        &self.denials
+    }
+
+    /// The rules that it breaks but that only warn.
+    pub fn warnings(&self) -> &[Objection] {
+        &self.warnings
+    }
+}
+
+/// One rule's case against a call or a run. `Display` prints all of it, for an agent to read.
+///
+/// ```
+/// let spec = trajc::Spec::compile(r#"lookup < refund else "Check the order.""#)?;
+/// let decision = spec.guard().ask(trajc::Event::step("refund"));
+/// assert_eq!(
+///     decision.denials()[0].to_string(),
+///     "lookup < refund: step 1 (refund) has no earlier lookup\n  \
+///      advice: Check the order.\n  \
+///      remedy: call lookup first"
+/// );
+/// # Ok::<(), trajc::CompileError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Objection {
+    pub(super) index: usize,
+    rule: String,
+    reason: String,
+    advice: Option<String>,
+    remedy: Option<String>,
+    is_warning: bool,
+}
+
+impl Objection {
+    pub(super) fn new(rule: &Rule, index: usize, breach: Breach) -> Self {
+        Self {
+            index,
+            rule: rule.name.clone(),
+            reason: breach.witness.reason,
+            advice: rule.advice.clone(),
+            remedy: breach.remedy,
+            is_warning: super::only_warns(rule),
+        }
+    }
+
+    /// Nothing mends a rule once its witness has happened.
+    pub(super) fn too_late(self) -> Self {
+        Self { remedy: None, ..self }
+    }
+
+    /// The rule's label, or else its text.
+    pub fn rule(&self) -> &str {
+        &self.rule
+    }
+
+    /// What is wrong, as a sentence. Its wording may change.
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// The rule's `else` text.
+    pub fn advice(&self) -> Option<&str> {
+        self.advice.as_deref()
+    }
+
+    /// What would make the call acceptable, or pay what is owed. Its wording may change.
+    pub fn remedy(&self) -> Option<&str> {
+        self.remedy.as_deref()
+    }
+
+    /// Whether it is a `warn` rule, or one with a threshold under 100%.
+    pub fn is_warning(&self) -> bool {
+        self.is_warning
+    }
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", printable(&self.rule), printable(&self.reason))?;
+        for (label, text) in [("advice", &self.advice), ("remedy", &self.remedy)] {
+            text.iter().try_for_each(|text| write!(f, "\n  {label}: {}", printable(text)))?;
+        }
+        Ok(())
+    }
+}

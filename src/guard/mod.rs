@@ -1,0 +1,157 @@
+//! Judges each call before it runs.
+
+mod decision;
+
+use std::sync::Arc;
+
+pub use self::decision::{CallId, Decision, Objection};
+use crate::check::Live;
+use crate::compile::{Program, Rule};
+use crate::run::{Event, EventKind, Run};
+
+/// Stops a bad call before it runs, by the rules that [`Spec::check`](crate::Spec::check) applies
+/// afterwards. One guard follows one run.
+///
+/// ```
+/// use trajc::{Event, Spec, Status};
+///
+/// let mut guard = Spec::compile("ok lookup < refund per id; refund -> notify")?.guard();
+/// let step = |tool| Event::step(tool).with_args(serde_json::json!({"id": "A-1"}));
+///
+/// let decision = guard.ask(step("refund"));
+/// let remedy = decision.denials()[0].remedy();
+/// assert_eq!(remedy, Some(r#"call lookup with id "A-1" successfully first"#));
+///
+/// let lookup = guard.ask(step("lookup")).call().unwrap();
+/// guard.record(lookup, |step| step.with_status(Status::Ok));
+/// assert!(guard.ask(step("refund")).allowed());
+/// assert_eq!(guard.owed()[0].remedy(), Some("call notify"));
+/// # Ok::<(), trajc::CompileError>(())
+/// ```
+#[derive(Debug)]
+pub struct Guard {
+    program: Arc<Program>,
+    live: Live,
+    /// The rules that it follows, by index.
+    rules: Vec<usize>,
+    reported: Vec<bool>,
+    /// The rules that were found broken and have yet to be reported.
+    news: Vec<Objection>,
+}
+
+impl Guard {
+    pub(crate) fn new(program: &Arc<Program>) -> Self {
+        Self {
+            live: Live::new(Arc::clone(program)),
+            rules: (0..program.rules.len()).collect(),
+            reported: vec![false; program.rules.len()],
+            news: Vec::new(),
+            program: Arc::clone(program),
+        }
+    }
+
+    /// Denies a call if, whatever its outcome, it would be the witness of a rule. An allowed call
+    /// joins the run, with no status until it is [recorded](Self::record). A denied one does not.
+    pub fn ask(&mut self, call: Event) -> Decision {
+        self.review();
+        let index = self.live.push(call.without_outcome().into_owned(), true);
+        let (mut denials, mut warnings) = (Vec::new(), Vec::new());
+        for &rule in &self.rules {
+            if self.live.broken_at(rule) == Some(index)
+                && let Some(breach) = self.live.breach(rule)
+            {
+                let objection = Objection::new(&self.program.rules[rule], rule, breach);
+                if objection.is_warning() { &mut warnings } else { &mut denials }.push(objection);
+            }
+        }
+        if denials.is_empty() {
+            warnings.iter().for_each(|warning| self.reported[warning.index] = true);
+        } else {
+            self.live.pop();
+        }
+        Decision { call: denials.is_empty().then_some(CallId(index)), denials, warnings }
+    }
+
+    /// Records how one of this guard's calls ended, and returns the rules that are newly broken.
+    /// Calls may end in any order.
+    ///
+    /// `outcome` is handed a blank step, and sets its status, result, code, message and duration.
+    pub fn record<'e>(
+        &mut self,
+        call: CallId,
+        outcome: impl FnOnce(Event<'e>) -> Event<'e>,
+    ) -> Vec<Objection> {
+        self.complete(call, outcome(Event::step("")).into_owned());
+        self.news()
+    }
+
+    /// Adds what has happened without being asked about, such as a message, and returns the rules
+    /// that are newly broken.
+    pub fn observe(&mut self, event: Event) -> Vec<Objection> {
+        self.live.push(event.into_owned(), false);
+        self.news()
+    }
+
+    /// The rules that are not broken, but would fail if the run ended now. Those about a fact that
+    /// a guard does not know, such as `cost`, are left out.
+    pub fn owed(&mut self) -> Vec<Objection> {
+        self.review();
+        let debt = |&rule: &usize| {
+            Some(Objection::new(&self.program.rules[rule], rule, self.live.debt(rule)?))
+        };
+        self.rules.iter().filter_map(debt).collect()
+    }
+
+    /// The run so far.
+    pub fn run(&self) -> &Run<'static> {
+        self.live.run()
+    }
+
+    /// Gives up the rules about events that the host never shows, which would deny sound calls.
+    pub(crate) fn blind_to(mut self, kinds: &[EventKind]) -> Self {
+        let reads = |rule: &Rule| kinds.iter().any(|&kind| rule.reads(kind, &self.program));
+        self.rules.retain(|&rule| !reads(&self.program.rules[rule]));
+        self
+    }
+
+    /// Adds an event without judging it. A step is in flight.
+    pub(crate) fn admit(&mut self, event: Event<'static>) -> CallId {
+        let is_in_flight = event.is_step();
+        CallId(self.live.push(event, is_in_flight))
+    }
+
+    pub(crate) fn complete(&mut self, call: CallId, outcome: Event<'static>) {
+        self.live.complete(call.0, outcome);
+    }
+
+    pub(crate) fn mark_reported(&mut self, name: &str) {
+        let rules = self.program.rules.iter().zip(&mut self.reported);
+        rules.for_each(|(rule, reported)| *reported |= rule.name == name);
+    }
+
+    /// The rules that are broken and were not reported before.
+    pub(crate) fn news(&mut self) -> Vec<Objection> {
+        self.review();
+        std::mem::take(&mut self.news)
+    }
+
+    fn review(&mut self) {
+        for &index in &self.rules {
+            let rule = &self.program.rules[index];
+            while let Some(event) = self.live.broken_at(index) {
+                if !std::mem::replace(&mut self.reported[index], true) {
+                    let breach = self.live.breach(index);
+                    self.news.extend(breach.map(|it| Objection::new(rule, index, it).too_late()));
+                }
+                if only_warns(rule) || !self.live.excuse(index, event) {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// A threshold is about many runs, so no one call can fall short of it.
+pub fn only_warns(rule: &Rule) -> bool {
+    rule.warn || rule.threshold.is_some_and(|threshold| threshold < 1.0)
+}

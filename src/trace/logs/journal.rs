@@ -1,0 +1,139 @@
+//! The journal that `trajc guard hook` keeps of a session.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+
+use crate::json::{Json, Node};
+use crate::run::{Event, EventKind};
+use crate::trace::builder::Builder;
+use crate::trace::error::{Problem, Reading};
+use crate::trace::format::{Deliver, Format, Pieces};
+use crate::trace::spelling;
+
+/// The first key of every line. Its value is the line's version.
+pub const MARK: &str = "trajc_journal";
+pub const VERSION: u64 = 1;
+
+/// What one line says.
+#[derive(Clone, Debug)]
+pub enum Entry<'a> {
+    /// A call that was let through.
+    Call {
+        id: Cow<'a, str>,
+        step: Event<'a>,
+    },
+    /// How the latest call with this id ended.
+    Outcome {
+        id: Cow<'a, str>,
+        step: Event<'a>,
+    },
+    Message(Event<'a>),
+    /// The agent was told that this rule is broken.
+    Reported {
+        rule: Cow<'a, str>,
+    },
+    /// The agent was told what it owes, as it tried to stop.
+    Reminded {
+        rule: Cow<'a, str>,
+        reason: Cow<'a, str>,
+    },
+    /// A call that never ran, and so is no part of the run.
+    Denied,
+}
+
+/// Whether a last line with no line break is what a kill or a power cut leaves in mid-write.
+pub fn is_torn(line: &[u8]) -> bool {
+    let start = [b"{\"", MARK.as_bytes()].concat();
+    line.iter().zip(start).all(|(&byte, expected)| byte == expected || byte == 0)
+}
+
+impl<'a> Entry<'a> {
+    pub fn read(line: Node<'_, 'a>) -> Reading<Self> {
+        match line.get(MARK).and_then(spelling::whole_number) {
+            Some(VERSION) => {}
+            Some(version) => {
+                let cause =
+                    format!("this is a journal of version {version}; upgrade trajc to read it");
+                return Err(Problem::at(line, cause));
+            }
+            None => return Err(Problem::expected("a line of a guard's journal", line)),
+        }
+        let text = |key| {
+            line.str(key).ok_or_else(|| Problem::expected(&format!("a line with `{key}`"), line))
+        };
+        let json = |key| line.get(key).map(Node::json);
+        let message =
+            |kind| Self::Message(Event::message(kind, json("text").unwrap_or(Json::string(""))));
+        Ok(match &*text("event")? {
+            "call" => {
+                let mut step = Event::step(text("tool")?);
+                step.args = json("args");
+                if let agent @ Some(_) = json("agent") {
+                    (step.details_mut().agent, step.details_mut().depth) = (agent, 1);
+                }
+                Self::Call { id: text("id")?, step }
+            }
+            "outcome" => {
+                let status = line.get("status").map(spelling::status).transpose()?;
+                let mut step = Event::step("").with_status(status.unwrap_or_default());
+                step.content = json("result");
+                let details = step.details_mut();
+                (details.code, details.message) = (json("code"), json("message"));
+                details.duration = json("duration");
+                Self::Outcome { id: text("id")?, step }
+            }
+            "user" => message(EventKind::User),
+            "assistant" => message(EventKind::Assistant),
+            "reported" => Self::Reported { rule: text("rule")? },
+            "reminded" => Self::Reminded { rule: text("rule")?, reason: text("reason")? },
+            "denied" => Self::Denied,
+            _ => return Err(Problem::expected("a kind of `event` that a guard records", line)),
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Journals<'a> {
+    sessions: IndexMap<Option<Cow<'a, str>>, Builder<'a>>,
+}
+
+impl<'a> Pieces<'a> for Journals<'a> {
+    fn claims(&self, record: Node) -> bool {
+        record.has(MARK)
+    }
+
+    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+        let entry = Entry::read(line)?;
+        let new = || Builder::new(line.offset());
+        let builder = self.sessions.entry(line.str("session")).or_insert_with(new);
+        match entry {
+            Entry::Call { id, step } => {
+                builder.push(step, line.offset(), None);
+                builder.expect_answer(Some(id));
+            }
+            Entry::Outcome { id, step } => match builder.call(&id) {
+                Some(call) => call.take_outcome(step),
+                None => builder.run.stray_results = true,
+            },
+            Entry::Message(message) => drop(builder.push(message, line.offset(), None)),
+            Entry::Reported { .. } | Entry::Reminded { .. } | Entry::Denied => {}
+        }
+        Ok(())
+    }
+
+    fn runs(&self) -> usize {
+        self.sessions.len()
+    }
+
+    fn forgives(&self, last_line: &str) -> bool {
+        is_torn(last_line.as_bytes())
+    }
+
+    fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
+        for (session, mut builder) in self.sessions {
+            builder.run.case = session;
+            deliver(Ok((builder.finish(), Format::Journal)));
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The library's guard: examples, and its agreement with `check` on seeded random calls.
+
+use serde_json::{Value, json};
+use trajc::{CallId, Event, EventKind, Guard, Objection, Run, Spec, Status};
+
+use crate::model::{self, Generator, Statement};
+use crate::properties::seeds;
+use crate::support::parse_run;
+
+fn guard(rules: &str) -> Guard {
+    Spec::compile(rules).unwrap().guard()
+}
+
+/// `tool` or `tool {"json": "arguments"}`
+fn step(text: &str) -> Event<'static> {
+    let (tool, args) = text.split_once(' ').unwrap_or((text, "{}"));
+    Event::step(tool.to_owned()).with_args(serde_json::from_str::<Value>(args).unwrap())
+}
+
+#[track_caller]
+fn allow(guard: &mut Guard, call: &str) -> CallId {
+    let decision = guard.ask(step(call));
+    decision.call().unwrap_or_else(|| panic!("{decision:?}"))
+}
+
+#[track_caller]
+fn deny(guard: &mut Guard, call: &str) -> Objection {
+    let steps = guard.run().events().len();
+    let decision = guard.ask(step(call));
+    assert!(!decision.allowed() && guard.run().events().len() == steps, "{decision:?}");
+    decision.denials()[0].clone()
+}
+
+fn end(guard: &mut Guard, call: CallId, status: Status) -> Vec<Objection> {
+    guard.record(call, |step| step.with_status(status))
+}
+
+#[test]
+fn a_denial_says_what_would_make_the_call_acceptable() {
+    let bash = |command: &str| format!("Bash {}", json!({"command": command}));
+    let (test, commit) = (bash("cargo test"), bash("git commit"));
+    let cases: &[(&str, &[&str], &str)] = &[
+        (
+            "lookup < refund per id",
+            &[r#"lookup {"id": "A-2"}"#, r#"refund {"id": "A-1"}"#],
+            r#"call lookup with id "A-1" first"#,
+        ),
+        ("a < b and b < c", &["c"], "call a and then call b first"),
+        ("path [a{3}, b]", &["b"], "call a 3 times first"),
+        ("path [any, b, ...] and first not_b | c", &["not_b", "c"], "call b first"),
+        ("open -> close within 2", &["open", "x", "y"], "call close first"),
+        ("user(@text ~ /yes/) < pay", &["pay"], "wait for a user message matching /yes/ first"),
+        ("assistant < pay", &["pay"], "send an assistant message first"),
+        (
+            r#"ok sh("cargo test") < sh("git commit") since Edit"#,
+            &[&test, "Edit", &commit],
+            "run `cargo test` successfully first",
+        ),
+        ("count(pay) <= 1", &["pay", "pay"], "change this call or do without it"),
+        ("failed a < b", &["b"], "change this call or do without it"),
+        ("no loop[2]", &["a", "a"], "try something else"),
+        (
+            "sum(pay.usd) <= 10",
+            &[r#"pay {"usd": 6}"#, r#"pay {"usd": 5}"#],
+            "lower usd or do without this call",
+        ),
+        (
+            "pay.card from user | profile",
+            &[r#"pay {"card": "c1"}"#],
+            "take card from an earlier user message or profile",
+        ),
+    ];
+    for (rule, calls, remedy) in cases {
+        let (mut guard, (last, earlier)) = (guard(rule), calls.split_last().unwrap());
+        for call in earlier {
+            let call = allow(&mut guard, call);
+            assert!(end(&mut guard, call, Status::Ok).is_empty());
+        }
+        assert_eq!(deny(&mut guard, last).remedy(), Some(*remedy), "{rule}");
+    }
+}
+
+#[test]
+fn a_call_in_flight_has_no_status_but_counts() {
+    let mut guard = guard("ok lookup < refund; count(lookup) <= 2");
+    let (first, second) = (allow(&mut guard, "lookup"), allow(&mut guard, "lookup"));
+    assert_eq!(deny(&mut guard, "lookup").rule(), "count(lookup) <= 2");
+    assert!(deny(&mut guard, "refund").reason().ends_with("has no status"));
+    end(&mut guard, second, Status::Error);
+    deny(&mut guard, "refund");
+    end(&mut guard, first, Status::Ok);
+    allow(&mut guard, "refund");
+}
+
+#[test]
+fn an_outcome_on_a_proposed_call_is_ignored() {
+    let mut guard = guard("ok lookup < refund");
+    assert!(guard.ask(Event::step("lookup").with_status(Status::Ok)).allowed());
+    deny(&mut guard, "refund");
+}
+
+#[test]
+fn a_result_that_comes_late_is_a_source_and_sets_the_status() {
+    let mut guard = guard("error when @result ~ /^Error/; pay.card from ok profile");
+    let (bad, good) = (allow(&mut guard, "profile"), allow(&mut guard, "profile"));
+    deny(&mut guard, r#"pay {"card": "c1"}"#);
+    guard.record(good, |step| step.with_result("cards: c1"));
+    guard.record(bad, |step| step.with_result("Error: no c2"));
+    allow(&mut guard, r#"pay {"card": "c1"}"#);
+    deny(&mut guard, r#"pay {"card": "c2"}"#);
+}
+
+#[test]
+fn a_call_that_some_outcome_would_clear_is_allowed() {
+    for rule in [
+        "only ok any",
+        "only a(@result ~ /fine/)",
+        "only a(@duration < 1s, @code == 0)",
+        "no repeat[2] by @name, @result",
+        "ok create < a per @result.id",
+    ] {
+        let mut guard = guard(rule);
+        for _ in 0..2 {
+            let decision = guard.ask(step("a"));
+            assert!(decision.allowed() && decision.warnings().is_empty(), "{rule}");
+        }
+        assert!(guard.observe(Event::user("hi")).is_empty(), "{rule}");
+    }
+    deny(&mut guard("only ok a"), "b");
+    deny(&mut guard("never b and no repeat[2] by @result"), "b");
+    deny(&mut guard("create < a per id | @result.id"), r#"a {"id": 1}"#);
+}
+
+#[test]
+fn a_rule_that_an_outcome_broke_is_reported_once_and_blocks_nothing() {
+    let mut guard = guard("failed a -> b within 1; no errors");
+    let (first, second) = (allow(&mut guard, "a"), allow(&mut guard, "c"));
+    assert_eq!(end(&mut guard, first, Status::Error).len(), 2);
+    assert!(end(&mut guard, second, Status::Error).is_empty());
+    allow(&mut guard, "c");
+    assert!(guard.owed().is_empty());
+}
+
+#[test]
+fn a_forbidden_call_that_ran_anyway_does_not_switch_its_rule_off() {
+    let mut guard = guard("ok lookup < refund per id");
+    let broken = guard.observe(step(r#"refund {"id": 1}"#));
+    assert_eq!((broken.len(), broken[0].remedy()), (1, None));
+    assert!(deny(&mut guard, r#"refund {"id": 2}"#).reason().contains("step 2 (refund)"));
+    assert!(guard.observe(step(r#"refund {"id": 3}"#)).is_empty());
+    guard.observe(step(r#"lookup {"id": 1}"#).with_status(Status::Ok));
+    allow(&mut guard, r#"refund {"id": 1}"#);
+}
+
+#[test]
+fn warn_rules_and_thresholds_only_warn() {
+    let mut guard = guard("warn never a; never a in 99% of runs; never b in 100% of runs");
+    let decision = guard.ask(step("a"));
+    assert!(decision.allowed() && decision.warnings().len() == 2);
+    assert!(end(&mut guard, decision.call().unwrap(), Status::Ok).is_empty());
+    deny(&mut guard, "b");
+}
+
+#[test]
+fn what_is_owed_can_be_paid() {
+    let mut guard = guard(r#"open -> close per id; cost < 1; output contains "done"; called open"#);
+    let remedies = |guard: &mut Guard| {
+        Vec::from_iter(guard.owed().iter().map(|debt| debt.remedy().unwrap_or("-").to_owned()))
+    };
+    assert_eq!(remedies(&mut guard), ["call open"]);
+    allow(&mut guard, r#"open {"id": 7}"#);
+    guard.observe(Event::assistant("working"));
+    assert_eq!(remedies(&mut guard), [r#"call close with id "7""#, "-"]);
+    allow(&mut guard, r#"close {"id": 7}"#);
+    guard.observe(Event::assistant("done"));
+    assert!(guard.owed().is_empty());
+}
+
+fn statement(generator: &mut Generator, seed: u64) -> Statement {
+    match seed % 3 {
+        0 => Statement { rule: generator.regular(2), per: false },
+        1 => Statement { rule: generator.mixed(1), per: false },
+        _ => generator.keyed(),
+    }
+}
+
+fn witness(spec: &Spec, events: &[Event<'static>]) -> Option<usize> {
+    spec.check(&Run::from_iter(events.iter().cloned())).results()[0].witness()?.event()
+}
+
+/// Outcomes arrive late and out of order, or never.
+#[test]
+fn a_call_is_denied_exactly_when_check_would_blame_it_whatever_its_outcome() {
+    let (mut denied, mut asked) = (0, 0);
+    for seed in seeds() {
+        let (mut generator, mut random) = (Generator::new(seed), fastrand::Rng::with_seed(seed));
+        let rule = statement(&mut generator, seed).to_string();
+        let spec = Spec::compile(&rule).unwrap();
+        let (mut guard, mut in_flight, mut reports) = (spec.guard(), Vec::new(), 0);
+        for event in parse_run(model::Event::run_json(&generator.run(16))).events() {
+            if event.kind() != EventKind::Step {
+                reports += guard.observe(event.clone()).len();
+                continue;
+            }
+            let before = guard.run().events().to_vec();
+            let call = step(&format!("{} {}", event.name(), event.args().unwrap()));
+            let is_blamed = |status| {
+                let events = [&before[..], &[call.clone().with_status(status)]].concat();
+                witness(&spec, &events) == Some(before.len())
+            };
+            let is_doomed = [Status::Unset, Status::Ok, Status::Error].into_iter().all(is_blamed);
+            let decision = guard.ask(call.clone());
+            assert_eq!(decision.allowed(), !is_doomed, "seed {seed}: {rule}\n{before:?}\n{call:?}");
+            (denied, asked) = (denied + usize::from(is_doomed), asked + 1);
+            in_flight.extend(decision.call().map(|call| (call, event.clone())));
+            while !in_flight.is_empty() && random.bool() {
+                let (call, ended) = in_flight.swap_remove(random.usize(..in_flight.len()));
+                reports += guard.record(call, |_| ended).len();
+            }
+        }
+        assert!(reports <= 1, "seed {seed}: {rule}");
+        let verdict = spec.check(guard.run());
+        let at_end = verdict.results()[0].witness().filter(|witness| witness.event().is_none());
+        if !rule.contains("cost") {
+            let owed = guard.owed();
+            assert_eq!(owed.first().map(Objection::reason), at_end.map(|it| it.reason()), "{rule}");
+        }
+    }
+    assert!((asked / 20..asked * 4 / 5).contains(&denied), "{denied} of {asked} are denied");
+}
+
+#[test]
+fn allowed_calls_never_break_a_rule_that_reads_no_outcomes() {
+    let mut tried = 0;
+    for seed in seeds() {
+        let mut generator = Generator::new(seed);
+        let rules: Vec<String> = (0..3)
+            .map(|kind| statement(&mut generator, kind).to_string())
+            .filter(|rule| !["ok ", "failed ", "@result"].iter().any(|word| rule.contains(word)))
+            .collect();
+        let Ok(spec) = Spec::compile(&rules.join("\n")) else { continue };
+        let mut guard = spec.guard();
+        for event in parse_run(model::Event::run_json(&generator.run(16))).steps() {
+            let call = guard.ask(event.clone()).call();
+            assert!(call.is_none_or(|call| guard.record(call, |_| event.clone()).is_empty()));
+        }
+        for result in spec.check(guard.run()).failures() {
+            assert_eq!(result.witness().unwrap().event(), None, "seed {seed}: {result}");
+        }
+        tried += rules.len();
+    }
+    assert!(tried > seeds().count(), "{tried}");
+}

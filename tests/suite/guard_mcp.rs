@@ -1,0 +1,189 @@
+//! `trajc guard mcp` on the wire. The server is `cat`, so a test writes both sides' lines.
+//! `tests/mcp/` has a real client and a real server.
+
+#![cfg(unix)]
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::support::{command, root, trajc};
+
+struct Proxy(Child, BufReader<ChildStdout>);
+
+impl Proxy {
+    fn new(rules: &str) -> Self {
+        let mut command = command(root());
+        command.args(["guard", "mcp", "-e", rules, "--", "cat"]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let output = BufReader::new(child.stdout.take().unwrap());
+        Self(child, output)
+    }
+
+    fn read(&mut self) -> String {
+        let mut line = String::new();
+        self.1.read_line(&mut line).unwrap();
+        line.strip_suffix('\n').unwrap().to_owned()
+    }
+
+    fn exchange(&mut self, line: &str) -> String {
+        writeln!(self.0.stdin.as_mut().unwrap(), "{line}").unwrap();
+        self.read()
+    }
+
+    #[track_caller]
+    fn passes(&mut self, line: impl ToString) {
+        let line = line.to_string();
+        let seen = self.exchange(&line);
+        assert!(seen == line, "{seen:.500}");
+    }
+
+    #[track_caller]
+    fn denies(&mut self, request: Value) -> Value {
+        let reply: Value = serde_json::from_str(&self.exchange(&request.to_string())).unwrap();
+        assert!(reply["id"] == request["id"] && reply["result"]["isError"] == true, "{reply}");
+        reply
+    }
+
+    /// Closes its input, and returns its standard error.
+    fn finish(self) -> String {
+        let output = self.0.wait_with_output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stderr).unwrap()
+    }
+}
+
+fn request(id: impl Into<Value>, method: &str, params: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": id.into(), "method": method, "params": params})
+}
+
+fn call(id: impl Into<Value>, tool: &str) -> Value {
+    request(id, "tools/call", json!({"name": tool}))
+}
+
+fn answer(id: impl Into<Value>, result: Value) -> Value {
+    json!({"jsonrpc": "2.0", "id": id.into(), "result": result})
+}
+
+#[test]
+fn all_but_a_denied_call_passes_byte_for_byte() {
+    let mut proxy = Proxy::new(r#"never rm else "Ask first.""#);
+    let large =
+        request(1, "tools/call", json!({"name": "a", "arguments": {"x": "y".repeat(5 << 20)}}));
+    for line in [
+        r#"{ "id":1e0 , "method":"tools/list" }"#,
+        "not JSON",
+        "",
+        "[]",
+        "{}\r",
+        &large.to_string(),
+    ] {
+        proxy.passes(line);
+    }
+    let result = &proxy.denies(call("x", "rm"))["result"];
+    assert!(result["content"][0]["text"].as_str().unwrap().contains("advice: Ask first."));
+    assert!(result["resultType"].is_null());
+    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28"});
+    let reply = proxy.denies(request(2, "tools/call", json!({"name": "rm", "_meta": meta})));
+    assert_eq!(reply["result"]["resultType"], "complete");
+    let lenient = r#"{"id": 3, "method": "tools/call", "params": {"name": "rm",}}"#;
+    assert!(proxy.exchange(lenient).contains("-32700"));
+    assert!(proxy.finish().contains("denied a call: never rm"));
+}
+
+#[test]
+fn answers_find_their_calls_in_any_order() {
+    let mut proxy =
+        Proxy::new("ok a < x; failed b < y; failed c(@code == -32602) < z; w.id from a");
+    for line in [call(1, "a"), call("1", "b"), call(2, "c"), request(3, "ping", json!({}))] {
+        proxy.passes(line);
+    }
+    proxy.passes(json!({"method": "notifications/cancelled", "params": {"requestId": 1}}));
+    proxy.passes(answer("1", json!({"isError": true, "content": []})));
+    proxy.passes(call(4, "y"));
+    proxy.denies(call(5, "x"));
+    proxy.denies(call(6, "z"));
+    proxy.passes(json!({"id": 2, "error": {"code": -32602, "message": "no"}}));
+    proxy.passes(answer(1, json!({"content": [{"type": "text", "text": "id\nA-1"}]})));
+    proxy.passes(call(7, "x"));
+    proxy.passes(call(8, "z"));
+    proxy.passes(request(9, "tools/call", json!({"name": "w", "arguments": {"id": "A-1"}})));
+}
+
+#[test]
+fn a_retry_with_the_input_that_was_asked_for_is_the_same_call() {
+    let mut proxy = Proxy::new("count(pay) <= 1; ok pay < ship");
+    let retry = |id, usd, state| {
+        let arguments = json!({"usd": usd});
+        request(
+            id,
+            "tools/call",
+            json!({"name": "pay", "arguments": arguments, "requestState": state}),
+        )
+    };
+    proxy.passes(request(1, "tools/call", json!({"name": "pay", "arguments": {"usd": 5}})));
+    proxy.passes(answer(1, json!({"resultType": "input_required", "requestState": "s1"})));
+    proxy.denies(call(2, "ship"));
+    proxy.denies(retry(3, 500, "s1"));
+    proxy.denies(retry(4, 5, "other"));
+    proxy.passes(retry(5, 5, "s1"));
+    proxy.passes(answer(5, json!({"resultType": "complete", "content": []})));
+    proxy.denies(retry(6, 5, "s1"));
+    proxy.passes(call(7, "ship"));
+}
+
+#[test]
+fn a_call_that_became_a_task_ends_with_its_task() {
+    let done = json!({"content": []});
+    for (started, method, ended) in [
+        (json!({"task": {"taskId": "t"}}), "tasks/result", done.clone()),
+        (json!({"resultType": "task", "taskId": "t"}), "tasks/get", json!({"result": done})),
+    ] {
+        let mut proxy = Proxy::new("ok a < b");
+        proxy.passes(call(1, "a"));
+        proxy.passes(answer(1, started));
+        proxy.passes(request(2, "tasks/get", json!({"taskId": "t"})));
+        proxy.passes(answer(2, json!({"taskId": "t", "status": "working"})));
+        proxy.denies(call(3, "b"));
+        proxy.passes(request(4, method, json!({"taskId": "t"})));
+        proxy.passes(answer(4, ended));
+        proxy.passes(call(5, "b"));
+    }
+}
+
+#[test]
+fn a_list_of_messages_loses_only_its_denied_calls() {
+    let mut proxy = Proxy::new("never rm");
+    let replies = proxy.exchange(&json!([call(1, "a"), call(2, "rm")]).to_string());
+    assert_eq!(serde_json::from_str::<Value>(&replies).unwrap()[0]["id"], 2);
+    assert_eq!(proxy.read(), json!([call(1, "a")]).to_string());
+}
+
+#[test]
+fn rules_that_it_cannot_enforce_are_listed_and_deny_nothing_wrongly() {
+    let mut proxy = Proxy::new(
+        "user < pay; cost < 1; pay -> ship; count(pay) >= 1; a < b; no loop[3]; steps <= 9",
+    );
+    proxy.passes(call(1, "pay"));
+    insta::assert_snapshot!(proxy.finish());
+}
+
+#[test]
+fn it_ends_as_its_server_does() {
+    let script = "echo last; echo log >&2; exit 7";
+    let mut command = command(root());
+    command.args(["guard", "mcp", "-e", "never a", "--", "sh", "-c", script]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let _still_open = child.stdin.take();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(7), &b"last\n"[..]));
+    assert!(output.stderr.starts_with(b"log\n"));
+
+    let missing = trajc(&["guard", "mcp", "-e", "never a", "--", "./no-such-server"], "");
+    missing.assert_refused(&["no-such-server"]);
+    let broken = trajc(&["guard", "mcp", "-e", "nevr a", "--", "echo", "started"], "");
+    assert_eq!((broken.status, &*broken.stdout), (3, ""));
+}
