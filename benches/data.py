@@ -24,6 +24,21 @@ def order_rules(count: int) -> str:
     return "\n".join(f"{a} < {b}" for a, b in pairs[:1] + random.Random(2).sample(pairs, count - 1))
 
 
+def session_events(calls: int) -> Iterator[dict[str, Any]]:
+    """What a hook is sent in a coding session: a read, an edit and two commands, over and over."""
+    for number in range(calls):
+        file = {"file_path": f"src/module_{number // 4}.rs"}
+        tool, arguments, size = [
+            ("Read", file, 3000),
+            ("Edit", file | {"old_string": "a" * 100, "new_string": "b" * 100}, 100),
+            ("Bash", {"command": f"cargo test module_{number} 2>&1 | tail -n 20"}, 700),
+            ("Bash", {"command": f'git add -A && git commit -m "Step {number}"'}, 200),
+        ][number % 4]
+        call = {"tool_use_id": f"call_{number}", "tool_name": tool, "tool_input": arguments}
+        yield call | {"hook_event_name": "PreToolUse"}
+        yield call | {"hook_event_name": "PostToolUse", "tool_response": "some text\n" * (size // 10)}
+
+
 def airline_lines(traces: Path) -> tuple[list[str], bool]:
     """tau-bench's 200 airline runs and True, or if they are not there, stand-ins and False."""
     source = traces / "tau-bench" / "gpt-4o-airline.json"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -153,6 +154,35 @@ def start_up() -> None:
     row("Start-up, compiling 100 rules and checking one run", f"{taken * 1000:.1f} ms", "10 ms")
 
 
+def hook() -> None:
+    state = SCRATCH / "state"
+    shutil.rmtree(state, ignore_errors=True)
+    command: Command = [TRAJC, "guard", "hook", ROOT / "examples/coding/coding.traj", "--state", state]
+
+    def send(event: dict[str, object]) -> bytes:
+        text = json.dumps(event | {"session_id": "bench"}).encode()
+        return subprocess.run(command, input=text, capture_output=True, check=True).stdout
+
+    if any(send(event) for event in data.session_events(1000)):
+        sys.exit("the hook objected to a sound session")
+    [journal] = state.iterdir()
+    history = journal.read_bytes()
+    for verb, tool, arguments in [
+        ("allows", "Bash", {"command": "git commit --amend"}),
+        ("denies", "Edit", {"file_path": "unread.rs"}),
+    ]:
+        times = []
+        for _ in range(50):
+            os.truncate(journal, len(history))
+            start = time.perf_counter()
+            reply = send({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments})
+            times.append(time.perf_counter() - start)
+            if bool(reply) != (verb == "denies"):
+                sys.exit(f"the hook gave the wrong answer: {reply!r}")
+        work = f"A hook with `coding.traj` {verb} a call after 1,000 others ({len(history) / 1e6:.1f} MB)"
+        row(work, f"{min(times) * 1000:.1f} ms", "10 ms")
+
+
 def compare_with_peers(native: Path) -> None:
     lines = run([*check(peers.RULES, native), "--format", "jsonl"]).splitlines()
     ours = ["".join("01"[rule["passed"]] for rule in json.loads(line)["results"]) for line in lines]
@@ -176,6 +206,8 @@ def main(parts: list[str]) -> None:
     if "speed" in parts:
         speed(airline, is_real, native)
         start_up()
+    if "hook" in parts:
+        hook()
     if "memory" in parts:
         memory(airline)
     if "peers" in parts:
@@ -183,4 +215,4 @@ def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["speed", "memory", "peers"])
+    main(sys.argv[1:] or ["speed", "hook", "memory", "peers"])

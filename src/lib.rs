@@ -76,3 +76,7 @@ pub use crate::trace::{ReadError, read_runs};
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guard.md")]
+struct GuardPage;

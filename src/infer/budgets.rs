@@ -20,7 +20,6 @@ const FACTS: [(&str, &str, Fact); 3] = [
 ];
 
 pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'s>>, InferError> {
-    let loosen = |most: usize| evidence.cap(most.max(1), &[]);
     let lengths = |runs: &[&Run]| Vec::from_iter(runs.iter().map(|run| run.steps().count()));
     let longest = lengths(&evidence.good).into_iter().max().unwrap_or(0);
     let steps = evidence.cap(longest, &lengths(&evidence.failed));
@@ -28,15 +27,21 @@ pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'
 
     let errors = trial.score(LADDER.map(|most| format!("count(failed any) <= {most}")))?;
     let has_errors = errors.iter().any(|score| score.broken + score.catches() > 0);
+    let bound = |rung: usize| {
+        // The ladder shows a failed run's errors only as the highest rung that it is above.
+        let steps_up =
+            (rung..LADDER.len() - 1).filter(|&r| errors[r].catches() > errors[r + 1].catches());
+        evidence.cap(LADDER[rung].max(1), &Vec::from_iter(steps_up.map(|r| LADDER[r] + 1)))
+    };
     let most = errors.iter().position(|score| score.broken == 0).filter(|_| has_errors);
-    let most = most.map(|rung| loosen(LADDER[rung])).filter(|&most| most < steps);
+    let most = most.map(bound).filter(|&most| most < steps);
     rules.extend(most.map(|most| format!("count(failed any) <= {most}")));
 
     // Loop rules are slow to check and the first nearly always holds, so they go one by one.
     for rounds in LADDER.into_iter().filter(|&rounds| rounds > 0) {
         let scores = trial.score([format!("no loop[{}]", rounds + 1)])?;
         if scores.iter().all(|score| score.broken == 0) {
-            let too_many = loosen(rounds) + 1;
+            let too_many = evidence.cap(rounds, &[]) + 1;
             rules.extend((too_many <= steps).then(|| format!("no loop[{too_many}]")));
             break;
         }

@@ -11,8 +11,6 @@ const MOST_STUDIED: usize = 50;
 const ENOUGH_RUNS: usize = 10;
 /// "Only once" and "always last" get no slack, so it takes this many cases to believe them.
 pub const SUPPORT_FOR_EXACT: usize = 5;
-/// A cap gives up its slack if this many failed runs would hide in it.
-const FAILURES_IN_SLACK: usize = 2;
 /// How often chance alone may produce a rule.
 const SIGNIFICANCE: f64 = 0.05;
 
@@ -70,11 +68,12 @@ impl<'s> Evidence<'s> {
         most * if self.is_thin() { 2.0 } else { 1.25 }
     }
 
-    /// A bound on a count, from its highest in a good run and its value in each failed run.
+    /// A bound on a count, from its highest in a good run and its value in each failed run. The
+    /// slack stops short of the nearest failed run.
     pub fn cap(&self, most: usize, in_failed: &[usize]) -> usize {
         let loose = self.with_slack(most as f64).ceil() as usize;
-        let hidden = in_failed.iter().filter(|&&count| most < count && count <= loose).count();
-        if hidden >= FAILURES_IN_SLACK && !self.is_thin() { most } else { loose }
+        let beyond = in_failed.iter().filter(|&&count| count > most && !self.is_thin());
+        beyond.map(|count| count - 1).fold(loose, usize::min)
     }
 }
 

@@ -115,7 +115,7 @@ fn a_rule_that_few_good_runs_break_is_a_warning() {
 fn slack_is_given_up_where_failed_runs_would_hide_in_it() {
     let good = plain("pass", "a a a a", 12);
     assert_eq!(lines_with(&infer(&good), "steps <="), ["steps <= 5"]);
-    let text = infer(&[good, plain("fail", "a a a a a", 2)].concat());
+    let text = infer(&[good, plain("fail", "a a a a a", 1)].concat());
     assert_eq!(lines_with(&text, "steps <="), ["steps <= 4"]);
 }
 
