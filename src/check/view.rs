@@ -126,14 +126,17 @@ impl<'v> View<'v> {
 
 impl Fields for View<'_> {
     fn script(&self) -> Option<&Script> {
-        let args = self.args()?;
+        let words = |list: Node| list.items().map(|word| word.text().into_owned()).collect();
         Some(self.script.get_or_init(|| {
             let mut script = Script::default();
-            for command in SCRIPT_ARGUMENTS.iter().filter_map(|key| args.member(key)) {
+            if let Some(commands) = &self.event.details().commands {
+                commands.parse().root().items().for_each(|list| script.add_words(words(list)));
+                return script;
+            }
+            for command in SCRIPT_ARGUMENTS.iter().filter_map(|key| self.args()?.member(key)) {
                 match command.as_str() {
                     Some(text) => script.add_text(&text),
-                    None => script
-                        .add_words(command.items().map(|word| word.text().into_owned()).collect()),
+                    None => script.add_words(words(command)),
                 }
             }
             script

@@ -82,6 +82,8 @@ pub(crate) struct Details<'a> {
     pub duration: Option<Json<'a>>,
     pub agent: Option<Json<'a>>,
     pub depth: u32,
+    /// The words of each command in its script, where a guard has parsed it before.
+    pub commands: Option<Json<'a>>,
 }
 
 impl<'a> Event<'a> {
@@ -235,6 +237,7 @@ impl<'a> Event<'a> {
             duration: None,
             agent: None,
             depth: 0,
+            commands: None,
         };
         self.details.as_deref().unwrap_or(NONE)
     }
@@ -251,6 +254,7 @@ impl<'a> Event<'a> {
             duration: owned(details.duration),
             agent: owned(details.agent),
             depth: details.depth,
+            commands: owned(details.commands),
         });
         Event {
             kind: self.kind,

@@ -4,6 +4,7 @@ mod parse;
 mod pattern;
 mod wrappers;
 
+pub use self::parse::commands;
 pub use self::pattern::CommandPattern;
 
 /// Scripts inside scripts (`bash -c`, `eval`) deeper than this are split into words, not parsed.

@@ -101,6 +101,20 @@ fn a_session_is_guarded_and_its_journal_is_a_trace() {
 }
 
 #[test]
+fn an_earlier_script_means_what_it_meant_when_it_was_judged() {
+    let scripts = [
+        ("sudo bash -c 'cargo  test'", true),
+        ("cargo test )(", true),
+        ("echo 'cargo test'", false),
+    ];
+    for (script, runs_the_tests) in scripts {
+        let host = Host::new(r#"sh("cargo test") < commit"#, &[]);
+        host.ask("1", "Bash", json!({"command": script}));
+        assert_eq!(host.ask("2", "commit", json!({})).is_null(), runs_the_tests, "{script}");
+    }
+}
+
+#[test]
 fn results_are_the_text_that_the_model_reads() {
     let host = Host::new("steps <= 9", &[]);
     let blocks = json!([{"type": "text", "text": "a"}]);

@@ -72,6 +72,9 @@ impl<'a> Entry<'a> {
                 if let agent @ Some(_) = json("agent") {
                     (step.details_mut().agent, step.details_mut().depth) = (agent, 1);
                 }
+                if let commands @ Some(_) = json("commands") {
+                    step.details_mut().commands = commands;
+                }
                 Self::Call { id: text("id")?, step }
             }
             "outcome" => {
@@ -109,7 +112,8 @@ impl<'a> Pieces<'a> for Journals<'a> {
         let builder = self.sessions.entry(line.str("session")).or_insert_with(new);
         match entry {
             Entry::Call { id, step } => {
-                builder.push(step, line.offset(), None);
+                // A check afterwards should gain from any fix to the shell parser.
+                builder.push(step, line.offset(), None).details_mut().commands = None;
                 builder.expect_answer(Some(id));
             }
             Entry::Outcome { id, step } => match builder.call(&id) {
