@@ -20,7 +20,7 @@ use crate::check::Checker;
 use crate::report;
 use crate::run::Run;
 use crate::text::plural;
-use crate::trace::{self, Chunks, Format};
+use crate::trace::{self, Chunks, Format, ReadError};
 
 /// The case of a run that names none: all such runs are trials of one task.
 const DEFAULT_CASE: &str = "default";
@@ -153,7 +153,7 @@ fn run_trial(
         )),
     };
     let (mut runs, mut errors) = (Vec::new(), Vec::new());
-    trace::read_as(&stdout[..], arguments.from).for_each(|run| match run {
+    trace::read_as(&stdout[..], arguments.from).for_each(|run| match run.and_then(savable) {
         Ok(run) => runs.push(run),
         Err(error) => errors.push(error),
     });
@@ -185,6 +185,16 @@ fn run_trial(
         report::native::line(&run)
     };
     Ok(Some((runs.into_iter().map(line).collect(), if crash.is_some() { 0 } else { errors.len() })))
+}
+
+/// Runs are checked as they are saved, so one that would not read back counts as unreadable.
+fn savable(run: Run) -> Result<Run, ReadError> {
+    let line = report::native::line(&run);
+    let Some(error) = trace::read_as(line.as_bytes(), Some(Format::Native)).find_map(Result::err)
+    else {
+        return Ok(run);
+    };
+    Err(ReadError::new(None, format!("a run does not fit the native format: {}", error.cause())))
 }
 
 /// The file of `--save`, if any, and how many trials have finished.

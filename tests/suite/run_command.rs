@@ -77,6 +77,22 @@ fn crashes_and_unreadable_output_are_failed_runs() {
 }
 
 #[test]
+fn a_run_that_cannot_be_saved_is_a_failed_run() {
+    // The second is within the limit on nesting until a run is put around it.
+    let deep = format!(r#"{{"tool":"a","args":{}{}}}"#, "[".repeat(127), "]".repeat(127));
+    for trace in [r#"["", "lookup"]"#, &deep] {
+        let script = format!(r#"[ $TRAJC_TRIAL = 0 ] && echo '{trace}' || echo '["lookup"]'"#);
+        for trials in [1, 2] {
+            let flags = ["--format=json", "-n", &trials.to_string()];
+            let output = run(folder(&[]).path(), &flags, &script);
+            assert_eq!(output.status, 1, "{output}");
+            assert_eq!([&output.json()["runs"], &output.json()["crashed"]], [trials, 1]);
+            assert!(output.stderr.contains("does not fit the native format"), "{output}");
+        }
+    }
+}
+
+#[test]
 fn a_time_out_ends_the_agent_and_its_children() {
     let folder = folder(&[]);
     let output = run(
