@@ -133,8 +133,7 @@ impl<R: Read> Chunks<R> {
             match self.buffer.trim_ascii_start().first() {
                 Some(b'[') => self.enter_array(),
                 Some(b'{') | None => {}
-                // It is not JSON, and reading more would not make it so.
-                Some(_) if self.layout.is_none() => return Some(self.rest()),
+                Some(_) if self.layout.is_none() => return self.give_up_if_foreign(),
                 Some(_) => {}
             }
             return None;
@@ -146,10 +145,16 @@ impl<R: Read> Chunks<R> {
                     self.layout = Some(Layout::Whole);
                     return None;
                 }
-                None => return Some(self.rest()),
+                None => return self.give_up_if_foreign(),
             }
         }
         Some(self.take(end, Layout::Documents))
+    }
+
+    /// Stops reading what has no record so far. A trace may have lines of a log among its records.
+    fn give_up_if_foreign(&mut self) -> Option<Chunk> {
+        let first = records::first_extent(&decode(self.buffer.clone()), self.format);
+        first.is_none().then(|| self.rest())
     }
 
     /// An array of runs is streamed. An array of steps or spans is one document like any other.

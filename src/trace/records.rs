@@ -68,7 +68,7 @@ pub fn first_extent(text: &str, forced: Option<Format>) -> Option<Extent> {
 }
 
 /// Shows `visit` each document until it returns `false`. After a broken one, the search goes on at
-/// the next line that starts with a bracket.
+/// the next line that starts with a bracket, or with `commas` at the next item.
 fn documents<'a>(
     text: &'a str,
     commas: bool,
@@ -87,7 +87,8 @@ fn documents<'a>(
                 Ok(tape.root(text))
             }
             Err(error) => {
-                let next = if commas { text.len() } else { next_document(text, at, &error) };
+                let next =
+                    if commas { end_of_item(text, at) } else { next_document(text, at, &error) };
                 let problem = not_json(text, at, next, &error);
                 at = next;
                 Err(problem)
@@ -109,6 +110,26 @@ fn next_document(text: &str, start: usize, error: &SyntaxError) -> usize {
         line <= error.offset && before.starts_with('[') && (before == "[" || before.ends_with(','))
     };
     lines.find(|&line| text[line..].starts_with(['{', '[']) && !is_item(line)).unwrap_or(text.len())
+}
+
+/// For an item whose brackets and quotes pair up, as they do in any that a chunk was cut after.
+#[cold]
+fn end_of_item(text: &str, start: usize) -> usize {
+    let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
+    let ends_it = |byte: u8| {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b',' => return depth == 0,
+            _ => {}
+        }
+        false
+    };
+    text[start..].bytes().position(ends_it).map_or(text.len(), |comma| start + comma)
 }
 
 #[cold]

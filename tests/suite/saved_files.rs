@@ -240,6 +240,34 @@ fn skip_bad_counts_and_lists_what_it_passes_over() {
         .assert_refused(&["missing.json"]);
 }
 
+/// The runs, the failures of `never rm`, and what was skipped.
+fn counts_with_skip_bad(trace: &[u8]) -> serde_json::Value {
+    let report =
+        trajc(&["check", "-e", "never rm", "--skip-bad", "--format=json", "-"], trace).json();
+    json!([report["runs"], report["rules"][0]["failed"], report["skipped"]])
+}
+
+#[test]
+fn a_bad_item_in_a_long_array_costs_no_other() {
+    let too_deep = format!(r#"{{"trajectory":[],"x":{}{}}}"#, "[".repeat(150), "]".repeat(150));
+    let not_text = b"{\"trajectory\":[\"caf\xe9 \\\"]},\",\"a\"],\"id\":1}";
+    let others = r#",{"trajectory":["rm"]}"#.repeat(20_000);
+    for bad in [too_deep.as_bytes(), not_text] {
+        let array = [br#"[{"trajectory":["a"]},"#, bad, others.as_bytes(), b"]"].concat();
+        assert_eq!(counts_with_skip_bad(&array), json!([20_001, 20_000, 1]));
+    }
+}
+
+#[test]
+fn a_long_trace_with_a_log_line_before_each_run_is_read_to_its_end() {
+    let run = |tool| format!("working\n{{\"trajectory\":[\"{tool}\"]}}\n");
+    let trace = run("a").repeat(20_000) + &run("rm");
+    for start in ["", "{\"level\":1}\n{\"level\":2}\n"] {
+        let counts = counts_with_skip_bad(format!("{start}{trace}").as_bytes());
+        assert_eq!([&counts[0], &counts[1]], [20_001, 1]);
+    }
+}
+
 #[test]
 fn from_overrules_detection() {
     let step = r#"{"name": "deploy", "version": 3}"#;
