@@ -4,6 +4,7 @@
 //! [`Tape`] of offsets, and its strings and numbers are decoded only on request.
 
 mod node;
+mod strings;
 mod surrogates;
 mod tape;
 mod write;
@@ -11,9 +12,11 @@ mod write;
 use std::borrow::Cow;
 
 pub use node::{Kind, Node};
+pub use strings::quote;
 pub use surrogates::mend_surrogates;
 pub use tape::{SyntaxError, Tape};
 
+use self::strings::unquote;
 use crate::number::Number;
 
 /// The text of one valid JSON value, borrowed from the input where it can be.
@@ -98,6 +101,12 @@ impl<'a> Json<'a> {
     }
 }
 
+impl<'a> Node<'_, 'a> {
+    pub fn json(self) -> Json<'a> {
+        Json(self.raw().into())
+    }
+}
+
 /// A value's text together with its tape.
 #[derive(Debug)]
 pub struct Document<'a> {
@@ -130,29 +139,6 @@ impl<'a> Document<'a> {
     pub fn root(&self) -> Node<'_, '_> {
         self.tape.root(&self.text)
     }
-}
-
-/// `text` as a JSON string.
-pub fn quote(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-/// The text of a valid JSON string, quotes included.
-#[inline]
-fn unquote(raw: &str) -> Cow<'_, str> {
-    let body = &raw[1..raw.len() - 1];
-    // Most strings are short names, for which a call to a vectorised search costs more than it saves.
-    let is_plain = if body.len() <= 32 {
-        body.bytes().all(|byte| byte != b'\\')
-    } else {
-        memchr::memchr(b'\\', body.as_bytes()).is_none()
-    };
-    if is_plain { body.into() } else { unescape(raw).into() }
-}
-
-fn unescape(raw: &str) -> String {
-    let mut reader = jiter::Jiter::with_tape(raw.as_bytes(), Vec::with_capacity(raw.len()));
-    reader.next_str().unwrap_or(raw).to_owned()
 }
 
 #[cfg(test)]

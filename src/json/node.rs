@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::tape::Slot;
-use super::{Json, unquote};
+use super::strings::unquote;
 use crate::number::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +14,17 @@ pub enum Kind {
     String,
     Array,
     Object,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Slot {
+    pub start: u32,
+    pub end: u32,
+    /// Where a member's key lies, without its quotes.
+    pub key_start: u32,
+    pub key_end: u32,
+    /// The slots that this value takes, its own included.
+    pub size: u32,
 }
 
 /// What it hands out borrows from the text (`'a`), and so outlives the tape (`'t`).
@@ -38,10 +48,6 @@ impl<'t, 'a> Node<'t, 'a> {
     #[inline]
     pub fn raw(self) -> &'a str {
         &self.text[self.offset()..self.slots[0].end as usize]
-    }
-
-    pub fn json(self) -> Json<'a> {
-        Json(self.raw().into())
     }
 
     #[inline]

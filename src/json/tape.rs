@@ -2,7 +2,7 @@
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
-use super::Node;
+use super::node::{Node, Slot};
 use crate::limits;
 
 /// The values of one document in the order they start. Reading another reuses the memory.
@@ -11,28 +11,19 @@ pub struct Tape {
     slots: Vec<Slot>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Slot {
-    pub start: u32,
-    pub end: u32,
-    /// Where a member's key lies, without its quotes.
-    pub key_start: u32,
-    pub key_end: u32,
-    /// The slots that this value takes, its own included.
-    pub size: u32,
-}
-
 #[derive(Debug)]
 pub struct SyntaxError {
     pub offset: usize,
     pub cause: String,
     /// The text ended inside the value.
     pub cut_off: bool,
+    /// It may be valid, but is too large or too deep.
+    pub past_limit: bool,
 }
 
 impl SyntaxError {
     fn past_limit(reader: &Jiter, cause: String) -> Box<Self> {
-        Box::new(Self { offset: reader.current_index(), cause, cut_off: false })
+        Box::new(Self { offset: reader.current_index(), cause, cut_off: false, past_limit: true })
     }
 }
 
@@ -59,7 +50,7 @@ impl From<JiterError> for Box<SyntaxError> {
             }
             other => other.to_string(),
         };
-        Box::new(SyntaxError { offset: error.index, cause, cut_off })
+        Box::new(SyntaxError { offset: error.index, cause, cut_off, past_limit: false })
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Kind, Node, quote, unquote};
+use super::node::{Kind, Node};
+use super::strings::{quote, unquote};
 use crate::number::Number;
 
 impl Node<'_, '_> {

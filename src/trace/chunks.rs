@@ -4,10 +4,12 @@ use std::io::{self, Read};
 
 use jiter::Jiter;
 
-use super::format::{self, Extent, Format};
+use super::dispatch;
+use super::documents::documents;
+use super::error::ReadError;
+use super::format::{Extent, Format};
 use super::text::{Position, decode};
-use super::{ReadError, records};
-use crate::json::{Tape, mend_surrogates};
+use crate::json::{Kind, Tape, mend_surrogates};
 use crate::limits;
 
 /// Large enough to make the cost of a chunk negligible, small enough to stay in the cache.
@@ -139,7 +141,7 @@ impl<R: Read> Chunks<R> {
             return None;
         };
         if self.layout.is_none() {
-            match records::first_extent(&decode(self.buffer[..end].to_vec()), self.format) {
+            match first_extent(&decode(self.buffer[..end].to_vec()), self.format) {
                 Some(Extent::Run) => self.layout = Some(Layout::Documents),
                 Some(Extent::Piece) => {
                     self.layout = Some(Layout::Whole);
@@ -153,7 +155,7 @@ impl<R: Read> Chunks<R> {
 
     /// Stops reading what has no record so far. A trace may have lines of a log among its records.
     fn give_up_if_foreign(&mut self) -> Option<Chunk> {
-        let first = records::first_extent(&decode(self.buffer.clone()), self.format);
+        let first = first_extent(&decode(self.buffer.clone()), self.format);
         first.is_none().then(|| self.rest())
     }
 
@@ -165,7 +167,7 @@ impl<R: Read> Chunks<R> {
             return;
         }
         let (text, mut tape) = (decode(self.buffer[inside..].to_vec()), Tape::default());
-        if tape.read(&text, 0).is_ok() && format::is_run(tape.root(&text), self.format) {
+        if tape.read(&text, 0).is_ok() && dispatch::is_run(tape.root(&text), self.format) {
             self.take(inside, Layout::Items);
             self.layout = Some(Layout::Items);
         }
@@ -228,4 +230,18 @@ fn last_boundary(bytes: &[u8]) -> Option<usize> {
         }
     }
     None
+}
+
+/// Whether the first record that is recognised is a run or a piece of one.
+fn first_extent(text: &str, forced: Option<Format>) -> Option<Extent> {
+    let mut extent = None;
+    documents(text, false, |document| {
+        extent = match document {
+            Ok(node) if node.is(Kind::Array) => Some(Extent::Run),
+            Ok(node) => dispatch::detect(node, forced).map(|(_, extent)| extent),
+            Err(_) => None,
+        };
+        extent.is_none()
+    });
+    extent
 }

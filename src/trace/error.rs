@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Position;
+use super::text::Position;
 use crate::json::{Kind, Node};
 use crate::text::{list, printable, shorten};
 

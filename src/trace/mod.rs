@@ -7,8 +7,12 @@ mod atif;
 mod builder;
 mod chat;
 mod chunks;
+mod conversation;
+mod dispatch;
+mod documents;
 mod encoding;
 mod error;
+mod foreign;
 mod format;
 mod lines;
 mod logs;
@@ -28,7 +32,6 @@ pub use self::error::{Doubt, ReadError};
 pub use self::format::{FORMATS, Format};
 pub use self::logs::{is_injected, journal};
 pub use self::records::Found;
-use self::text::Position;
 use crate::run::Run;
 
 /// Reads the runs in a trace, and finds its format, compression and encoding from its content.

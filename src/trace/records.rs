@@ -1,12 +1,13 @@
-//! Finds the JSON documents in a chunk, and hands each to the reader of its format.
+//! Hands each JSON document in a chunk to the reader of its format.
 
-use super::ReadError;
 use super::chunks::{Chunk, Layout};
-use super::encoding::other_content;
-use super::error::{Doubt, Problem, Reading};
-use super::format::{self, Extent, Format, Pieces};
-use super::text::{Locator, NOT_TEXT, decode};
-use crate::json::{Kind, Node, SyntaxError, Tape};
+use super::dispatch;
+use super::documents::documents;
+use super::error::{Doubt, Problem, ReadError, Reading};
+use super::foreign::other_content;
+use super::format::{Extent, Format, Pieces};
+use super::text::{Locator, Position, decode};
+use crate::json::{Kind, Node};
 use crate::limits;
 use crate::run::Run;
 
@@ -53,103 +54,6 @@ impl Chunk {
     }
 }
 
-/// Whether the first record that is recognised is a run or a piece of one.
-pub fn first_extent(text: &str, forced: Option<Format>) -> Option<Extent> {
-    let mut extent = None;
-    documents(text, false, |document| {
-        extent = match document {
-            Ok(node) if node.is(Kind::Array) => Some(Extent::Run),
-            Ok(node) => format::detect(node, forced).map(|(_, extent)| extent),
-            Err(_) => None,
-        };
-        extent.is_none()
-    });
-    extent
-}
-
-/// Shows `visit` each document until it returns `false`. After a broken one, the search goes on at
-/// the next line that starts with a bracket, or with `commas` at the next item.
-fn documents<'a>(
-    text: &'a str,
-    commas: bool,
-    mut visit: impl FnMut(Reading<Node<'_, 'a>>) -> bool,
-) {
-    let (mut tape, mut at) = (Tape::default(), 0);
-    let is_gap = |c: char| c.is_ascii_whitespace() || c == '\u{feff}' || (commas && c == ',');
-    loop {
-        at = text.len() - text[at..].trim_start_matches(is_gap).len();
-        if at == text.len() {
-            return;
-        }
-        let document = match tape.read(text, at) {
-            Ok(end) => {
-                at = end;
-                Ok(tape.root(text))
-            }
-            Err(error) => {
-                let next =
-                    if commas { end_of_item(text, at) } else { next_document(text, at, &error) };
-                let problem = not_json(text, at, next, &error);
-                at = next;
-                Err(problem)
-            }
-        };
-        if !visit(document) {
-            return;
-        }
-    }
-}
-
-#[cold]
-fn next_document(text: &str, start: usize, error: &SyntaxError) -> usize {
-    let mut lines =
-        memchr::memchr_iter(b'\n', &text.as_bytes()[start..]).map(|found| start + found + 1);
-    // One array may have an item at the start of each line.
-    let is_item = |line: usize| {
-        let before = text[start..line].trim_end();
-        line <= error.offset && before.starts_with('[') && (before == "[" || before.ends_with(','))
-    };
-    lines.find(|&line| text[line..].starts_with(['{', '[']) && !is_item(line)).unwrap_or(text.len())
-}
-
-/// For an item whose brackets and quotes pair up, as they do in any that a chunk was cut after.
-#[cold]
-fn end_of_item(text: &str, start: usize) -> usize {
-    let (mut depth, mut in_string, mut is_escaped) = (0_usize, false, false);
-    let ends_it = |byte: u8| {
-        match byte {
-            _ if std::mem::take(&mut is_escaped) => {}
-            b'\\' => is_escaped = true,
-            b'"' => in_string = !in_string,
-            _ if in_string => {}
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth = depth.saturating_sub(1),
-            b',' => return depth == 0,
-            _ => {}
-        }
-        false
-    };
-    text[start..].bytes().position(ends_it).map_or(text.len(), |comma| start + comma)
-}
-
-#[cold]
-fn not_json(text: &str, start: usize, next: usize, error: &SyntaxError) -> Problem {
-    let end = start + text[start..next].trim_end().len();
-    // A line that stops short is noticed on the next one, but it is the one to name.
-    let is_cut_off = error.cut_off || (error.offset >= end && !error.cause.contains("limit"));
-    let cause = match text.as_bytes().get(error.offset) {
-        _ if is_cut_off => "this JSON is cut off before its end".to_owned(),
-        Some(&NOT_TEXT) => "this is not UTF-8 text; save the file as UTF-8".to_owned(),
-        Some(b'\'') => {
-            "this is not valid JSON: strings take double quotes (in Python, use `json.dumps`)"
-                .to_owned()
-        }
-        _ if error.cause.contains("limit") => format!("this JSON is too large: {}", error.cause),
-        _ => format!("this is not valid JSON: {}", error.cause),
-    };
-    Problem { offset: error.offset.min(end), cause }
-}
-
 struct Reader<'r, 'a> {
     sink: Sink<'r>,
     locator: Locator<'a>,
@@ -169,11 +73,11 @@ impl<'a> Reader<'_, 'a> {
         if !node.is(Kind::Array) {
             return self.record(node);
         }
-        if node.items().next().is_some_and(|first| format::is_run(first, self.forced)) {
+        if node.items().next().is_some_and(|first| dispatch::is_run(first, self.forced)) {
             return node.items().for_each(|item| self.document(item));
         }
         // A list of steps, messages or spans is complete in itself.
-        let known = node.items().find_map(|item| format::detect_item(item, self.forced));
+        let known = node.items().find_map(|item| dispatch::detect_item(item, self.forced));
         let (format, mut pieces) = match (known, node.items().next()) {
             (None, Some(first)) => {
                 return self.doubt(
@@ -198,7 +102,7 @@ impl<'a> Reader<'_, 'a> {
     fn record(&mut self, node: Node<'_, 'a>) {
         let outcome = match self.held.as_mut().filter(|held| held.claims(node)) {
             Some(held) => held.add(node),
-            None => match format::detect(node, self.forced) {
+            None => match dispatch::detect(node, self.forced) {
                 None => {
                     return self.doubt(Problem::expected("a run", node), true);
                 }
@@ -281,7 +185,7 @@ impl<'a> Reader<'_, 'a> {
                 let position = Some(self.locator.locate(problem.offset));
                 match other_content(text) {
                     Some(what) => ReadError::new(
-                        Some(super::Position::START),
+                        Some(Position::START),
                         format!("this is not a trace: {what}"),
                     )
                     .doubting(Doubt::Foreign),

@@ -1,39 +1,15 @@
 //! One chat message: who speaks, and what the message holds.
 
-use std::borrow::Cow;
-
 use super::blocks::{self, text_of};
 use super::calls::call;
-use super::items;
+use super::turn::Turn;
+use super::{content, items};
 use crate::json::{Json, Kind, Node};
 use crate::run::{EventKind, Status};
 use crate::trace::builder::{Answer, Builder};
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::Format;
 use crate::trace::spelling::{self, any_case, is_empty, word};
-
-/// What a reader knows of a message from outside it.
-pub struct Turn<'a> {
-    /// The format so far. A dialect's mark makes it more exact.
-    pub format: Format,
-    /// Calls in several messages with this label are one batch. Without it, each message is one.
-    pub batch: Option<Cow<'a, str>>,
-    /// Tells text that a program put in a user message from what a person said.
-    pub is_injected: fn(&str) -> bool,
-    pub counts_tokens: bool,
-}
-
-impl Turn<'_> {
-    pub fn new(format: Format) -> Self {
-        Self { format, batch: None, is_injected: |_| false, counts_tokens: true }
-    }
-
-    pub fn notice(&mut self, dialect: Format) {
-        if matches!(self.format, Format::Native | Format::OpenAi) {
-            self.format = dialect;
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
@@ -191,7 +167,7 @@ fn read<'a>(
     match (role, parts.content) {
         (Role::System, _) => Ok(()),
         (Role::Tool, Some(content)) if content.items().any(blocks::is_result) => {
-            blocks::read(builder, content, EventKind::User, false, turn)
+            content::read(builder, content, EventKind::User, false, turn)
         }
         // tau2-bench may wrap the results of a batch in one message.
         (Role::Tool, None) if message.has("tool_messages") => {
@@ -219,13 +195,12 @@ fn speech<'a>(
         raw.first_of(&["tool_calls", "function_call"]).filter(|&calls| !is_empty(calls))
     });
     match parts.content.or(parts.text).or_else(|| more(&["refusal"])) {
-        Some(content) if parts.text.is_none() && content.is(Kind::Array) => {
-            blocks::read(builder, content, kind, calls.or(invalid).is_some(), turn)?;
-        }
         Some(content)
             if parts.text.is_none() && kind == EventKind::Assistant && is_empty(content) => {}
-        Some(content) if content.is(Kind::Object) && parts.text.is_none() => {
-            blocks::read(builder, content, kind, calls.or(invalid).is_some(), turn)?
+        Some(content)
+            if parts.text.is_none() && matches!(content.kind(), Kind::Array | Kind::Object) =>
+        {
+            content::read(builder, content, kind, calls.or(invalid).is_some(), turn)?
         }
         Some(content) if kind == EventKind::User && (turn.is_injected)(content.raw()) => {}
         Some(content) => {
