@@ -14,7 +14,7 @@ use super::view::View;
 use crate::automaton::Letter;
 use crate::compile::{Atom, MatcherId, Program, TestId, Want};
 use crate::formula::Formula;
-use crate::run::{EventKind, Status};
+use crate::run::{Event, EventKind, Status};
 
 /// Logs with an id in every tool's name would otherwise make the tables grow without end.
 const MOST_REMEMBERED: usize = 20_000;
@@ -44,6 +44,17 @@ impl Class {
     pub fn is(&self, matcher: MatcherId) -> bool {
         self.matched[matcher.0]
     }
+}
+
+/// The event in hand.
+pub struct Seen<'s> {
+    /// The run so far, in which it has this index.
+    pub events: &'s [Event<'s>],
+    pub index: usize,
+    pub view: &'s View<'s>,
+    pub class: &'s Class,
+    /// It is a call that could still end in any way.
+    pub is_outcome_open: bool,
 }
 
 /// What the spec sees of an event's kind and name, and its shape for each status.

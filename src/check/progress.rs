@@ -2,27 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::classify::Class;
+pub use super::classify::Seen;
 use super::data::Memory;
 use super::predicate::holds;
-use super::view::View;
 use crate::automaton::{Letter, START, State};
 use crate::compile::{Leaf, Program, Rule};
-use crate::run::{Event, Run};
+use crate::run::Run;
 
 /// A data rule's state once it has failed.
 const BROKEN: State = 1;
-
-/// The event in hand.
-pub struct Seen<'s> {
-    /// The run so far, in which it has this index.
-    pub events: &'s [Event<'s>],
-    pub index: usize,
-    pub view: &'s View<'s>,
-    pub class: &'s Class,
-    /// It is a call that could still end in any way.
-    pub is_outcome_open: bool,
-}
 
 /// One state for each of a rule's leaves.
 pub type States = SmallVec<[State; 4]>;

@@ -2,9 +2,10 @@
 
 use indexmap::IndexMap;
 
+use super::classify::Seen;
 use super::cohorts::Cohorts;
 use super::keys::{Key, keys_of};
-use super::progress::{Progress, Seen, is_doomed};
+use super::progress::{Progress, is_doomed};
 use super::{Failure, Outcome};
 use crate::automaton::Letter;
 use crate::compile::{DataRule, Leaf, Per, Program, Rule, Trigger};

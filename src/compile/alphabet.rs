@@ -6,9 +6,11 @@
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
+use super::atoms::{Atom, EVERY_STEP, MatcherId};
 use super::event_kinds::event_kinds;
-use super::program::{EVERY_STEP, MatcherId, Part, PartKind, Program};
+use super::names::NameSet;
 use crate::automaton::{Budget, Letter, LetterSet, TooBig};
+use crate::formula::Formula;
 use crate::limits;
 
 type Set<T> = IndexSet<T, foldhash::fast::RandomState>;
@@ -23,17 +25,22 @@ pub struct Alphabet {
 }
 
 impl Alphabet {
-    pub fn new(root: &Part, program: &Program, budget: &mut Budget) -> Result<Self, TooBig> {
-        let written = root.descendants().flat_map(Part::matchers);
+    /// `written` are a rule's matchers, and `formula` looks one up.
+    pub fn new<'f>(
+        written: impl Iterator<Item = MatcherId>,
+        formula: impl Fn(MatcherId) -> &'f Formula<Atom>,
+        name_sets: &IndexSet<NameSet>,
+        batched: bool,
+        budget: &mut Budget,
+    ) -> Result<Self, TooBig> {
         let matchers: Set<MatcherId> = [EVERY_STEP].into_iter().chain(written).collect();
-        let formulas: Vec<_> = matchers.iter().map(|&id| &program.matcher(id).formula).collect();
-        let is_batched = |part: &Part| matches!(part.kind, PartKind::Order(order) if order.apart);
+        let formulas: Vec<_> = matchers.iter().copied().map(formula).collect();
         let mut signatures = Set::default();
-        event_kinds(&formulas, &program.name_sets, false, budget, |_, signature| {
+        event_kinds(&formulas, name_sets, false, budget, |_, signature| {
             signatures.insert(signature);
             if signatures.len() > limits::LETTERS { Err(TooBig::Letters) } else { Ok(()) }
         })?;
-        Ok(Self { matchers, signatures, batched: root.descendants().any(is_batched) })
+        Ok(Self { matchers, signatures, batched })
     }
 
     pub fn len(&self) -> usize {

@@ -4,9 +4,9 @@ use fixedbitset::FixedBitSet;
 use foldhash::{HashSet, HashSetExt};
 use indexmap::IndexSet;
 
+use super::atoms::{Atom, NamesId, TestId};
 use super::name_classes::name_classes;
 use super::names::NameSet;
-use super::program::{Atom, NamesId, TestId};
 use crate::automaton::{Budget, TooBig};
 use crate::formula::Formula;
 use crate::run::{EventKind, Status};

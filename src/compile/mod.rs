@@ -1,6 +1,7 @@
 //! Tree to [`Program`]: names resolved, sugar removed, matchers split into letters, automata built.
 
 mod alphabet;
+mod atoms;
 mod conditions;
 mod event_kinds;
 mod leaves;
@@ -18,7 +19,6 @@ mod statements;
 
 use std::sync::Arc;
 
-pub use self::alphabet::Alphabet;
 pub use self::event_kinds::{Traits, event_kinds};
 pub use self::leaves::connect;
 pub use self::names::{Name, NameSet, short_name};

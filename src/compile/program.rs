@@ -2,24 +2,17 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use super::{Alphabet, Field, NameSet, Test};
+use super::alphabet::Alphabet;
+pub use super::atoms::{Atom, EVERY_STEP, MatcherId, NamesId, TestId};
+use super::names::{Name, NameSet};
+use super::predicate::{Field, Test};
 use crate::automaton::{Bounds, Machine};
 use crate::diagnostic::{Fault, Source, Span};
 use crate::formula::Formula;
 use crate::number::Number;
-use crate::run::{EventKind, Status};
 use crate::syntax::ast::Comparison;
-
-/// Declares the index into one of a program's tables.
-macro_rules! id {
-    ($($name:ident),*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub usize);
-    )*};
-}
-id!(MatcherId, NamesId, TestId);
 
 #[derive(Debug)]
 pub struct Program {
@@ -31,19 +24,9 @@ pub struct Program {
     /// Every `error when`, joined by "or".
     pub error_when: Option<Formula<Atom>>,
     /// Each tool name and glob that a matcher has, and where it first stands.
-    pub mentions: indexmap::IndexMap<super::names::Name, Span>,
+    pub mentions: IndexMap<Name, Span>,
     pub probes: Vec<Probe>,
     pub warnings: Vec<Fault>,
-}
-
-/// One yes-or-no question about an event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Atom {
-    Kind(EventKind),
-    /// Only a step has a name in this sense.
-    Name(NamesId),
-    Status(Status),
-    Test(TestId),
 }
 
 #[derive(Debug)]
@@ -198,9 +181,6 @@ pub struct Sameness {
     pub by: Vec<Field>,
     pub except: Option<MatcherId>,
 }
-
-/// The matcher behind `steps` and `...`. It is not "written in the rule", as `any` would be.
-pub const EVERY_STEP: MatcherId = MatcherId(0);
 
 impl Program {
     pub fn matcher(&self, id: MatcherId) -> &Matcher {

@@ -126,8 +126,7 @@ impl Compiler {
         let advice = statement.advice.as_ref().map(literals::string).transpose()?;
         let mut root = self.part(&statement.rule)?;
         let per = self.per(&statement.per, &root)?;
-        let alphabet = Alphabet::new(&root, &self.program, &mut self.budget);
-        let alphabet = alphabet.map_err(|limit| too_big(limit, &root.span))?;
+        let alphabet = self.alphabet(&root)?;
         Builder { alphabet: &alphabet, budget: &mut self.budget }.build(&mut root)?;
         self.warn_of_empty_matchers(&alphabet);
 
@@ -148,6 +147,15 @@ impl Compiler {
             formula,
             trigger,
         })
+    }
+
+    fn alphabet(&mut self, root: &Part) -> Result<Alphabet, Fault> {
+        let written = root.descendants().flat_map(Part::matchers);
+        let formula = |id| &self.program.matcher(id).formula;
+        let is_batched = |part: &Part| matches!(part.kind, PartKind::Order(order) if order.apart);
+        let batched = root.descendants().any(is_batched);
+        Alphabet::new(written, formula, &self.program.name_sets, batched, &mut self.budget)
+            .map_err(|limit| too_big(limit, &root.span))
     }
 
     fn claim(&mut self, label: &Text) -> Result<String, Fault> {

@@ -1,7 +1,7 @@
 //! Proposes bounds on a whole run.
 
-use super::InferError;
 use super::candidate::Candidate;
+use super::error::InferError;
 use super::evidence::Evidence;
 use super::trial::Trial;
 use crate::json::Json;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::InferError;
+use super::error::InferError;
 use super::evidence::Evidence;
 use super::trial::Trial;
 use crate::run::Status;
@@ -34,7 +34,7 @@ pub fn find(evidence: &Evidence) -> Result<Vec<ErrorLine>, InferError> {
     }
     let probes =
         CONDITIONS.map(|condition| format!(r#"never any(@status == "unset", {condition})"#));
-    let scores = Trial::new(evidence, &[]).score(probes)?;
+    let scores = Trial::new(evidence).score(probes)?;
     let lines = (CONDITIONS.into_iter().zip(scores))
         .map(|(condition, score)| ErrorLine { condition, runs: score.broken + score.catches() });
     Ok(lines.filter(|line| line.runs > 0).collect())

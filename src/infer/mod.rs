@@ -8,6 +8,7 @@ mod budgets;
 mod candidate;
 mod commands;
 mod counts;
+mod error;
 mod error_text;
 mod evidence;
 mod layout;
@@ -18,12 +19,10 @@ mod selection;
 mod spelling;
 mod trial;
 
-use std::fmt;
-
 use self::arguments::Arguments;
+pub use self::error::InferError;
 pub use self::sample::Sample;
 use self::trial::Trial;
-use crate::diagnostic::CompileError;
 use crate::run::Run;
 
 /// Writes the text of a spec that describes the runs that went well: those graded pass, or else
@@ -53,7 +52,7 @@ pub fn infer<'a>(runs: impl IntoIterator<Item = Run<'a>>) -> Result<String, Infe
 pub fn infer_from(sample: &Sample) -> Result<String, InferError> {
     let evidence = sample.evidence()?;
     let error_lines = error_text::find(&evidence)?;
-    let trial = Trial::new(&evidence, &error_lines);
+    let trial = Trial::new(&evidence).given(&error_lines);
     let arguments = Arguments::of(&evidence);
     let proposals = [
         order::propose(&evidence, &arguments),
@@ -70,31 +69,3 @@ pub fn infer_from(sample: &Sample) -> Result<String, InferError> {
     proof::drop_redundant(&mut findings, &trial)?;
     Ok(layout::render(&evidence, &error_lines, &findings))
 }
-
-/// Why [`infer`] has no spec to give.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum InferError {
-    /// There was no run.
-    NoRuns,
-    /// Every run was graded fail, or did not finish.
-    NoGoodRuns,
-    /// None of the runs that went well has a step.
-    NoSteps,
-    /// The rules that the runs suggest pass a limit of the compiler.
-    Rules(CompileError),
-}
-
-impl fmt::Display for InferError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let why = match self {
-            Self::NoRuns => "there is no run",
-            Self::NoGoodRuns => "every run is graded fail or did not finish",
-            Self::NoSteps => "no run that went well has a step",
-            Self::Rules(error) => return write!(f, "the inferred rules do not compile: {error}"),
-        };
-        write!(f, "{why}, so there is nothing to learn from")
-    }
-}
-
-impl std::error::Error for InferError {}

@@ -3,7 +3,7 @@
 //! `selection` knows the common ways in which one rule implies another, and is fast enough for
 //! thousands of candidates. The prover finds the rest among the few that are left.
 
-use super::InferError;
+use super::error::InferError;
 use super::trial::{Finding, Trial};
 use crate::analysis::FindingKind;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::InferError;
+use super::error::InferError;
 use super::evidence::Evidence;
 use crate::json::Json;
 use crate::limits;

@@ -4,9 +4,8 @@ use std::fmt;
 
 use fixedbitset::FixedBitSet;
 
-use super::InferError;
 use super::candidate::{Candidate, Section};
-use super::error_text::ErrorLine;
+use super::error::InferError;
 use super::evidence::Evidence;
 use crate::spec::Spec;
 
@@ -18,7 +17,7 @@ const SOURCE_RULES_AT_ONCE: usize = 8;
 pub struct Trial<'e> {
     evidence: &'e Evidence<'e>,
     /// The `error when` lines, which give `ok` and `failed` their meaning.
-    preamble: String,
+    error_lines: String,
 }
 
 /// How one rule fared.
@@ -51,8 +50,12 @@ impl Score {
 }
 
 impl<'e> Trial<'e> {
-    pub fn new(evidence: &'e Evidence, error_lines: &[ErrorLine]) -> Self {
-        Self { evidence, preamble: error_lines.iter().map(|line| format!("{line}\n")).collect() }
+    pub fn new(evidence: &'e Evidence) -> Self {
+        Self { evidence, error_lines: String::new() }
+    }
+
+    pub fn given(self, error_lines: &[impl fmt::Display]) -> Self {
+        Self { error_lines: error_lines.iter().map(|line| format!("{line}\n")).collect(), ..self }
     }
 
     /// Scores candidates of one section.
@@ -73,7 +76,7 @@ impl<'e> Trial<'e> {
         rules: impl IntoIterator<Item = impl fmt::Display>,
     ) -> Result<Spec, InferError> {
         let text: String = rules.into_iter().map(|rule| format!("{rule}\n")).collect();
-        Spec::compile(&(text + &self.preamble)).map_err(InferError::Rules)
+        Spec::compile(&(text + &self.error_lines)).map_err(InferError::Rules)
     }
 
     /// Scores one or more rules in a single pass.

@@ -55,8 +55,3 @@ impl Script {
         self.commands.push(Command { words, programs });
     }
 }
-
-/// `rm` for `/bin/rm`.
-fn base_name(program: &str) -> &str {
-    program.rsplit('/').next().unwrap_or(program)
-}

@@ -1,6 +1,6 @@
 //! One argument of `sh(…)`, and the commands that it matches.
 
-use super::base_name;
+use super::wrappers::base_name;
 
 /// How far past a program's name its subcommand is looked for.
 const MOST_LEADING_WORDS: usize = 200;

@@ -1,7 +1,5 @@
 //! Programs whose job is to run another.
 
-use super::base_name;
-
 struct Wrapper {
     /// The program, and its subcommand if it needs one.
     name: &'static [&'static str],
@@ -120,4 +118,9 @@ fn shell_script(rest: &[String]) -> Option<&String> {
     let is_short = |flag: &str| flag.starts_with('-') && !flag.starts_with("--");
     let end = past_flags(rest, 0, |flag| is_short(flag) && flag.ends_with(['o', 'O']));
     rest.get(end).filter(|_| rest[..end].iter().any(|flag| is_short(flag) && flag.contains('c')))
+}
+
+/// `rm` for `/bin/rm`.
+pub fn base_name(program: &str) -> &str {
+    program.rsplit('/').next().unwrap_or(program)
 }

@@ -2,7 +2,7 @@
 
 use super::layout::{self, closer};
 use super::lexer::{Lexeme, Token, lex};
-use super::spacing;
+use super::{read, spacing};
 use crate::diagnostic::{CompileError, Fault, Span};
 use crate::limits;
 
@@ -28,8 +28,8 @@ pub fn format(source: &str) -> Result<String, CompileError> {
 
 /// Like [`format()`], with a file name for diagnostics to show.
 pub fn format_named(name: &str, text: &str) -> Result<String, CompileError> {
-    let source = super::source(name, text)?;
-    let (_, faults) = super::parse(&source.text);
+    let source = read::source(name, text)?;
+    let (_, faults) = read::parse(&source.text);
     if !faults.is_empty() {
         return Err(CompileError::new(faults, &source));
     }

@@ -1,6 +1,6 @@
 //! Turns words into runs, with the keys and values that data rules need. All are guesses to replay.
 
-use super::Claim;
+use super::claim::Claim;
 use super::draft::Draft;
 use super::joint::Joint;
 use super::letters::Letters;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::Claim;
+use super::claim::Claim;
 use crate::compile::{
     Atom, Check, DataRule, Field, Leaf, Literal, MatcherId, NameSet, NamesId, Part, PartKind,
     Program, Root, Rule, Test, TestId,

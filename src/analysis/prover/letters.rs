@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
 
-use super::Claim;
+use super::claim::Claim;
 use super::draft::Draft;
 use super::joint::Joint;
 use super::samples;

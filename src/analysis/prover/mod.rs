@@ -7,6 +7,7 @@
 //! The search starts with the goal alone. A premise joins only when a run that was found breaks it,
 //! so rules that have nothing to do with the question never enter the product.
 
+mod claim;
 mod draft;
 mod facts;
 mod guesses;
@@ -18,6 +19,7 @@ mod samples;
 
 use std::sync::Arc;
 
+pub use self::claim::{Claim, Stance};
 use self::facts::Facts;
 use self::guesses::Guess;
 use self::joint::Joint;
@@ -31,31 +33,6 @@ use crate::run::Run;
 /// The work that one question may take, and that all of one command's may.
 const WORK_FOR_EACH: usize = 3_000_000;
 const WORK_IN_ALL: usize = 60_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
-    Holds,
-    Fails,
-    Triggered,
-}
-
-/// Something about one rule of one of the prover's programs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Claim {
-    pub program: usize,
-    pub rule: usize,
-    pub stance: Stance,
-}
-
-impl Claim {
-    pub fn holds(program: usize, rule: usize) -> Self {
-        Self { program, rule, stance: Stance::Holds }
-    }
-
-    pub fn with(self, stance: Stance) -> Self {
-        Self { stance, ..self }
-    }
-}
 
 pub enum Answer {
     Run(Box<Run<'static>>),

@@ -5,9 +5,10 @@ use std::collections::BinaryHeap;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::claim::{Claim, Stance};
 use super::joint::Joint;
 use super::letters::Letters;
-use super::{Claim, Stance, samples};
+use super::samples;
 use crate::automaton::{Bounds, Budget, Counter, Distances, Machine, START, State, TooBig};
 use crate::compile::{Leaf, Test, TestId, Trigger};
 use crate::formula::Formula;
