@@ -1,7 +1,7 @@
 //! Exact decimals: `0.1 + 0.2` is `0.3`, and a 20-digit id differs from its neighbour.
 
 use std::fmt;
-use std::ops::{AddAssign, Mul};
+use std::ops::{Add, AddAssign, Mul};
 
 use bigdecimal::BigDecimal;
 
@@ -38,7 +38,7 @@ impl Number {
 
     /// The sum, if there is anything to add up.
     pub fn total(numbers: impl Iterator<Item = Self>) -> Option<Self> {
-        numbers.reduce(|total, number| Self(total.0 + number.0))
+        numbers.reduce(Add::add)
     }
 
     /// The nearest float, for statistics and display.
@@ -54,6 +54,14 @@ fn is_digits(text: &str) -> bool {
 impl From<i64> for Number {
     fn from(value: i64) -> Self {
         Self(value.into())
+    }
+}
+
+impl Add for Number {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
     }
 }
 

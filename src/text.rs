@@ -11,6 +11,16 @@ pub fn plural(count: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+/// ` within 3 steps`, or nothing.
+pub fn within_steps(steps: Option<u64>) -> String {
+    steps.map(|steps| format!(" within {}", plural(steps, "step"))).unwrap_or_default()
+}
+
+/// `99.5%`, without the noise in a float's last digits.
+pub fn exact_percent(share: f64) -> String {
+    format!("{}%", (share * 1e8).round() / 1e6)
+}
+
 /// `a, b or c`.
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();

@@ -5,7 +5,7 @@ use crate::compile::{
     DataRule, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Program, Root,
     Rule, Sameness, article,
 };
-use crate::text::{list, plural};
+use crate::text::{exact_percent, list, within_steps};
 
 pub fn english(rule: &Rule, program: &Program) -> String {
     let mut clause = Speaker(program).part(&rule.root);
@@ -18,9 +18,8 @@ pub fn english(rule: &Rule, program: &Program) -> String {
     let mut letters = clause.chars();
     let sentence: String =
         letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect();
-    let share = rule
-        .threshold
-        .map(|share| format!(" This must hold in {}% of runs.", (share * 1e8).round() / 1e6));
+    let share =
+        rule.threshold.map(|share| format!(" This must hold in {} of runs.", exact_percent(share)));
     format!(
         "{sentence}.{}{}",
         share.unwrap_or_default(),
@@ -58,9 +57,7 @@ impl Speaker<'_> {
                 )
             }
             PartKind::Response { cause, effect, within } => {
-                let deadline = within
-                    .map(|steps| format!(" within {}", plural(steps, "step")))
-                    .unwrap_or_default();
+                let deadline = within_steps(*within);
                 format!(
                     "every {} is followed by {}{deadline}",
                     self.noun(*cause),
@@ -163,9 +160,7 @@ impl Speaker<'_> {
                 same(sameness)
             ),
             DataRule::Repeat { times, within, sameness } => {
-                let window = within
-                    .map(|steps| format!(" within {}", plural(steps, "step")))
-                    .unwrap_or_default();
+                let window = within_steps(*within);
                 format!("no call is made {times} times{window}{}", same(sameness))
             }
             DataRule::Sum { of, field, operator, bound } => format!(

@@ -63,7 +63,7 @@ impl<'v> Value<'v> {
 }
 
 /// Is shown each value of a field, and returns `true` to stop.
-pub type Visitor<'f> = &'f mut dyn FnMut(Value) -> bool;
+type Visitor<'f> = &'f mut dyn FnMut(Value) -> bool;
 
 /// Something that has fields: an event, or a run with its facts.
 pub trait Fields {
@@ -99,13 +99,13 @@ impl<'v> View<'v> {
         Self { event, status: event.status, args, result, text, script }
     }
 
-    pub fn args(&self) -> Option<Node<'_, '_>> {
+    fn args(&self) -> Option<Node<'_, '_>> {
         let args = self.event.args.as_ref()?;
         Some(self.args.get_or_init(|| args.parse_through_string()).root())
     }
 
     /// A step's result or a message's text.
-    pub fn text(&self) -> Option<&str> {
+    fn text(&self) -> Option<&str> {
         let content = self.event.content.as_ref()?;
         Some(self.text.get_or_init(|| content.text()))
     }
@@ -176,7 +176,7 @@ impl Fields for Run<'_> {
         };
         match fact {
             Fact::Case => word(self.case()),
-            Fact::Grade => word(self.grade.map(|passed| if passed { "pass" } else { "fail" })),
+            Fact::Grade => word(self.grade_word()),
             Fact::Output => read(self.output(), field, visit),
             Fact::Input => read(self.input.as_ref(), field, visit),
             Fact::Cost => read(self.cost.as_ref(), field, visit),

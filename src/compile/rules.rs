@@ -13,7 +13,7 @@ use super::statements::Compiler;
 use crate::automaton::Bounds;
 use crate::diagnostic::{Fault, Span};
 use crate::formula::Formula;
-use crate::run::{EventKind, Status};
+use crate::run::Status;
 use crate::syntax::ast::{self, Bound, Comparison, MatcherKind, RuleKind, Spanned, Times};
 
 /// The words by which an answer admits that something failed.
@@ -136,9 +136,9 @@ impl Compiler {
     }
 
     fn no_errors(&mut self, span: &Span) -> PartKind {
-        let steps = Formula::Atom(Atom::Kind(EventKind::Step));
-        self.probe(&(steps.clone(), "any".to_owned()), Want::Status, span);
-        let failed = Formula::all([steps, Formula::Atom(Atom::Status(Status::Error))]);
+        let steps = self.subject(EVERY_STEP);
+        self.probe(&steps, Want::Status, span);
+        let failed = Formula::all([steps.0, Formula::Atom(Atom::Status(Status::Error))]);
         PartKind::Count {
             of: self.add_matcher(failed, "failed step".to_owned(), span),
             bounds: NEVER,

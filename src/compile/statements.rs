@@ -78,8 +78,7 @@ impl Compiler {
             Statement::Tools(names) => names.iter().try_for_each(|name| self.declare(name))?,
             Statement::Let(name, matcher) => self.bind(name, matcher)?,
             Statement::ErrorWhen(condition) => {
-                let steps = Formula::Atom(Atom::Kind(EventKind::Step));
-                let condition = self.condition(condition, &(steps, "any".to_owned()))?;
+                let condition = self.condition(condition, &self.subject(EVERY_STEP))?;
                 let earlier = self.program.error_when.take();
                 self.program.error_when =
                     Some(Formula::any(earlier.into_iter().chain([condition])));

@@ -26,7 +26,7 @@ pub enum Status {
 pub struct Entry<'d> {
     pub case_id: &'d str,
     pub status: Status,
-    pub grade_changed: bool,
+    grade_changed: bool,
     pub baseline_grade: Option<&'static str>,
     pub candidate_grade: Option<&'static str>,
     pub sequence_changed: bool,

@@ -35,7 +35,7 @@ pub struct Change {
     pub change: f64,
     pub interval: [f64; 2],
     /// The chance of a drop as large as this from noise alone.
-    pub p_value: f64,
+    p_value: f64,
     pub direction: Direction,
     pub too_few_runs: bool,
 }

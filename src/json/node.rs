@@ -172,6 +172,11 @@ impl<'t, 'a> Node<'t, 'a> {
         self.get(key).is_some()
     }
 
+    /// Whether `key` holds `true`.
+    pub fn is_set(self, key: &str) -> bool {
+        self.get(key).and_then(Self::as_bool) == Some(true)
+    }
+
     /// The string under `key`.
     pub fn str(self, key: &str) -> Option<Cow<'a, str>> {
         self.get(key)?.as_str()

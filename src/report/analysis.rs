@@ -3,7 +3,9 @@
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::style::{BAD, BOLD, CAUTION, DIM, GOOD, WIDTH, fit, join_lines, paint, wrap};
+use super::style::{
+    BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, paint, paragraph, wrap,
+};
 use super::{json::pretty, native};
 use crate::analysis::{Comparison, Explanation, Finding, FindingKind, Relation};
 use crate::json::Json;
@@ -91,7 +93,7 @@ pub fn explanations(explanations: &[Explanation]) -> String {
         let example = |run: Option<&Run>| run.map_or("no example was found".to_owned(), brief);
         lines.extend((!lines.is_empty()).then(String::new));
         lines.push(paint(BOLD, &fit(explanation.rule(), 2 * WIDTH)));
-        lines.extend(wrap(explanation.english(), WIDTH - 2).iter().map(|line| format!("  {line}")));
+        lines.extend(paragraph(PLAIN, explanation.english()));
         lines.extend(entry("passes", GOOD, &example(explanation.passes())));
         lines.extend(entry("fails", BAD, &example(explanation.fails())));
         lines.extend(

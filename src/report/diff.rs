@@ -4,7 +4,7 @@ use anstyle::Style;
 use similar::{Algorithm, ChangeTag};
 
 use super::style::{
-    BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, pad, paint, width, wrap,
+    BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, fit, join_lines, pad, paint, paragraph, width,
 };
 use super::{text, wording};
 use crate::diff::{Change, Diff, Direction, Entry, Side, Status};
@@ -12,7 +12,7 @@ use crate::summary::Score;
 use crate::text::plural;
 
 /// Cases of one status beyond these are only named.
-pub const CASES_IN_FULL: usize = 20;
+const CASES_IN_FULL: usize = 20;
 const CASES_NAMED: usize = 50;
 /// Alignment is quadratic at worst, and nobody reads further than this past the first difference.
 const STEPS_ALIGNED: usize = 200;
@@ -46,11 +46,7 @@ pub fn render(diff: &Diff) -> String {
         }
     }
     for note in notes(diff) {
-        lines.extend(
-            [String::new()]
-                .into_iter()
-                .chain(wrap(&note, WIDTH - 2).iter().map(|line| format!("  {line}"))),
-        );
+        lines.extend([String::new()].into_iter().chain(paragraph(PLAIN, &note)));
     }
     for (status, title, style) in sections(diff) {
         let (full, named): (Vec<_>, Vec<_>) = diff
@@ -199,7 +195,7 @@ fn naming(title: &str, cases: &[&str]) -> Vec<String> {
     if cases.is_empty() {
         return Vec::new();
     }
-    let listed = wrap(&names(cases), WIDTH - 2).into_iter().map(|line| format!("  {line}"));
+    let listed = paragraph(PLAIN, &names(cases));
     [String::new(), paint(BOLD, title)].into_iter().chain(listed).collect()
 }
 

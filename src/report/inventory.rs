@@ -116,7 +116,7 @@ pub fn timeline(Found { run, .. }: &Found, file: &str) -> String {
 }
 
 fn facts(run: &Run) -> Vec<String> {
-    let grade = run.grade.map(|passed| ("grade", if passed { "pass" } else { "fail" }.into()));
+    let grade = run.grade_word().map(|word| ("grade", word.into()));
     let facts = [
         ("cost", run.cost.as_ref()),
         ("tokens", run.tokens.as_ref()),

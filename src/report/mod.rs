@@ -1,4 +1,4 @@
-//! One file per output format. Each returns text, and none does any I/O.
+//! One file per output format, and what they share. Each returns text, and none does any I/O.
 
 pub mod analysis;
 pub mod diff;

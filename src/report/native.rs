@@ -15,7 +15,7 @@ pub fn record(run: &Run) -> Json<'static> {
         ("trial", run.trial.map(Json::from_value)),
         ("input", run.input.clone()),
         ("output", run.output().cloned()),
-        ("grade", run.grade.map(|passed| Json::string(if passed { "pass" } else { "fail" }))),
+        ("grade", run.grade_word().map(Json::string)),
         ("cost", run.cost.clone()),
         ("tokens", run.tokens.clone()),
         ("duration", run.duration.clone()),

@@ -64,3 +64,8 @@ pub fn wrap(text: &str, columns: usize) -> Vec<String> {
     }
     lines
 }
+
+/// Prose set in by two columns.
+pub fn paragraph(style: Style, text: &str) -> Vec<String> {
+    wrap(text, WIDTH - 2).iter().map(|line| format!("  {}", paint(style, line))).collect()
+}

@@ -1,7 +1,8 @@
 //! The report for a terminal.
 
 use super::style::{
-    BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, pad, paint, width, wrap,
+    BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, pad, paint, paragraph, width,
+    wrap,
 };
 use super::timeline;
 use super::wording::{self, Weight};
@@ -111,15 +112,10 @@ pub fn story(rule: &RuleSummary) -> Vec<String> {
 
 /// The reason, the timeline and the advice.
 pub fn witness(example: &Example, advice: Option<&str>) -> Vec<String> {
-    let prose = |style, text: &str| {
-        wrap(text, WIDTH - 2)
-            .iter()
-            .map(|line| format!("  {}", paint(style, line)))
-            .collect::<Vec<_>>()
-    };
-    let mut lines = prose(PLAIN, &wording::sentence(&example.reason));
+    let mut lines = paragraph(PLAIN, &wording::sentence(&example.reason));
     lines.extend(timeline::lines(&example.rows, example.at_end));
-    lines
-        .extend(advice.into_iter().flat_map(|advice| prose(CAUTION, &format!("advice: {advice}"))));
+    lines.extend(
+        advice.into_iter().flat_map(|advice| paragraph(CAUTION, &format!("advice: {advice}"))),
+    );
     lines
 }

@@ -1,7 +1,7 @@
 //! Phrases that several reports share.
 
 use crate::summary::{Example, Rates, RuleSummary, Summary};
-use crate::text::{plural, printable, shorten};
+use crate::text::{exact_percent, plural, printable, shorten};
 
 const REASONS_SHOWN: usize = 3;
 const CASES_SHOWN: usize = 5;
@@ -24,7 +24,7 @@ pub fn rate(rates: &Rates) -> String {
 /// `99.5%`
 pub fn threshold(rule: &RuleSummary) -> String {
     let each = if rule.cases_below_threshold.is_some() { " in each case" } else { "" };
-    format!("{}%{each}", (rule.threshold * 1e8).round() / 1e6)
+    format!("{}{each}", exact_percent(rule.threshold))
 }
 
 pub fn verdict(summary: &Summary) -> &'static str {

@@ -150,6 +150,11 @@ impl<'a> Run<'a> {
         self.output.as_ref().or_else(|| last_words()?.content.as_ref())
     }
 
+    /// The grade as a spec and the native format spell it.
+    pub(crate) fn grade_word(&self) -> Option<&'static str> {
+        self.grade.map(|passed| if passed { "pass" } else { "fail" })
+    }
+
     /// Why the agent did not finish, if it did not. Such a run fails every rule.
     pub(crate) fn crash(&self) -> Option<Cow<'_, str>> {
         self.meta.iter().find(|(key, _)| key == CRASH).map(|(_, why)| why.text())

@@ -60,7 +60,7 @@ pub struct RuleSummary {
     pub passed: u64,
     pub failed: u64,
     pub untriggered: u64,
-    pub failed_but_graded_pass: u64,
+    failed_but_graded_pass: u64,
     pub threshold: f64,
     /// Whether the threshold is met. A `warn` rule can be `false` in a check that passes.
     pub ok: bool,

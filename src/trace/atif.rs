@@ -46,9 +46,7 @@ fn trajectory<'t, 'a>(
     }
     let agent = record.at(&["agent", "name"]).map(Node::json);
     // What a sub-agent was given of its parent's steps is in the run already.
-    let is_copy = |step: Node| {
-        depth > 0 && step.get("is_copied_context").and_then(Node::as_bool) == Some(true)
-    };
+    let is_copy = |step: Node| depth > 0 && step.is_set("is_copied_context");
     for step in steps.items().filter(|&step| !is_copy(step)) {
         builder.agent = (agent.clone(), depth);
         self::step(builder, step, depth)?;

@@ -22,7 +22,7 @@ pub struct Found<'a> {
     pub locator: Locator<'a>,
 }
 
-pub type Sink<'s> = &'s mut dyn FnMut(Result<Found, ReadError>);
+type Sink<'s> = &'s mut dyn FnMut(Result<Found, ReadError>);
 
 impl Chunk {
     pub fn read(self, sink: Sink) {

@@ -4,7 +4,7 @@ use super::claim::Claim;
 use super::draft::Draft;
 use super::joint::Joint;
 use super::letters::Letters;
-use crate::compile::{DataRule, Field, Leaf, Root, Rule};
+use crate::compile::{DataRule, Field, Root, Rule};
 use crate::json::Json;
 use crate::number::Number;
 use crate::run::{Event, EventKind, Run};
@@ -32,11 +32,7 @@ impl<'p> Needs<'p> {
             needs
                 .keys
                 .extend(rule.per.iter().flat_map(|per| &per.keys).filter_map(|key| key.first()));
-            for data in rule
-                .leaves
-                .iter()
-                .filter_map(|leaf| if let Leaf::Data(data) = leaf { Some(&**data) } else { None })
-            {
+            for data in rule.data_rules() {
                 match data {
                     DataRule::Sum { field, bound, .. } => needs.sums.push((field, bound)),
                     DataRule::From { field, .. } => needs.sourced.push(field),
@@ -70,9 +66,7 @@ impl<'p> Needs<'p> {
         );
         variants.extend(self.sourced.iter().map(|field| plain.clone().with(field, id())));
         for &(field, bound) in &self.sums {
-            let near = [1, 0, -1]
-                .into_iter()
-                .filter_map(|step| Number::total([bound.clone(), step.into()].into_iter()));
+            let near = [1, 0, -1].into_iter().map(|step| bound.clone() + step.into());
             variants.extend(near.map(|amount| plain.clone().with(field, Json::number(&amount))));
         }
         variants

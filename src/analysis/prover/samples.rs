@@ -29,15 +29,29 @@ pub fn by_field<'t>(
 /// `false` only if no event can give these answers, as with `x > 5` but not `x > 1`.
 pub fn are_compatible(answers: &[(TestId, bool)], tests: &IndexSet<Test>) -> bool {
     by_field(answers, tests).iter().all(|(field, checks)| {
-        let is_number = |literal: &Literal| matches!(literal, Literal::Number(_));
-        let is_word = |literal: &Literal| matches!(literal, Literal::String(text) if Number::parse(text.trim()).is_none());
-        let is_equality = |check: &Check| matches!(check, Check::In(_) | Check::Compare(Comparison::Equal | Comparison::NotEqual, _));
-        let all = |fits: &dyn Fn(&Check) -> bool| checks.iter().all(|(check, _)| !literals(check).is_empty() && fits(check));
-        // For these checks of one value, `values` has a value from every range that they tell apart.
-        let is_covered = all(&|check| literals(check).iter().all(is_number)) || all(&|check| is_equality(check) && literals(check).iter().all(is_word));
         let can_be_missing = checks.iter().all(|(_, answer)| !answer);
-        !is_covered || field.path.contains(&Segment::Each) || can_be_missing || fitting(checks).next().is_some()
+        !is_covered(checks)
+            || field.path.contains(&Segment::Each)
+            || can_be_missing
+            || fitting(checks).next().is_some()
     })
+}
+
+/// Whether [`values`] has a value from every range that these checks of one value tell apart.
+fn is_covered(checks: &[(&Check, bool)]) -> bool {
+    let is_number = |literal: &Literal| matches!(literal, Literal::Number(_));
+    let is_word = |literal: &Literal| match literal {
+        Literal::String(text) => Number::parse(text.trim()).is_none(),
+        _ => false,
+    };
+    let is_equality = |check: &Check| {
+        matches!(check, Check::In(_) | Check::Compare(Comparison::Equal | Comparison::NotEqual, _))
+    };
+    let all = |fits: &dyn Fn(&Check) -> bool| {
+        checks.iter().all(|(check, _)| !literals(check).is_empty() && fits(check))
+    };
+    all(&|check| literals(check).iter().all(is_number))
+        || all(&|check| is_equality(check) && literals(check).iter().all(is_word))
 }
 
 fn literals(check: &Check) -> &[Literal] {
@@ -74,11 +88,11 @@ pub fn values(checks: &[(&Check, bool)]) -> Vec<Json<'static>> {
         }
     }
     numbers.sort();
-    let sum = |a: &Number, b: Number| Number::total([a.clone(), b].into_iter()).unwrap_or_default();
-    let beside = numbers.iter().flat_map(|number| [0, 1, -1].map(|step| sum(number, step.into())));
+    let beside =
+        numbers.iter().flat_map(|number| [0, 1, -1].map(|step| number.clone() + step.into()));
     let between = numbers
         .windows(2)
-        .map(|pair| sum(&pair[0], pair[1].clone()) * Number::parse("0.5").unwrap_or_default());
+        .map(|pair| (pair[0].clone() + pair[1].clone()) * Number::parse("0.5").unwrap_or_default());
     let firsts: Vec<&str> = wanted.iter().filter_map(|options| Some(&**options.first()?)).collect();
     let backwards: Vec<&str> = firsts.iter().rev().copied().collect();
     texts.extend(

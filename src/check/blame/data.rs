@@ -9,7 +9,7 @@ use crate::check::data::{Breach, Memory, identity, stands_in};
 use crate::check::view::Fields;
 use crate::compile::{DataRule, Field, MatcherId, Part, Sameness, Test, TestId};
 use crate::json::Kind;
-use crate::text::{plural, shorten};
+use crate::text::{shorten, within_steps};
 
 impl Blame<'_> {
     /// Runs a fresh monitor up to its first breach.
@@ -120,8 +120,7 @@ impl Blame<'_> {
             .copied()
             .filter(|&event| identify(event) == wanted)
             .take(times - 1);
-        let window =
-            within.map(|steps| format!(" within {}", plural(steps, "step"))).unwrap_or_default();
+        let window = within_steps(within);
         let sentence =
             format!("with {}, the same call has been made {times} times{window}", self.label(last));
         Some(

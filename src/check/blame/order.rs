@@ -2,7 +2,7 @@
 
 use super::{Blame, Reason, Stretch};
 use crate::compile::{MatcherId, Order, article};
-use crate::text::{list, plural};
+use crate::text::{list, within_steps};
 
 impl Blame<'_> {
     pub(super) fn order(&self, order: &Order, stretch: Stretch) -> Option<Reason> {
@@ -82,8 +82,7 @@ impl Blame<'_> {
             stretch.events().filter(|&event| answered.is_none_or(|answered| event >= answered));
         let waiting: Vec<usize> = open.filter(|&event| self.is(event, cause)).collect();
         let (&oldest, last) = (waiting.first()?, stretch.events().next_back()?);
-        let deadline =
-            within.map(|steps| format!(" within {}", plural(steps, "step"))).unwrap_or_default();
+        let deadline = within_steps(within);
         let missing = format!("not followed by {}{deadline}", article(self.noun(effect)));
         let reason = Reason::new(
             format!("{} is {missing}", self.label(oldest)),

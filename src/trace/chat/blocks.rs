@@ -37,7 +37,7 @@ pub fn classify<'t, 'a>(block: Node<'t, 'a>) -> Block<'t, 'a> {
             _ => None,
         }
     });
-    let is_thought = || block.get("thought").and_then(Node::as_bool) == Some(true);
+    let is_thought = || block.is_set("thought");
     keyed.unwrap_or_else(|| match block.get("type").map(word).unwrap_or_default() {
         b"" | b"text" | b"input_text" | b"output_text" | b"refusal" if !is_thought() => block
             .first_of(&["text", "content", "refusal"])

@@ -136,7 +136,7 @@ fn adk_event<'a>(
     turn: &mut Turn<'a>,
 ) -> Reading {
     // A streamed piece comes again in the event that completes it.
-    if event.get("partial").and_then(Node::as_bool) == Some(true) {
+    if event.is_set("partial") {
         return Ok(());
     }
     turn.notice(Format::Gemini);

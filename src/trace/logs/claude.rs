@@ -42,19 +42,18 @@ impl<'a> Pieces<'a> for Sessions<'a> {
     }
 
     fn add(&mut self, line: Node<'_, 'a>) -> Reading {
-        match line.get("type").map(word) {
-            Some(b"user" | b"assistant") => self.session(line).message(line),
-            Some(b"result") => {
+        match super::line_type(line)? {
+            b"user" | b"assistant" => self.session(line).message(line),
+            b"result" => {
                 self.session(line).result(line);
                 Ok(())
             }
-            Some(_) if is_line(line) => {
+            _ if is_line(line) => {
                 let model = line.get("model").map(|model| ("model".into(), model.json()));
                 self.session(line).builder.run.meta.extend(model);
                 Ok(())
             }
-            Some(_) => Ok(()),
-            None => Err(Problem::expected("a line with a `type`", line)),
+            _ => Ok(()),
         }
     }
 
@@ -96,9 +95,10 @@ impl<'a> Session<'a> {
             return Ok(());
         }
         self.builder.agent = self.agent(line);
-        let is_set = |key| line.get(key).and_then(Node::as_bool) == Some(true);
         let is_generated = self.builder.agent.1 > 0
-            || ["isMeta", "isCompactSummary", "isSynthetic"].into_iter().any(is_set);
+            || ["isMeta", "isCompactSummary", "isSynthetic"]
+                .into_iter()
+                .any(|key| line.is_set(key));
         let id = message.str("id").unwrap_or_else(|| line.offset().to_string().into());
         if let Some(tokens) = message.get("usage").and_then(spelling::tokens) {
             self.tokens.insert(id.clone(), tokens);
@@ -121,10 +121,7 @@ impl<'a> Session<'a> {
     fn agent(&mut self, line: Node<'_, 'a>) -> (Option<Json<'a>>, u32) {
         let named = line.first_of(&["subagent_type", "agentId"]).map(Node::json);
         let Some(parent) = line.str("parent_tool_use_id") else {
-            return (
-                named,
-                line.get("isSidechain").and_then(Node::as_bool).unwrap_or(false).into(),
-            );
+            return (named, line.is_set("isSidechain").into());
         };
         let Some(step) = self.builder.call(&parent) else { return (named, 1) };
         let asked_for =

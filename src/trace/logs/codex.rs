@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::set_exit_code;
+use super::{line_type, result_text, set_exit_code, stated_exit_code};
 use crate::json::{Json, Node};
 use crate::run::{Event, Status};
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, Turn};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::Reading;
 use crate::trace::format::{Deliver, Format, Pieces};
 use crate::trace::spelling::{self, word};
 
@@ -26,10 +26,7 @@ impl<'a> Pieces<'a> for Rollouts<'a> {
     }
 
     fn add(&mut self, line: Node<'_, 'a>) -> Reading {
-        let kind = line
-            .get("type")
-            .map(word)
-            .ok_or_else(|| Problem::expected("a line with a `type`", line))?;
+        let kind = line_type(line)?;
         let Some(payload) = line.get("payload").filter(|_| is_line(line)) else { return Ok(()) };
         let id: Option<Cow<str>> = payload.str("id").filter(|_| kind == b"session_meta");
         // A forked session has its parent's `session_meta` right after its own.
@@ -85,11 +82,7 @@ fn item<'a>(builder: &mut Builder<'a>, payload: Node<'_, 'a>) -> Reading {
 /// Only the lines above the command's own output are Codex's.
 fn exit_code_in_output(step: &Event) -> Option<i64> {
     let output = step.content.as_ref()?;
-    let stated = output
-        .parse_through_string()
-        .root()
-        .at(&["metadata", "exit_code"])
-        .and_then(|code| code.raw().parse().ok());
+    let stated = output.parse_through_string().root().get("metadata").and_then(stated_exit_code);
     stated.or_else(|| {
         let text = output.text();
         let mut header = text.lines().take_while(|line| *line != "Output:").take(8);
@@ -130,7 +123,7 @@ fn event<'a>(builder: &mut Builder<'a>, payload: Node<'_, 'a>) {
     );
     let stated = stated.filter(|&status| status != Status::Unset).or(mcp);
     step.status = stated.unwrap_or(step.status);
-    if let Some(code) = outcome.get("exit_code").and_then(|code| code.raw().parse().ok()) {
+    if let Some(code) = stated_exit_code(outcome) {
         set_exit_code(step, code);
     }
     if stated == Some(Status::Error) {
@@ -161,6 +154,6 @@ fn scripted_call<'a>(outcome: Node<'_, 'a>) -> Option<Event<'a>> {
     let result = outcome.first_of(&["aggregated_output", "stdout", "result"]);
     let mut step = Event::step(name);
     step.args = args;
-    step.content = result.map(|result| chat::text_of(result.get("content").unwrap_or(result)));
+    step.content = result.map(result_text);
     Some(step)
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::set_exit_code;
+use super::{line_type, result_text, set_exit_code, stated_exit_code};
 use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::Builder;
@@ -35,10 +35,7 @@ impl<'a> Pieces<'a> for Threads<'a> {
     }
 
     fn add(&mut self, line: Node<'_, 'a>) -> Reading {
-        let kind = line
-            .get("type")
-            .map(word)
-            .ok_or_else(|| Problem::expected("a line with a `type`", line))?;
+        let kind = line_type(line)?;
         let id = line.str("thread_id");
         if is_line(line)
             && self.threads.last().is_none_or(|last| id.is_some() && id != last.run.case)
@@ -106,9 +103,8 @@ fn update<'a>(step: &mut Event<'a>, item: Node<'_, 'a>, is_complete: bool) -> Re
         return Ok(());
     }
     let result = item.first_of(&["aggregated_output", "result"]);
-    step.content =
-        result.map(|result| crate::trace::chat::text_of(result.get("content").unwrap_or(result)));
-    if let Some(code) = item.get("exit_code").and_then(|code| code.raw().parse().ok()) {
+    step.content = result.map(result_text);
+    if let Some(code) = stated_exit_code(item) {
         set_exit_code(step, code);
     }
     if let Some(status) = item.get("status").filter(|_| step.status != Status::Error) {

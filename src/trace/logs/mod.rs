@@ -5,7 +5,10 @@ pub mod codex;
 pub mod codex_exec;
 pub mod journal;
 
-use crate::json::Json;
+use super::chat::text_of;
+use super::error::{Problem, Reading};
+use super::spelling::word;
+use crate::json::{Json, Node};
 use crate::run::{Event, Status};
 
 /// How the text starts that these programs put in a user message themselves.
@@ -35,4 +38,17 @@ pub fn is_injected(raw: &str) -> bool {
 fn set_exit_code(step: &mut Event, code: i64) {
     step.status = Status::from_success(code == 0);
     step.details_mut().code = Some(Json::from_value(code));
+}
+
+fn line_type<'a>(line: Node<'_, 'a>) -> Reading<&'a [u8]> {
+    line.get("type").map(word).ok_or_else(|| Problem::expected("a line with a `type`", line))
+}
+
+fn stated_exit_code(outcome: Node) -> Option<i64> {
+    outcome.get("exit_code")?.raw().parse().ok()
+}
+
+/// An MCP tool's result is in its `content`.
+fn result_text<'a>(result: Node<'_, 'a>) -> Json<'a> {
+    text_of(result.get("content").unwrap_or(result))
 }

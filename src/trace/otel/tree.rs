@@ -31,7 +31,7 @@ pub fn run(mut spans: Vec<Span>) -> Run {
     timeline.builder.finish()
 }
 
-/// Each span's index with its parent's, parents first. A span in a cycle has no parent.
+/// Each span's index with its parent's, parents first. Spans in a cycle are not listed.
 struct Tree(Vec<(usize, Option<usize>)>);
 
 impl Tree {
