@@ -4,6 +4,7 @@ mod check;
 mod checking;
 mod child;
 mod compare;
+mod completions;
 mod diff;
 mod explain;
 mod fmt;
@@ -22,19 +23,22 @@ mod terminal;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::CompileError;
 
 /// Check what AI agents do on the way to their answers.
 #[derive(Parser)]
-#[command(name = "trajc", bin_name = "trajc", version, after_help = EXAMPLE)]
+#[command(name = "trajc", bin_name = "trajc", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
 
-const EXAMPLE: &str = "Example:\n  trajc check -e 'lookup < refund; steps <= 5' runs.jsonl";
+const EXAMPLES: &str = "Examples:
+  trajc check -e 'lookup < refund; steps <= 5' runs.jsonl
+  trajc infer logs/ > agent.traj
+  trajc check agent.traj new-logs/";
 
 #[derive(Subcommand)]
 enum Command {
@@ -48,6 +52,7 @@ enum Command {
     Compare(compare::Arguments),
     Fmt(fmt::Arguments),
     Guard(guard::Arguments),
+    Completions(completions::Arguments),
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -106,6 +111,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let outcome = match Cli::try_parse_from(&words) {
         Ok(cli) => match cli.command {
             Command::Check(arguments) => check::run(&arguments),
+            Command::Completions(arguments) => completions::run(&arguments, Cli::command()),
             Command::Diff(arguments) => diff::run(&arguments),
             Command::Fmt(arguments) => fmt::run(&arguments),
             Command::Guard(arguments) => guard::run(arguments, &words[0]),

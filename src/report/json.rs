@@ -10,6 +10,7 @@ use crate::text::is_control;
 
 #[derive(Serialize)]
 struct RunLine<'r> {
+    version: u32,
     file: &'r str,
     line: Option<usize>,
     case: String,
@@ -85,7 +86,8 @@ pub fn run_line(checker: &Checker, run: &Run, file: &str, redact: bool) -> Strin
         }
     });
     let (case, passed, results) = (run_name(run, file), verdict.passed(), results.collect());
-    let line = RunLine { file, line: run.line(), case, trial: run.trial(), passed, results };
+    let line =
+        RunLine { version: 1, file, line: run.line(), case, trial: run.trial(), passed, results };
     harmless(serde_json::to_string(&line).unwrap_or_default()) + "\n"
 }
 

@@ -33,7 +33,7 @@ fn a_json_line_for_each_run() {
         trajc(&["check", "-e", "test < commit since edit", "--format", "jsonl", "-"], trace);
     let failed = json!({"rule": "test < commit since edit", "passed": false, "triggered": true, "step": 3,
         "related": [1, 2], "key": null, "reason": "step 3 (commit) has no test since step 2 (edit)"});
-    let first = json!({"file": "<stdin>", "line": 2, "case": "7", "trial": 1, "passed": false, "results": [failed]});
+    let first = json!({"version": 1, "file": "<stdin>", "line": 2, "case": "7", "trial": 1, "passed": false, "results": [failed]});
     assert_eq!((output.status, &output.lines()[0]), (1, &first));
     assert_eq!(
         (&output.lines()[1]["case"], &output.lines()[1]["passed"]),

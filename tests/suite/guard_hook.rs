@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use crate::schemas::assert_valid;
 use crate::support::{Output, folder, json_lines, read, trajc_in};
 
 struct Host {
@@ -98,6 +99,7 @@ fn a_session_is_guarded_and_its_journal_is_a_trace() {
         ])
     );
     assert_eq!(host.trajc(&["check", "rules.traj", "state"], "").status, 0);
+    assert_valid("journal", &json_lines(&read(host.journal())));
 }
 
 #[test]
