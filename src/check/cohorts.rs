@@ -9,7 +9,7 @@ use super::progress::{States, is_doomed, step_machines};
 use crate::automaton::Letter;
 use crate::compile::Rule;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cohorts {
     /// A union-find forest. Only a root's states and size are current.
     cohorts: Vec<Cohort>,
@@ -20,7 +20,7 @@ pub struct Cohorts {
     loose: Vec<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Cohort {
     parent: usize,
     states: States,

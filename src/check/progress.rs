@@ -27,7 +27,7 @@ pub struct Seen<'s> {
 /// One state for each of a rule's leaves.
 pub type States = SmallVec<[State; 4]>;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Progress {
     pub states: States,
     /// One for each data rule among the leaves, in their order.

@@ -10,7 +10,7 @@ use crate::automaton::Letter;
 use crate::compile::{DataRule, Leaf, Per, Program, Rule, Trigger};
 use crate::run::Run;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Tracker {
     /// Without `per`, the progress over all events. With it, over those in every group.
     common: Progress,
@@ -110,6 +110,25 @@ impl Tracker {
 
     fn key(&self, group: usize) -> Option<Key> {
         self.groups.get_index(group).map(|(key, _)| key.clone())
+    }
+
+    /// Every failure that the end of the run would bring, where `finish` stops at the first.
+    pub fn failures_at_end(
+        &mut self,
+        rule: &Rule,
+        run: &Run,
+        program: &Program,
+    ) -> impl Iterator<Item = Failure> {
+        let Self { common, groups, cohorts, .. } = self;
+        let whole = rule.per.is_none().then_some((None, &*common));
+        let groups = groups.iter_mut().enumerate().map(|(index, (key, progress))| {
+            cohorts.release(index, &mut progress.states);
+            (Some(key), &*progress)
+        });
+        whole.into_iter().chain(groups).filter_map(|(key, progress)| {
+            let holds = rule.formula.holds(|leaf| progress.holds(leaf, rule, run, program));
+            (!holds).then(|| Failure { event: None, key: key.cloned() })
+        })
     }
 
     pub fn finish(

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::outputs::cannot_write;
 use super::{Error, Exit, terminal};
-use crate::report::style::{BAD, BOLD, GOOD, NOTE, PLAIN, paint};
 use crate::limits;
+use crate::report::style::{BAD, BOLD, GOOD, NOTE, PLAIN, paint};
 use crate::syntax;
 
 /// Format specs in place, keeping their comments.

@@ -1,8 +1,8 @@
 //! What a rule has to see, which decides how much of it a live guard can enforce.
 
-use super::program::{Atom, DataRule, Leaf, MatcherId, Program, Rule};
+use super::program::{Atom, DataRule, EVERY_STEP, Leaf, MatcherId, Program, Rule};
 use super::{Field, Root, Test};
-use crate::automaton::{Machine, START, State};
+use crate::automaton::{LetterSet, Machine, START, State};
 use crate::formula::Formula;
 use crate::run::EventKind;
 use crate::syntax::ast::Comparison;
@@ -88,6 +88,40 @@ impl Rule {
         })
     }
 
+    /// Whether an event can break it, but never a call that has no outcome yet.
+    pub fn breaks_only_afterwards(&self, program: &Program) -> bool {
+        let fits_a_proposal = |id: MatcherId| {
+            let mut known = |atom: Atom| match atom {
+                Atom::Kind(kind) => Some(kind == EventKind::Step),
+                _ => atom.is_outcome(program).then_some(false),
+            };
+            program.matcher(id).formula.evaluate(&mut known) != Some(false)
+        };
+        let mut proposals = self.alphabet.letters_of(EVERY_STEP);
+        for id in self.alphabet.matchers().filter(|&id| !fits_a_proposal(id)) {
+            proposals.difference_with(&self.alphabet.letters_of(id));
+        }
+        let mut every_letter = proposals.clone();
+        every_letter.insert_range(..);
+        let ways = self.leaves.iter().map(|leaf| match leaf {
+            Leaf::Machine(machine) => {
+                (can_die(machine, &every_letter), can_die(machine, &proposals))
+            }
+            Leaf::Data(rule) => {
+                let is_foreseen = match **rule {
+                    DataRule::Sum { of: id, .. } | DataRule::From { user: id, .. } => {
+                        fits_a_proposal(id)
+                    }
+                    DataRule::Loop { .. } | DataRule::Repeat { .. } => true,
+                };
+                (true, is_foreseen && !rule.judges_outcome())
+            }
+            Leaf::Fact(_) => (false, false),
+        });
+        let (breaks, is_denied): (Vec<bool>, Vec<bool>) = ways.unzip();
+        breaks.contains(&true) && !is_denied.contains(&true)
+    }
+
     /// Whether a run's steps can fail it just by ending too soon.
     pub fn has_obligations(&self) -> bool {
         self.can_be_pending(&self.formula, true)
@@ -118,11 +152,24 @@ impl Rule {
 /// Whether it has a state whose answer is not the wanted one, and can still change.
 fn is_ever_pending(machine: &Machine, wanted: bool) -> bool {
     let is_pending = |state| machine.accepts(state) != wanted && machine.decided(state).is_none();
+    telling_states(machine).into_iter().any(is_pending)
+}
+
+/// Whether one of `letters` takes it from some state into the dead one.
+fn can_die(machine: &Machine, letters: &LetterSet) -> bool {
+    let is_dead = |state| machine.decided(state) == Some(false);
+    let dies = |state| {
+        !is_dead(state) && letters.ones().any(|letter| is_dead(machine.next(state, letter)))
+    };
+    telling_states(machine).into_iter().any(dies)
+}
+
+/// All of a table's states. A counter's are alike, but for the first and the last to count.
+fn telling_states(machine: &Machine) -> Vec<State> {
     match machine {
-        Machine::Table(dfa) => (0..dfa.states() as State).any(is_pending),
+        Machine::Table(dfa) => (0..dfa.states() as State).collect(),
         Machine::Counter(counter) => {
-            let last = counter.bounds.ceiling().saturating_sub(1);
-            is_pending(START) || is_pending(last.try_into().unwrap_or(State::MAX))
+            vec![START, counter.bounds.ceiling().saturating_sub(1).try_into().unwrap_or(State::MAX)]
         }
     }
 }

@@ -92,14 +92,16 @@ impl Guard {
         self.news()
     }
 
-    /// The rules that are not broken, but would fail if the run ended now. Those about a fact that
-    /// a guard does not know, such as `cost`, are left out.
+    /// The rules that are not broken, but would fail if the run ended now: under `per`, once for each
+    /// of up to 20 groups. Those about a fact that a guard does not know, such as `cost`, are left out.
     pub fn owed(&mut self) -> Vec<Objection> {
         self.review();
-        let debt = |&rule: &usize| {
-            Some(Objection::new(&self.program.rules[rule], rule, self.live.debt(rule)?))
-        };
-        self.rules.iter().filter_map(debt).collect()
+        let mut owed = Vec::new();
+        for &rule in &self.rules {
+            let debts = self.live.debts(rule).into_iter();
+            owed.extend(debts.map(|debt| Objection::new(&self.program.rules[rule], rule, debt)));
+        }
+        owed
     }
 
     /// The run so far.

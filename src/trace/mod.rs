@@ -21,7 +21,6 @@ mod text;
 use std::collections::VecDeque;
 use std::io::Read;
 
-pub use self::chat::text_of;
 pub use self::chunks::{Chunk, Chunks};
 pub use self::encoding::plain;
 pub use self::error::{Doubt, ReadError};

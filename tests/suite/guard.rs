@@ -45,6 +45,14 @@ fn a_denial_says_what_would_make_the_call_acceptable() {
             &[r#"lookup {"id": "A-2"}"#, r#"refund {"id": "A-1"}"#],
             r#"call lookup with id "A-1" first"#,
         ),
+        ("lookup < refund per id", &["refund"], "say which id this call is for"),
+        (
+            "let seen = ok read | ok step_in; seen < edit",
+            &["edit"],
+            "call read or step_in successfully first",
+        ),
+        ("ok a(x > 1) < b", &["b"], "make a call that counts as a successful a where x > 1 first"),
+        ("any except a < b", &["b"], "make a call that counts as a step other than a first"),
         ("a < b and b < c", &["c"], "call a and then call b first"),
         ("path [a{3}, b]", &["b"], "call a 3 times first"),
         ("path [any, b, ...] and first not_b | c", &["not_b", "c"], "call b first"),
@@ -85,7 +93,8 @@ fn a_call_in_flight_has_no_status_but_counts() {
     let mut guard = guard("ok lookup < refund; count(lookup) <= 2");
     let (first, second) = (allow(&mut guard, "lookup"), allow(&mut guard, "lookup"));
     assert_eq!(deny(&mut guard, "lookup").rule(), "count(lookup) <= 2");
-    assert!(deny(&mut guard, "refund").reason().ends_with("has no status"));
+    let remedy = "wait for step 2 (lookup) to end, or call lookup successfully first";
+    assert_eq!(deny(&mut guard, "refund").remedy(), Some(remedy));
     end(&mut guard, second, Status::Error);
     deny(&mut guard, "refund");
     end(&mut guard, first, Status::Ok);
@@ -153,6 +162,26 @@ fn a_forbidden_call_that_ran_anyway_does_not_switch_its_rule_off() {
 }
 
 #[test]
+fn a_rule_goes_on_guarding_as_if_the_forbidden_calls_had_been_denied() {
+    for seed in seeds() {
+        let mut generator = Generator::new(seed);
+        let rule = statement(&mut generator, seed).to_string();
+        let (mut strict, mut lax) = (guard(&rule), guard(&rule));
+        for event in parse_run(model::Event::run_json(&generator.run(16))).steps() {
+            let (call, also) = (strict.ask(event.clone()).call(), lax.ask(event.clone()).call());
+            assert_eq!(call.is_some(), also.is_some(), "seed {seed}: {rule}");
+            match call.zip(also) {
+                Some((call, also)) => {
+                    strict.record(call, |_| event.clone());
+                    lax.record(also, |_| event.clone());
+                }
+                None => drop(lax.observe(event.clone())),
+            }
+        }
+    }
+}
+
+#[test]
 fn warn_rules_and_thresholds_only_warn() {
     let mut guard = guard("warn never a; never a in 99% of runs; never b in 100% of runs");
     let decision = guard.ask(step("a"));
@@ -171,7 +200,10 @@ fn what_is_owed_can_be_paid() {
     allow(&mut guard, r#"open {"id": 7}"#);
     guard.observe(Event::assistant("working"));
     assert_eq!(remedies(&mut guard), [r#"call close with id "7""#, "-"]);
+    allow(&mut guard, r#"open {"id": 8}"#);
+    assert_eq!(remedies(&mut guard).len(), 3);
     allow(&mut guard, r#"close {"id": 7}"#);
+    allow(&mut guard, r#"close {"id": 8}"#);
     guard.observe(Event::assistant("done"));
     assert!(guard.owed().is_empty());
 }

@@ -117,17 +117,57 @@ fn an_earlier_script_means_what_it_meant_when_it_was_judged() {
 }
 
 #[test]
-fn results_are_the_text_that_the_model_reads() {
-    let host = Host::new("steps <= 9", &[]);
-    let blocks = json!([{"type": "text", "text": "a"}]);
-    let responses =
-        [json!("a"), json!({"file": {"content": "a"}}), json!({"content": blocks}), blocks];
-    for (id, response) in responses.into_iter().enumerate() {
+fn a_result_is_the_text_that_the_model_reads_and_loses_nothing() {
+    let text = json!({"type": "text", "text": "a"});
+    let resource = json!({"type": "resource", "resource": {"uri": "u:1", "text": "b"}});
+    let data = json!({"content": [{"id": 1}], "stdout": "a"});
+    let cases = [
+        ("t", json!("a"), json!("a")),
+        ("Read", json!({"file": {"content": "a"}}), json!("a")),
+        ("t", json!([text, resource]), json!("a\nu:1\nb")),
+        ("t", json!({"content": [text], "structuredContent": {"result": "a"}}), json!("a")),
+        (
+            "t",
+            json!({"content": [text], "structuredContent": {"id": 1}}),
+            json!({"content": "a", "id": 1}),
+        ),
+        ("t", data.clone(), data),
+    ];
+    for (tool, response, result) in cases {
+        let host = Host::new("steps <= 9", &[]);
         let more = json!({"tool_response": response, "agent_id": "x1", "agent_type": "Explore"});
-        host.end("PostToolUse", &id.to_string(), "t", more);
+        host.end("PostToolUse", "1", tool, more);
+        let step =
+            json!({"tool": tool, "result": result, "status": "ok", "agent": "Explore", "depth": 1});
+        assert_eq!(host.steps(), json!([step]));
     }
-    let step = json!({"tool": "t", "result": "a", "status": "ok", "agent": "Explore", "depth": 1});
-    assert_eq!(host.steps(), json!([step, step, step, step]));
+}
+
+#[test]
+fn a_command_in_the_background_has_not_succeeded() {
+    let host = Host::new("ok Bash < commit", &[]);
+    host.end("PostToolUse", "1", "Bash", json!({"tool_input": {"run_in_background": true}}));
+    denial(&host.ask("2", "commit", json!({})));
+}
+
+#[test]
+fn a_prompt_is_what_follows_the_editor_s_context() {
+    let host = Host::new("steps <= 9", &[]);
+    let context = "<ide_opened_file>a.rs</ide_opened_file>\n<ide_selection>yes</ide_selection>\n";
+    for typed in ["No, stop.", ""] {
+        host.send("UserPromptSubmit", json!({"prompt": format!("{context}{typed}")}));
+    }
+    assert_eq!(host.steps(), json!([{"role": "user", "text": "No, stop."}]));
+}
+
+#[test]
+fn a_forbidden_call_that_overlapped_another_does_not_switch_its_rule_off() {
+    let mut host = Host::new("ok Read < Edit per file", &["--shadow"]);
+    host.ask("1", "Read", json!({"file": "c"}));
+    host.ask("2", "Edit", json!({"file": "a"}));
+    host.end("PostToolUse", "1", "Read", json!({}));
+    host.flags.clear();
+    denial(&host.ask("3", "Edit", json!({"file": "b"})));
 }
 
 #[test]
@@ -150,6 +190,10 @@ fn a_stop_is_blocked_once_for_each_debt() {
     assert_eq!(reply["decision"], "block");
     assert!(reply["reason"].as_str().unwrap().ends_with("remedy: call test"), "{reply}");
     assert_eq!(stop(false), Value::Null);
+    host.send("UserPromptSubmit", json!({"prompt": "Go on."}));
+    assert_eq!(stop(false), Value::Null);
+    host.ask("4", "Edit", json!({}));
+    assert_eq!(stop(false)["decision"], "block");
     host.ask("2", "test", json!({}));
     host.ask("3", "Edit", json!({}));
     assert_eq!(stop(false)["decision"], "block");
@@ -232,9 +276,14 @@ fn bad_input_and_bad_flags_deny() {
     let call = format!(
         r#"{{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "a", "tool_input": {deep}}}"#
     );
-    for input in
-        ["", "{", "[]", "{}", r#"{"hook_event_name": "PreToolUse", "session_id": "s"}"#, &call]
-    {
+    for input in [
+        "",
+        "{",
+        r#"["Stop"]"#,
+        "{}",
+        r#"{"hook_event_name": "PreToolUse", "session_id": "s"}"#,
+        &call,
+    ] {
         denial(&host.send_text(input));
     }
     let host = Host::new("never b", &["--shadoe"]);

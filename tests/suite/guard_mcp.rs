@@ -164,10 +164,21 @@ fn a_list_of_messages_loses_only_its_denied_calls() {
 #[test]
 fn rules_that_it_cannot_enforce_are_listed_and_deny_nothing_wrongly() {
     let mut proxy = Proxy::new(
-        "user < pay; cost < 1; pay -> ship; count(pay) >= 1; a < b; no loop[3]; steps <= 9",
+        "user < pay; cost < 1; pay -> ship; count(pay) >= 1; a < b; no loop[3]; steps <= 9; count(ok pay) <= 1000; sum(ok pay.n) < 5; ok a < ok c; ok a < c; sum(pay.n) < 5; error when @result ~ /x/",
     );
     proxy.passes(call(1, "pay"));
     insta::assert_snapshot!(proxy.finish());
+}
+
+#[test]
+fn a_rule_about_one_server_needs_this_server_s_name() {
+    let proxy = |flags: &[&str]| {
+        let arguments = [&["guard", "mcp", "-e", "never mcp__shop__rm"], flags, &["--", "cat"]];
+        trajc(&arguments.concat(), format!("{}\n", call(1, "rm")))
+    };
+    proxy(&[]).assert_refused(&["--name"]);
+    assert_eq!(proxy(&["--name", "shop"]).json()["result"]["isError"], true);
+    assert_eq!(proxy(&["--name", "mail"]).json(), call(1, "rm"));
 }
 
 #[test]

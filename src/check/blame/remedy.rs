@@ -2,16 +2,17 @@
 
 use indexmap::IndexMap;
 
-use super::{Blame, Stretch};
+use super::{Blame, Miss, Stretch};
 use crate::automaton::{Letter, START};
 use crate::check::progress::{States, is_doomed, step_machines};
 use crate::check::view::Fields;
-use crate::compile::{Atom, DataRule, EVERY_STEP, Leaf, MatcherId, article};
+use crate::compile::{Atom, DataRule, EVERY_STEP, Leaf, MatcherId, Test, article};
 use crate::run::{EventKind, Status};
 use crate::text::list;
 
 /// Table steps spent on the search for a way out.
 const MOST_WORK: usize = 200_000;
+const MOST_CHOICES: usize = 6;
 
 impl Blame<'_> {
     /// For a stretch that has ended, what would satisfy the rule. For any other, what would make its
@@ -30,7 +31,17 @@ impl Blame<'_> {
         let admits = |states: &States| !is_doomed(&self.after_letter(states, proposed), self.rule);
         match self.shortest_way(start, admits) {
             Some(way) if way.is_empty() => self.data_remedy(stretch),
-            Some(way) => Some(format!("{} first", self.instructions(&way))),
+            Some(_) if self.key.is_some_and(|key| key.is_empty()) => {
+                let keys = self.rule.per.iter().flat_map(|per| &per.keys).flat_map(|it| it.first());
+                Some(format!("say which {} this call is for", list(keys, "and")))
+            }
+            Some(way) => {
+                let pending = self.near_miss(way[0], past.iter().map(|item| item.event));
+                let wait = pending.filter(|&(_, miss)| miss == Miss::Status(Status::Unset));
+                let wait =
+                    wait.map(|(event, _)| format!("wait for {} to end, or ", self.label(event)));
+                Some(format!("{}{} first", wait.unwrap_or_default(), self.instructions(&way)))
+            }
             None => Some("change this call or do without it".to_owned()),
         }
     }
@@ -98,30 +109,47 @@ impl Blame<'_> {
 
     /// `call lookup with id "A-1"`, `wait for a user message`
     fn instruction(&self, matcher: MatcherId) -> String {
-        let noun = self.noun(matcher);
+        let needs = |kind| self.needs(matcher, Atom::Kind(kind));
+        let noun = article(self.noun(matcher));
         let key = self.key.filter(|key| !key.is_empty());
         let with = key.map(|key| format!(" with {}", self.group_name(key))).unwrap_or_default();
-        let (tool, manner) = match noun.strip_prefix("successful ") {
-            Some(tool) => (tool, " successfully"),
-            None => (noun, ""),
-        };
-        match () {
-            () if self.needs(matcher, Atom::Kind(EventKind::Assistant)) => {
-                format!("send {}", article(noun))
-            }
-            () if !self.needs_a_step(matcher) => format!("wait for {}", article(noun)),
-            () if matcher == EVERY_STEP => format!("make another call{with}"),
-            () if tool.starts_with("step") => format!("take {}{with}", article(noun)),
-            () if tool.trim_start_matches('(').starts_with('`') => {
-                format!("run {tool}{with}{manner}")
-            }
-            () => format!("call {tool}{with}{manner}"),
+        let manner =
+            if self.needs(matcher, Atom::Status(Status::Ok)) { " successfully" } else { "" };
+        match self.calls_spelled_out(matcher) {
+            Some(calls) => format!("{calls}{with}{manner}"),
+            None if needs(EventKind::Assistant) => format!("send {noun}"),
+            None if needs(EventKind::User) || needs(EventKind::Span) => format!("wait for {noun}"),
+            None if matcher == EVERY_STEP => format!("make another call{with}"),
+            None => format!("make a call{with} that counts as {noun}"),
         }
     }
 
-    fn needs_a_step(&self, matcher: MatcherId) -> bool {
-        let others = [EventKind::User, EventKind::Span];
-        !others.into_iter().any(|kind| self.needs(matcher, Atom::Kind(kind)))
+    /// For a matcher that is only tools, commands and status. A `let` name would tell an agent nothing.
+    fn calls_spelled_out(&self, matcher: MatcherId) -> Option<String> {
+        let formula = &self.program.matcher(matcher).formula;
+        let (mut tools, mut commands) = (Vec::new(), Vec::new());
+        for atom in formula.atoms() {
+            let is_wanted = formula
+                .holds(|other| other == atom || matches!(other, Atom::Kind(_) | Atom::Status(_)));
+            match atom {
+                Atom::Kind(EventKind::Step) | Atom::Status(_) => {}
+                Atom::Name(set) if is_wanted => {
+                    tools.extend(
+                        self.program.name_sets[set.0].names().map(|name| name.text().to_owned()),
+                    );
+                }
+                Atom::Test(test) if is_wanted => match self.program.test(test) {
+                    Test::Shell(pattern) => commands.push(format!("`{}`", pattern.example())),
+                    Test::Field(..) => return None,
+                },
+                _ => return None,
+            }
+        }
+        let choices =
+            [("call", tools), ("run", commands)].into_iter().filter(|(_, all)| !all.is_empty());
+        let choices = choices
+            .map(|(verb, all)| format!("{verb} {}", list(all.iter().take(MOST_CHOICES), "or")));
+        Some(list(choices, "or")).filter(|text| !text.is_empty())
     }
 
     fn data_remedy(&self, stretch: Stretch) -> Option<String> {

@@ -27,7 +27,7 @@ pub fn identity(view: &View, by: &[Field], out: &mut String) {
 }
 
 /// Gives each distinct call a number, from 0.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Calls {
     known: IndexSet<Box<str>, foldhash::fast::RandomState>,
     scratch: String,

@@ -17,7 +17,7 @@ const _: () = assert!(Blocks::BITS as usize == LOOP_BLOCK);
 
 const NAME_BUCKETS: usize = 128;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Loops {
     by_name: bool,
     rounds: u32,

@@ -19,7 +19,7 @@ use crate::json::Kind;
 use crate::number::Number;
 use crate::syntax::ast::Comparison;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Memory {
     rule: Arc<DataRule>,
     loops: Option<Box<Loops>>,

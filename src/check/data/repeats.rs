@@ -6,7 +6,7 @@ use super::calls::Calls;
 use crate::check::view::View;
 use crate::compile::Field;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Repeats {
     calls: Calls,
     /// By call number.

@@ -13,7 +13,7 @@ use crate::run::Event;
 /// Indexing a byte costs about as much as searching this many.
 const SEARCHES_PER_INDEXING: usize = 32;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Sources {
     /// Events whose text has not been needed yet.
     unread: std::collections::VecDeque<usize>,

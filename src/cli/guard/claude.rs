@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::results::mcp_result;
 use crate::json::{Json, Node};
 use crate::run::{Event, Status};
-use crate::trace::{is_injected, text_of};
+use crate::trace::is_injected;
 
 const BEFORE_CALL: &str = "PreToolUse";
 
@@ -48,7 +49,8 @@ pub fn moment(input: &str) -> Option<Moment> {
     struct Input {
         hook_event_name: String,
     }
-    let Ok(Input { hook_event_name }) = serde_json::from_str(input) else {
+    let object = Some(input).filter(|text| text.trim_start().starts_with('{'));
+    let Some(Ok(Input { hook_event_name })) = object.map(serde_json::from_str) else {
         return Some(Moment::BeforeCall);
     };
     MOMENTS.iter().find(|(_, name)| *name == hook_event_name).map(|&(moment, _)| moment)
@@ -94,8 +96,13 @@ pub fn call(input: Node) -> Option<Call> {
 }
 
 pub fn outcome(input: Node, succeeded: bool) -> Event<'static> {
-    let mut step = Event::step("").with_status(Status::from_success(succeeded));
-    step.content = input.get("tool_response").map(|response| result(response).compact());
+    let tool = input.str("tool_name").unwrap_or_default();
+    let in_background = input.at(&["tool_input", "run_in_background"]).and_then(Node::as_bool);
+    // Such a command has only started.
+    let is_running = succeeded && tool == "Bash" && in_background == Some(true);
+    let status = if is_running { Status::Unset } else { Status::from_success(succeeded) };
+    let mut step = Event::step("").with_status(status);
+    step.content = input.get("tool_response").map(|response| result(&tool, response).compact());
     if let Some(error) = input.get("error").filter(|_| !succeeded).map(Node::text) {
         step = step.with_result(&*error).with_message(&error);
         let code = error.lines().next().and_then(|line| line.strip_prefix("Exit code "));
@@ -108,21 +115,30 @@ pub fn outcome(input: Node, succeeded: bool) -> Event<'static> {
 }
 
 /// The text that the model reads, where the response wraps it, as a transcript has it.
-fn result<'a>(response: Node<'_, 'a>) -> Json<'a> {
-    if response.has("stdout") {
-        let streams = ["stdout", "stderr"].into_iter().filter_map(|key| response.str(key));
-        let streams: Vec<_> = streams.filter(|text| !text.is_empty()).collect();
-        return Json::string(&streams.join("\n"));
-    }
-    let blocks = response.get("content").filter(|blocks| blocks.items().next().is_some());
-    response
-        .at(&["file", "content"])
-        .map_or_else(|| text_of(blocks.unwrap_or(response)), Node::json)
+fn result<'a>(tool: &str, response: Node<'_, 'a>) -> Json<'a> {
+    let text = match tool {
+        "Bash" if response.has("stdout") => {
+            let streams = ["stdout", "stderr"].into_iter().filter_map(|key| response.str(key));
+            Some(Json::string(&Vec::from_iter(streams.filter(|text| !text.is_empty())).join("\n")))
+        }
+        "Read" => response.at(&["file", "content"]).map(Node::json),
+        _ => mcp_result(response),
+    };
+    text.unwrap_or(response.json())
 }
 
-/// What the user typed. The host submits its own notifications as prompts too.
+/// What the user typed. The host puts context before it, and submits notifications as prompts too.
 pub fn prompt(input: Node) -> Option<Event<'static>> {
-    Some(Event::user(&input.get("prompt").filter(|text| !is_injected(text.raw()))?.text()))
+    let whole = input.get("prompt")?.text();
+    let typed = std::iter::successors(Some(&*whole), |text| after_context(text)).last()?;
+    let is_typed = !is_injected(typed) && (!typed.is_empty() || whole.is_empty());
+    is_typed.then(|| Event::user(typed))
+}
+
+fn after_context(text: &str) -> Option<&str> {
+    let (tag, rest) = text.strip_prefix('<')?.split_once('>')?;
+    let is_context = tag.starts_with("ide_") || tag == "system-reminder";
+    is_context.then(|| Some(rest.split_once(&format!("</{tag}>"))?.1.trim_start()))?
 }
 
 pub fn last_words(input: Node) -> Option<Event<'static>> {

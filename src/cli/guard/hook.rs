@@ -7,14 +7,13 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use super::claude::{self, Moment, Reply};
+use super::gaps::Host;
 use super::journal::Journal;
 use super::session::Session;
-use super::warn_of_gaps;
 use crate::cli::spec_file::Source;
 use crate::cli::{Error, Exit, terminal};
 use crate::json::{Document, Node};
 use crate::limits;
-use crate::run::EventKind;
 
 /// Enforce a spec as a Claude Code hook, which gets one event on standard input.
 #[derive(clap::Args)]
@@ -45,7 +44,6 @@ struct Leniency {
 const EXAMPLES: &str = "Examples:\n  trajc guard hook agent.traj --print-settings\n  \
                         trajc guard hook agent.traj --shadow --state journals --print-settings";
 
-const UNSEEN: [EventKind; 1] = [EventKind::Span];
 /// Well under the host's time-out, which would let the call run.
 const PATIENCE: Duration = Duration::from_secs(10);
 const STACK_BYTES: usize = 8 << 20;
@@ -145,7 +143,7 @@ fn respond(arguments: &Arguments, moment: Moment, input: Option<Node>) -> Result
         }
         spec => spec,
     };
-    let guard = spec.as_ref().ok().map(|spec| spec.guard().blind_to(&UNSEEN));
+    let guard = spec.as_ref().ok().map(|spec| Host::Hook.guard(spec));
     let (mut journal, entries) = Journal::open(&state_folder(arguments)?, &id)?;
     let mut session = Session::new(&mut journal, guard, arguments.leniency.shadow);
     session.replay(entries);
@@ -172,7 +170,7 @@ fn state_folder(arguments: &Arguments) -> Result<PathBuf, Error> {
 
 /// Paths are absolute, since the hook runs in whatever folder the agent has moved to.
 fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error> {
-    warn_of_gaps(&arguments.source.compile()?, "hook", &UNSEEN, true);
+    Host::Hook.warn_of_gaps(&arguments.source.compile()?);
     let mut words = vec![absolute(&locate(program))?, "guard".into(), "hook".into()];
     words.extend(arguments.source.spec.as_deref().map(absolute).transpose()?);
     words.extend(arguments.source.rules.iter().flat_map(|rules| ["-e".into(), rules.clone()]));

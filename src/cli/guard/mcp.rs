@@ -6,11 +6,11 @@ use foldhash::HashMap;
 use serde_json::json;
 
 use super::denial;
+use super::results::mcp_result;
 use crate::cli::terminal;
 use crate::guard::{CallId, Guard, Objection};
 use crate::json::{Document, Json, Kind, Node};
 use crate::run::{Event, Status};
-use crate::trace::text_of;
 
 /// Revisions without `initialize` state their version in each request, and type each result.
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
@@ -18,6 +18,8 @@ const PARSE_ERROR: i32 = -32700;
 
 pub struct Conversation {
     guard: Guard,
+    /// What the client puts before the names of this server's tools.
+    prefix: String,
     /// By request id. A cancelled request stays, since its answer may still come.
     requests: HashMap<String, Request>,
     /// The calls that asked for input, with the state that their retry will echo.
@@ -47,9 +49,9 @@ pub struct Routing<'l> {
 }
 
 impl Conversation {
-    pub fn new(guard: Guard) -> Self {
+    pub fn new(guard: Guard, prefix: String) -> Self {
         let (requests, paused, tasks) = Default::default();
-        Self { guard, requests, paused, tasks }
+        Self { guard, prefix, requests, paused, tasks }
     }
 
     pub fn owed(&mut self) -> Vec<Objection> {
@@ -120,7 +122,7 @@ impl Conversation {
                 return Ok(Some(self.paused.remove(found).0));
             }
         }
-        let mut step = Event::step(name);
+        let mut step = Event::step(format!("{}{name}", self.prefix));
         step.args = args.map(Node::json);
         let decision = self.guard.ask(step);
         log("trajc denied a call", decision.denials());
@@ -183,8 +185,7 @@ fn canonical(node: Node) -> String {
 fn tool_result<'a>(result: Node<'_, 'a>) -> Event<'a> {
     let failed = result.get("isError").and_then(Node::as_bool) == Some(true);
     let mut step = Event::step("").with_status(Status::from_success(!failed));
-    let blocks = result.get("content").filter(|blocks| blocks.items().next().is_some());
-    step.content = blocks.map(text_of).or(result.get("structuredContent").map(Node::json));
+    step.content = mcp_result(result).or(result.get("content").map(Node::json));
     step.details_mut().message = step.content.clone().filter(|_| failed);
     step
 }

@@ -8,13 +8,12 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::gaps::Host;
 use super::mcp::{Conversation, log};
-use super::warn_of_gaps;
 use crate::cli::pipeline::lock;
 use crate::cli::spec_file::Source;
 use crate::cli::{Error, Exit, child, terminal};
 use crate::limits;
-use crate::run::EventKind;
 
 /// Enforce a spec in front of an MCP server that speaks over standard input and output.
 #[derive(clap::Args)]
@@ -22,12 +21,14 @@ use crate::run::EventKind;
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
+    /// The client's name for the server, for rules about `mcp__NAME__tool`
+    #[arg(long)]
+    name: Option<String>,
     /// The server's program and its arguments
     #[arg(last = true, required = true, value_name = "SERVER")]
     server: Vec<OsString>,
 }
 
-const UNSEEN: [EventKind; 3] = [EventKind::User, EventKind::Assistant, EventKind::Span];
 /// How long a server gets to exit, and its last words to arrive.
 const GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(20);
@@ -40,8 +41,17 @@ struct Shared {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let spec = arguments.source.compile()?;
-    warn_of_gaps(&spec, "proxy", &UNSEEN, false);
-    let conversation = Mutex::new(Conversation::new(spec.guard().blind_to(&UNSEEN)));
+    Host::Proxy.warn_of_gaps(&spec);
+    let full_name = spec.program.mentions.keys().find(|name| name.text().starts_with("mcp__"));
+    if let (Some(name), None) = (full_name, &arguments.name) {
+        let message = format!("`{}` names a server, and this one has no name", name.text());
+        return Err(Error::hinted(
+            message,
+            "add `--name NAME`, with the name that the client gives it",
+        ));
+    }
+    let prefix = arguments.name.as_ref().map(|name| format!("mcp__{name}__")).unwrap_or_default();
+    let conversation = Mutex::new(Conversation::new(Host::Proxy.guard(&spec), prefix));
     let shared = Arc::new(Shared { conversation, is_relaying: AtomicBool::new(false) });
     let stop = child::listen_for_stop()?;
     let status = serve(&arguments.server, &shared, stop).map_err(|error| {

@@ -25,12 +25,14 @@ pub struct Session<'s> {
     calls: HashMap<Text, CallId>,
     in_flight: Vec<(Text, Event<'static>)>,
     reminders: HashSet<(Text, Text)>,
+    /// The user has spoken since the last call.
+    is_new_turn: bool,
 }
 
 impl<'s> Session<'s> {
     pub fn new(journal: &'s mut Journal, guard: Option<Guard>, shadow: bool) -> Self {
         let (calls, in_flight, reminders) = Default::default();
-        Self { journal, guard, shadow, calls, in_flight, reminders }
+        Self { journal, guard, shadow, calls, in_flight, reminders, is_new_turn: false }
     }
 
     pub fn replay(&mut self, entries: Vec<Entry<'static>>) {
@@ -38,6 +40,12 @@ impl<'s> Session<'s> {
     }
 
     fn apply(&mut self, entry: Entry<'static>) {
+        match &entry {
+            Entry::Message(message) => self.is_new_turn |= message.kind == EventKind::User,
+            // A debt that was ignored is worth another reminder once the agent is at work again.
+            Entry::Call { .. } if std::mem::take(&mut self.is_new_turn) => self.reminders.clear(),
+            _ => {}
+        }
         match (entry, &mut self.guard) {
             (Entry::Call { id, step }, guard) => {
                 self.in_flight.push((id.clone(), step.clone()));
@@ -143,7 +151,10 @@ impl<'s> Session<'s> {
     }
 
     fn note_told(&mut self, event: &str, objection: &Objection) {
-        self.journal.note(event, grounds(objection).map(|(key, text)| (key, Some(text))));
+        // In the shadow nobody is told.
+        if !self.shadow {
+            self.journal.note(event, grounds(objection).map(|(key, text)| (key, Some(text))));
+        }
     }
 
     /// Returns the id that the call is recorded under.

@@ -1,0 +1,68 @@
+//! What a hook or a proxy cannot enforce. Nobody should count on a rule that is only there.
+
+use crate::cli::terminal;
+use crate::compile::{Fact, Field, Program, Root, Rule};
+use crate::guard::{Guard, only_warns};
+use crate::run::EventKind::{self, Assistant, Span, User};
+use crate::spec::Spec;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Host {
+    Hook,
+    Proxy,
+}
+
+impl Host {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Hook => "hook",
+            Self::Proxy => "proxy",
+        }
+    }
+
+    fn unseen(self) -> &'static [EventKind] {
+        match self {
+            Self::Hook => &[Span],
+            Self::Proxy => &[User, Assistant, Span],
+        }
+    }
+
+    pub fn guard(self, spec: &Spec) -> Guard {
+        spec.guard().blind_to(self.unseen())
+    }
+
+    pub fn warn_of_gaps(self, spec: &Spec) {
+        let (program, host) = (&*spec.program, self.name());
+        for rule in &program.rules {
+            if let Some(gap) = self.gap(rule, program) {
+                terminal::warn(&format!("a {host} cannot enforce `{}`: {gap}", rule.name));
+            }
+        }
+        if program.error_when.is_some() {
+            terminal::warn(&format!(
+                "`error when` changes nothing here: a {host} is told each call's status"
+            ));
+        }
+    }
+
+    fn gap(self, rule: &Rule, program: &Program) -> Option<String> {
+        let unseen = self.unseen().iter().find(|&&kind| rule.reads(kind, program));
+        let is_known = |fact: &Field| self == Self::Hook && fact.root == Root::Fact(Fact::Output);
+        let gap = match (unseen, rule.facts(program).find(|fact| !is_known(fact))) {
+            (Some(Span), _) => "it sees no spans, so the rule is off",
+            (Some(_), _) => "it sees no messages, so the rule is off",
+            (None, Some(fact)) => return Some(format!("it does not know the run's `{fact}`")),
+            _ if rule.reads(Assistant, program) => {
+                "it sees only the last assistant message of a turn"
+            }
+            _ if self == Self::Proxy && rule.has_obligations() => {
+                "it can deny calls, but not make the agent meet an obligation"
+            }
+            _ if rule.breaks_only_afterwards(program) && !only_warns(rule) => {
+                "only an outcome or a message breaks it, so it is reported and denies nothing"
+            }
+            _ => return None,
+        };
+        Some(gap.to_owned())
+    }
+}
