@@ -9,7 +9,7 @@ use crate::support::{read, root};
 fn pages() -> Vec<PathBuf> {
     let docs = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain([root().join("README.md")])
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)))
         .collect()
 }
 
@@ -60,6 +60,25 @@ fn commands_print_what_is_shown() {
                     page.display()
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn links_lead_to_files_and_headings() {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    for page in pages() {
+        let text = read(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading =
+                || read(&target).lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            assert!(target.exists() && (heading.is_empty() || has_heading()), "{link} in {page:?}");
         }
     }
 }
