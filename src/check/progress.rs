@@ -15,7 +15,7 @@ const BROKEN: State = 1;
 /// One state for each of a rule's leaves.
 pub type States = SmallVec<[State; 4]>;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Progress {
     pub states: States,
     /// One for each data rule among the leaves, in their order.
