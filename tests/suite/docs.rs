@@ -76,8 +76,9 @@ fn links_lead_to_files_and_headings() {
         for link in links.filter(|link| !link.contains("://")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let has_heading =
-                || read(&target).lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            let has_heading = || {
+                read(&target).lines().any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
             assert!(target.exists() && (heading.is_empty() || has_heading()), "{link} in {page:?}");
         }
     }
