@@ -59,6 +59,10 @@ mod report;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod bindings;
+
 pub use crate::analysis::{
     Comparison, Explanation, Finding, FindingKind, Lint, Relation, ToolList, ToolListError,
 };

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::classify::Class;
 use super::view::{Fields, Value, View};
 use crate::compile::{Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name};
@@ -14,7 +16,7 @@ use crate::text::{closest, list, shorten};
 const MOST_TOOLS: usize = 10_000;
 const MOST_FIELDS: usize = 100;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Coverage {
     tools: BTreeSet<String>,
     /// One for each of the program's probes.
@@ -23,14 +25,14 @@ pub struct Coverage {
     open_facts: Vec<usize>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Finding {
     best: Evidence,
     /// The keys that stood where the wanted one did not.
     neighbours: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Evidence {
     /// No event was the probe's subject, so the rule had nothing to read it from.
     #[default]

@@ -19,7 +19,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use self::classify::{ClassId, Classifier};
-use self::coverage::Coverage;
+pub use self::coverage::Coverage;
 pub use self::data::stands_in;
 use self::keys::Key;
 use self::lanes::Lanes;
@@ -174,6 +174,10 @@ impl Checker {
         let mut coverage = first.coverage.clone();
         others.iter().for_each(|other| coverage.merge(&other.coverage));
         coverage.warnings(&first.program)
+    }
+
+    pub fn coverage(&self) -> &Coverage {
+        &self.coverage
     }
 
     pub fn program(&self) -> &Arc<Program> {

@@ -55,11 +55,11 @@ enum Report {
     Markdown,
 }
 
-struct Collector<'c> {
-    spec: Option<&'c Spec>,
+pub struct Collector<'c> {
+    pub spec: Option<&'c Spec>,
     /// Whether failures are put into words, and if so whether redacted.
-    examples: Option<bool>,
-    side: Mutex<Side>,
+    pub examples: Option<bool>,
+    pub side: Mutex<Side>,
 }
 
 impl Consumer for Collector<'_> {
@@ -141,6 +141,15 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
 
     let diff =
         Diff::new(&baseline, &candidate, spec.as_ref().map_or(&[], |spec| &spec.program.rules));
+    vet(&diff, spec.is_some())?.into_iter().for_each(terminal::warn);
+    outputs.write(Report::Json, || report::json::diff(&diff))?;
+    outputs.write(Report::Markdown, || report::markdown::diff(&diff))?;
+    outputs.write(Report::Text, || report::diff::render(&diff))?;
+    Ok(if diff.has_regressed() { Exit::Regression } else { Exit::Success })
+}
+
+/// Refuses a diff that compared nothing, and warns of one that could not have failed.
+pub fn vet(diff: &Diff, has_spec: bool) -> Result<Option<&'static str>, Error> {
     if diff.entries.is_empty() {
         let first =
             |ids: &[&str]| crate::text::shorten(ids.first().unwrap_or(&""), 60).into_owned();
@@ -154,18 +163,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
             hint,
         ));
     }
-    if spec.is_none()
-        && diff
-            .entries
-            .iter()
-            .all(|entry| entry.baseline_grade.and(entry.candidate_grade).is_none())
-    {
-        terminal::warn(
-            "no case is graded on both sides, so without `--spec` nothing can count as a regression",
-        );
-    }
-    outputs.write(Report::Json, || report::json::diff(&diff))?;
-    outputs.write(Report::Markdown, || report::markdown::diff(&diff))?;
-    outputs.write(Report::Text, || report::diff::render(&diff))?;
-    Ok(if diff.has_regressed() { Exit::Regression } else { Exit::Success })
+    let is_graded =
+        diff.entries.iter().any(|entry| entry.baseline_grade.and(entry.candidate_grade).is_some());
+    Ok((!has_spec && !is_graded).then_some(
+        "no case is graded on both sides, so without `--spec` nothing can count as a regression",
+    ))
 }

@@ -4,19 +4,19 @@ mod check;
 mod checking;
 mod child;
 mod compare;
-mod diff;
+pub(crate) mod diff;
 mod explain;
 mod fmt;
 mod infer;
 mod inputs;
 mod lint;
 mod outputs;
-mod pipeline;
+pub(crate) mod pipeline;
 mod progress;
 mod run;
-mod scan;
+pub(crate) mod scan;
 mod show;
-mod spec_file;
+pub(crate) mod spec_file;
 mod terminal;
 
 use std::ffi::OsString;
@@ -57,7 +57,7 @@ enum TextOrJson {
 
 /// The exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Exit {
+pub(crate) enum Exit {
     Success = 0,
     Failed = 1,
     Regression = 2,
@@ -68,7 +68,7 @@ enum Exit {
 
 /// Why the job could not be done.
 #[derive(Debug)]
-enum Error {
+pub(crate) enum Error {
     Spec(CompileError),
     Other { message: String, hint: Option<String> },
 }

@@ -13,7 +13,7 @@ use crate::text::plural;
 use crate::trace::{Chunk, Chunks, FORMATS, Format, Found, ReadError, plain};
 
 /// How many skipped runs or files are named. The rest are counted.
-const MOST_NAMED: usize = 50;
+pub const MOST_NAMED: usize = 50;
 /// Cutting chunks is serial, so more would only wait for it.
 const MOST_THREADS: usize = 32;
 
@@ -52,6 +52,11 @@ pub trait Consumer: Sync {
     /// Whether `take` prints, so that a progress bar would be in its way.
     fn prints(&self) -> bool {
         false
+    }
+
+    /// Says what was passed over.
+    fn warn(&self, message: &str) {
+        terminal::warn(message);
     }
 }
 
@@ -131,8 +136,8 @@ pub fn scan<C: Consumer>(
     );
     drop(progress);
 
-    total.bystanders.warn("other file");
-    total.bad.warn("other unreadable run");
+    total.bystanders.warn("other file", consumer);
+    total.bad.warn("other unreadable run", consumer);
     match total {
         Account { fatal: Some(error), .. } => Err(error),
         Account { runs: 0, .. } => {
@@ -171,10 +176,10 @@ impl Notices {
         self.count += count;
     }
 
-    fn warn(&self, noun: &str) {
-        self.named.iter().for_each(|message| terminal::warn(&format!("skipped {message}")));
+    fn warn(&self, noun: &str, consumer: &impl Consumer) {
+        self.named.iter().for_each(|message| consumer.warn(&format!("skipped {message}")));
         if self.count > self.named.len() {
-            terminal::warn(&format!("skipped {}", plural(self.count - self.named.len(), noun)));
+            consumer.warn(&format!("skipped {}", plural(self.count - self.named.len(), noun)));
         }
     }
 }

@@ -57,7 +57,7 @@ pub fn split<'p>(rules: &[String], paths: &'p [PathBuf]) -> Result<(Spec, &'p [P
 }
 
 /// The text of a spec file, however it was saved.
-fn read(path: &Path) -> Result<String, Error> {
+pub fn read(path: &Path) -> Result<String, Error> {
     let name = path.display().to_string();
     if path.is_dir() || name == "-" {
         return Err(Error::hinted(format!("`{name}` is not a spec file"), ORDER));

@@ -1,9 +1,11 @@
 //! Signs that the calls are somewhere that the reader did not look.
 
+use serde::{Deserialize, Serialize};
+
 use crate::run::Run;
 use crate::text::plural;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct BlindSpots {
     any_step: bool,
     /// Where the first run is that has results and no calls, and how many such there are.

@@ -1,12 +1,13 @@
 //! Verdicts by case, for the statistics that need to know which runs are trials of one task.
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::check::Outcome;
 
 /// One run: whether it was graded, whether its grade was a failure, and then each rule's failure.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Flags(SmallVec<[u64; 2]>);
 
 /// The flags before the rules'.
@@ -40,7 +41,7 @@ pub enum Case {
 }
 
 /// So many passes in so many runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Score {
     pub passes: u64,
     pub runs: u64,

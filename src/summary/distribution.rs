@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// For each value, how many runs had it. Exact, and small however many runs there are.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Distribution(BTreeMap<usize, u64>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

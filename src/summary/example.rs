@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::check::{Checker, Witness};
 use crate::run::{Event, EventKind, Run, Status};
 use crate::text::shorten;
@@ -12,7 +14,7 @@ const CONTEXT: usize = 2;
 const MOST_RELATED_SHOWN: usize = 9;
 const DETAIL_CHARACTERS: usize = 300;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Example {
     /// The case id if `has_case`, and otherwise where the run starts.
     pub key: String,
@@ -27,7 +29,7 @@ pub struct Example {
     pub at_end: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Row {
     /// The steps between the row above and this one.
     pub steps_skipped: usize,
@@ -40,7 +42,7 @@ pub struct Row {
     pub mark: Mark,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mark {
     Context,
     Related(String),

@@ -1,5 +1,7 @@
 //! Counts of verdicts, which add up across chunks.
 
+use serde::{Deserialize, Serialize};
+
 use super::blind_spots::BlindSpots;
 use super::cases::{Cases, Flags, Score};
 use super::distribution::Distribution;
@@ -14,7 +16,7 @@ pub fn reasons_for_each(rules: usize) -> usize {
 }
 
 /// How much is kept beside the counts.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Detail {
     /// For each rule.
     pub examples: usize,
@@ -23,7 +25,7 @@ pub struct Detail {
     pub redact: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Tally {
     detail: Detail,
     pub runs: u64,
@@ -34,6 +36,8 @@ pub struct Tally {
     pub(super) grade: Score,
     pub(super) graded_pass_but_broke: u64,
     pub(super) crashed: u64,
+    /// Filled by merging. A tally travels between processes only before that.
+    #[serde(skip)]
     pub(super) cases: Cases,
     /// Runs not yet entered in `cases`. That is done on merging, so that it is in input order.
     by_case: Vec<(Box<str>, Flags)>,
@@ -41,7 +45,7 @@ pub struct Tally {
     appetite: Vec<(usize, usize, usize)>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct RuleTally {
     pub failed: u64,
     pub untriggered: u64,

@@ -1,0 +1,63 @@
+//! Traces on their way in from Python.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use trajc::Run;
+use trajc::bindings::{self, Traces};
+
+use crate::TraceError;
+use crate::interrupt::interruptibly;
+use crate::records::ReportRecord;
+use crate::spec::Spec;
+
+#[derive(FromPyObject)]
+pub enum Source {
+    Texts(Vec<PyBackedBytes>),
+    Files(Vec<PathBuf>),
+}
+
+impl From<Source> for Traces {
+    fn from(source: Source) -> Self {
+        match source {
+            Source::Texts(texts) => Self::Texts(texts.iter().map(|text| text.to_vec()).collect()),
+            Source::Files(paths) => Self::Files(paths),
+        }
+    }
+}
+
+pub fn only_run(text: &[u8]) -> PyResult<Run<'static>> {
+    let mut runs = trajc::read_runs(text).map(|run| {
+        run.map_err(|error| TraceError::new_err(format!("cannot read the run: {error}")))
+    });
+    match (runs.next().transpose()?, runs.next().transpose()?) {
+        (Some(run), None) => Ok(run),
+        (None, _) => Err(TraceError::new_err("expected one run, but found none")),
+        (Some(_), Some(_)) => {
+            Err(TraceError::new_err(format!("expected one run, but found {}", 2 + runs.count())))
+        }
+    }
+}
+
+/// The one run in `text` as native JSON, and whether its calls seem to be missing.
+#[pyfunction]
+pub fn to_native(py: Python, text: &[u8]) -> PyResult<(String, bool)> {
+    py.detach(|| {
+        only_run(text).map(|run| (bindings::native(&run), bindings::lacks_its_calls(&run)))
+    })
+}
+
+#[pyfunction]
+pub fn diff(
+    py: Python,
+    baseline: Source,
+    candidate: Source,
+    spec: Option<&Spec>,
+    skip_bad: bool,
+) -> PyResult<ReportRecord> {
+    let (baseline, candidate) = (baseline.into(), candidate.into());
+    interruptibly(py, skip_bad, |manner| {
+        bindings::diff([&baseline, &candidate], spec.map(|spec| &spec.0), manner)
+    })
+}
