@@ -47,6 +47,11 @@ pub fn read_spec(path: &Path) -> Result<String, String> {
     })
 }
 
+/// Each rule's `in N% of runs`.
+pub fn thresholds(spec: &Spec) -> Vec<Option<f64>> {
+    spec.program.rules.iter().map(|rule| rule.threshold).collect()
+}
+
 pub fn native(run: &Run) -> String {
     report::native::line(run)
 }

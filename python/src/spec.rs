@@ -32,6 +32,10 @@ impl Spec {
         self.0.rules().collect()
     }
 
+    fn thresholds(&self) -> Vec<Option<f64>> {
+        bindings::thresholds(&self.0)
+    }
+
     fn warnings(&self) -> Vec<String> {
         self.0.warnings().iter().map(ToString::to_string).collect()
     }

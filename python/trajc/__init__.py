@@ -1,0 +1,46 @@
+"""Checks what an AI agent did on the way to its answer.
+
+>>> spec = Spec("lookup < refund; steps <= 5")
+>>> print(spec.check(Trajectory.from_calls("refund", "lookup")))
+lookup < refund: step 1 (refund) has no earlier lookup
+"""
+
+from trajc import _native, adapters
+from trajc._assertions import Assertions, Called
+from trajc._diff import CaseDiff, Diff, diff
+from trajc._errors import SpecError, TraceError, TrajcError, TrajcWarning
+from trajc._evaluation import trajectory_eval
+from trajc._report import AssertionSummary, Report, render_text
+from trajc._spec import Spec
+from trajc._summary import RuleSummary, Spread, Summary
+from trajc._trajectory import Message, Span, Step, Trajectory
+from trajc._verdict import RuleResult, Verdict
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "AssertionSummary",
+    "Assertions",
+    "Called",
+    "CaseDiff",
+    "Diff",
+    "Message",
+    "Report",
+    "RuleResult",
+    "RuleSummary",
+    "Span",
+    "Spec",
+    "SpecError",
+    "Spread",
+    "Step",
+    "Summary",
+    "TraceError",
+    "TrajcError",
+    "TrajcWarning",
+    "Trajectory",
+    "Verdict",
+    "adapters",
+    "diff",
+    "render_text",
+    "trajectory_eval",
+]

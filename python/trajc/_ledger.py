@@ -1,0 +1,111 @@
+"""The outcomes of an evaluation's assertions, run by run."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from trajc import _native
+from trajc._errors import TrajcError, warn
+from trajc._report import AssertionSummary, Report
+from trajc._spec import Spec, as_spec
+from trajc._summary import Spread, summary
+from trajc._trajectory import Trajectory, encode
+
+
+@dataclass(frozen=True)
+class Row:
+    """What makes assertions in different runs the same assertion."""
+
+    name: str
+    spec: str = ""
+    threshold: float | None = None
+    warn: bool = False
+
+
+@dataclass
+class _Outcomes:
+    runs: set[int] = field(default_factory=set)
+    reasons: dict[int, str] = field(default_factory=dict)
+    first_failure: str | None = None
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._run = 0
+        self._rows: dict[Row, _Outcomes] = {}
+        self._crashes: Counter[str] = Counter()
+        # Counted for their warnings, such as of a misspelt tool, which need all the runs.
+        self._specs: dict[str, tuple[Spec, _native.Part]] = {}
+        self._all_runs = self._compile("steps >= 0")
+
+    def begin(self, trajectory: Trajectory) -> None:
+        self._run += 1
+        self._all_runs[1].add(encode(trajectory), f"run {self._run}")
+
+    def crash(self, error: Exception) -> None:
+        self._run += 1
+        self._crashes[f"the factory raised {type(error).__name__}: {error}".removesuffix(": ")] += 1
+
+    def check(self, rules: Spec | str, trajectory: Trajectory, name: str | None = None) -> None:
+        text = rules._source[0] if isinstance(rules, Spec) else rules
+        if text not in self._specs:
+            self._specs[text] = self._compile(rules, name)
+        (spec, part), run = self._specs[text], encode(trajectory)
+        part.add(run, f"run {self._run}")
+        thresholds = spec._compiled.thresholds()
+        for result, threshold in zip(spec.check(run).results, thresholds, strict=True):
+            row = Row(name or result.rule, text, threshold, result.warn)
+            advice = f"; {result.advice}" if result.advice else ""
+            self.record(row, result._gist, f"{result.reason}{advice}")
+
+    def record(self, row: Row, reason: str | None, details: str | None = None) -> None:
+        """An assertion that is made twice in one run has to hold both times."""
+        outcomes = self._rows.setdefault(row, _Outcomes())
+        outcomes.runs.add(self._run)
+        if reason is not None:
+            outcomes.reasons.setdefault(self._run, reason)
+            if details and not outcomes.first_failure:
+                outcomes.first_failure = f"run {self._run}: {details}"
+
+    def report(self, name: str, threshold: float) -> Report:
+        has_finished_run = self._crashes.total() < self._run
+        if has_finished_run and not self._rows:
+            raise TrajcError(f"{name} made no assertion, so there is nothing to check")
+        rows = tuple(self._summarize(row, threshold) for row in self._rows)
+        return Report(
+            name=name,
+            passed=has_finished_run and all(row.ok or row.warn for row in rows),
+            runs=self._run,
+            assertions=rows,
+            crashes=dict(self._crashes.most_common()),
+            steps=self._steps_and_warnings() if has_finished_run else None,
+        )
+
+    @staticmethod
+    def _compile(rules: Spec | str, name: str | None = None) -> tuple[Spec, _native.Part]:
+        spec = Spec(rules, name=name) if name and isinstance(rules, str) else as_spec(rules)
+        return spec, _native.Part(spec._compiled, False)
+
+    def _summarize(self, row: Row, threshold: float) -> AssertionSummary:
+        outcomes, crashed = self._rows[row], self._crashes.total()
+        passed, runs = len(outcomes.runs) - len(outcomes.reasons), len(outcomes.runs) + crashed
+        needed = threshold if row.threshold is None else row.threshold
+        reasons = Counter(outcomes.reasons.values()) + Counter({"the factory raised": crashed})
+        return AssertionSummary(
+            name=row.name,
+            ok=passed / runs >= needed,
+            warn=row.warn,
+            passed=passed,
+            runs=runs,
+            threshold=needed,
+            reasons=dict(reasons.most_common()),
+            first_failure=outcomes.first_failure,
+        )
+
+    def _steps_and_warnings(self) -> Spread:
+        overall, *others = (
+            _native.merge(spec._compiled, [part.save()], 1.0, False)
+            for spec, part in (self._all_runs, *self._specs.values())
+        )
+        warnings = dict.fromkeys(text for record in others for text in record["warnings"])
+        warn(text for text in warnings if text not in overall["warnings"])
+        return summary(overall).steps

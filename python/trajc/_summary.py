@@ -1,0 +1,92 @@
+"""How many runs fared."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from trajc._errors import warn
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spread:
+    """Steps in a run. The percentiles are by nearest rank."""
+
+    min: int
+    p50: int
+    p95: int
+    max: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSummary:
+    """One rule over all runs. It is true if the rule met its threshold."""
+
+    rule: str
+    ok: bool
+    warn: bool
+    passed: int
+    failed: int
+    untriggered: int
+    threshold: float
+    rate: float
+    interval: tuple[float, float]
+    pass_k: tuple[float, ...]
+    pass_at_k: tuple[float, ...]
+    flaky_cases: tuple[str, ...]
+    reasons: Mapping[str, int]
+    """Runs for each reason, among the earliest failures."""
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Summary:
+    """A spec over many runs. It is true if the check passed, and prints as `trajc check` does."""
+
+    passed: bool
+    runs: int
+    cases: int
+    skipped: int
+    rules: tuple[RuleSummary, ...]
+    steps: Spread
+    _json: str = field(compare=False)
+    _text: str = field(compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """All that `trajc check --format json` prints."""
+        return dict(json.loads(self._json))
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return self._text.rstrip()
+
+    def __repr__(self) -> str:
+        below = [f"{rule.rule} {rule.passed}/{self.runs}" for rule in self.rules if not rule.ok]
+        return f"<Summary: {'; '.join(below) or f'{self.runs} runs meet every threshold'}>"
+
+
+def summary(record: Mapping[str, Any]) -> Summary:
+    warn(record["warnings"])
+    data = json.loads(record["json"])
+    return Summary(
+        passed=data["passed"],
+        runs=data["runs"],
+        cases=data["cases"],
+        skipped=data["skipped"],
+        rules=tuple(map(_rule_summary, data["rules"])),
+        steps=Spread(**data["steps"]),
+        _json=record["json"],
+        _text=record["text"],
+    )
+
+
+def _rule_summary(data: dict[str, Any]) -> RuleSummary:
+    data["reasons"] = {item["reason"]: item["runs"] for item in data["reasons"]}
+    frozen: dict[str, Any] = {
+        key: tuple(value) if isinstance(value, list) else value for key, value in data.items()
+    }
+    return RuleSummary(**{item.name: frozen[item.name] for item in fields(RuleSummary)})
