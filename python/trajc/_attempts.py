@@ -36,7 +36,7 @@ def _attempt(factory: Callable[[], object], loop: "_EventLoop") -> Trajectory | 
             run = loop.finish(run)
         if isinstance(run, Iterator):
             run = list(run)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - however an agent crashes, its run has failed
         return error
     # What cannot be read is a fault in the test, and no threshold should excuse it.
     try:

@@ -7,7 +7,7 @@ import enum
 import json
 import os
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from trajc import _claude
@@ -38,7 +38,7 @@ def strictly(value: Any) -> object:
             return value.decode(errors="replace")
         case Mapping():
             return dict(value)
-        case Set():
+        case set() | frozenset():
             return sorted(value, key=repr)
         case Sequence() | Iterator():
             return list(value)

@@ -142,7 +142,7 @@ def _event(record: dict[str, Any]) -> Step | Message | Span:
         return Step(**record)
     if "span" in record:
         return Span(record.pop("span"), **record)
-    return Message(**{"text": ""} | record)
+    return Message(text=record.pop("text", ""), **record)
 
 
 def _step(call: object) -> Step:
