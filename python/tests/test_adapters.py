@@ -139,7 +139,10 @@ def test_opentelemetry_keeps_the_order_to_the_nanosecond(tracing):
     provider, exporter = tracing
     tracer, now = provider.get_tracer("test"), 1_800_000_000 * 10**9
     with tracer.start_as_current_span("agent", start_time=now):
-        for name, start, status in [("refund", 20, StatusCode.ERROR), ("lookup", 10, StatusCode.OK)]:
+        for name, start, status in [
+            ("refund", 20, StatusCode.ERROR),
+            ("lookup", 10, StatusCode.OK),
+        ]:
             attributes = {
                 "gen_ai.operation.name": "execute_tool",
                 "gen_ai.tool.name": name,

@@ -39,7 +39,9 @@ def check(config, spans=SPANS):
 
 
 def test_each_rule_is_a_component():
-    result = check({"rules": ["lookup < refund per id", 'no errors else "Retry."', "warn never any"]})
+    result = check(
+        {"rules": ["lookup < refund per id", 'no errors else "Retry."', "warn never any"]}
+    )
     components = result["componentResults"]
     assert (result["pass"], result["score"]) == (False, 0.5)
     assert [item["pass"] for item in components] == [True, False, True]
@@ -55,9 +57,9 @@ def test_facts_come_from_the_test():
 
 def test_the_manuals_status_rules(root):
     table = (root / "docs/python.md").read_text().split("| Step status")[1].split("\n\n")[0]
-    rules = [row.split("`")[1] for row in table.splitlines()[2:]]
+    rules = [row.split("`")[-2] for row in table.splitlines()[2:]]
     opposite = [call("lookup", 1), call("refund", 2, statusCode=2), PROVIDER]
-    opposite[0]["attributes"]["tool.arguments"] = '{"command": "ls"}'
+    opposite[1]["attributes"]["tool.arguments"] = '{"command": "ls"}'
     assert len(rules) == 6
     for rule in rules:
         assert check({"rules": rule})["pass"], rule

@@ -150,7 +150,7 @@ def test_every_format_survives_being_a_trajectory(root, command):
 @pytest.mark.filterwarnings("ignore::trajc.TrajcWarning")
 def test_verdicts_are_the_commands(command, tmp_path):
     runs = CONFORMANCE / "random-runs.jsonl"
-    rules = [case["rule"] for case in lines(CONFORMANCE / "random-rules.jsonl")]
+    rules = [case["spec"] for case in lines(CONFORMANCE / "random-rules.jsonl")]
     (path := tmp_path / "random.traj").write_text("\n".join(rules))
     printed = command("check", path, runs, "--format", "jsonl").stdout.splitlines()
     spec, keys = Spec.from_file(path), ("rule", "passed", "triggered", "step", "key", "reason")
