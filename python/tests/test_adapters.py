@@ -178,5 +178,5 @@ def test_nothing_is_not_a_run(adapter):
 
 
 def test_a_claude_stream_that_ended_before_any_message_is_not_a_run():
-    with pytest.raises(TraceError, match="no message"):
+    with pytest.raises(TraceError):
         claude_agent_sdk.to_trajectory([claude.SystemMessage("init", {})])

@@ -10,14 +10,9 @@ def assert_examples_hold(results):
 
 def test_the_manual(root, spark, monkeypatch):
     monkeypatch.chdir(root)
-    # Spark resolves a relative path against the folder that it was started in.
-    monkeypatch.setattr(
-        type(spark.read),
-        "text",
-        lambda reader, path: reader.load(str(root / path), format="text"),
-    )
+    names = {"spark": spark, "logs": str(root / "examples/refund/runs.jsonl")}
     page = str(root / "docs/python.md")
-    options = {"module_relative": False, "globs": {"spark": spark}, "encoding": "utf-8"}
+    options = {"module_relative": False, "globs": names, "encoding": "utf-8"}
     assert_examples_hold(doctest.testfile(page, **options))
 
 

@@ -105,9 +105,9 @@ def test_the_report():
         "refunds  FAIL  20 runs",
         "",
         "  called_lookup         ████████████████░░░░  16/20  ✗ needs 90%",
-        "      └ lookup was never called ×3",
+        "      └ no lookup ×3",
         "      └ the factory raised ×1",
-        "      └ first in run 17: lookup was never called",
+        "      └ first in run 17: there is no lookup",
         "  lookup_before_refund  ████████████████░░░░  16/20  ✗ needs 90%",
         "      └ refund with no earlier lookup ×3",
         "      └ the factory raised ×1",
@@ -184,6 +184,7 @@ def test_passing_blind_warns(body, run, warning):
         lambda t: t.assert_cost(max_usd=float("nan")),
         lambda t: t.assert_output_contains(),
         lambda t: t.assert_spec("a <"),
+        lambda t: t.assert_that("lazy", (False for _ in t.trajectory.steps)),
     ],
 )
 def test_a_meaningless_assertion_raises(body):

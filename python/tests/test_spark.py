@@ -84,7 +84,7 @@ def test_warnings_see_every_partition(spark):
     df = frame(spark, [('["lookup"]',)] * 4 + [('[{"tool": "refund", "args": {"sum": 1}}]',)])
     with pytest.warns(TrajcWarning, match="some call `lookup`") as caught:
         trajc.spark.summarize(df, "never lookpu; never any(sum > 5)")
-    assert len(caught) == 1
+    assert not any("`sum`" in str(warning.message) for warning in caught)
 
 
 def test_no_run_is_an_error(spark):

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Awaitable, Iterator
 from decimal import Decimal
 
 from trajc._ledger import Ledger, Row
@@ -65,6 +66,8 @@ class Assertions:
     def assert_that(self, name: str, condition: object) -> None:
         """`condition` is true. If it is a function, it is called with the trajectory."""
         holds = condition(self.trajectory) if callable(condition) else condition
+        if isinstance(holds, Iterator | Awaitable):
+            raise TypeError(f"the condition {name} is a {type(holds).__name__}, so is always true")
         self._ledger.record(Row(name), None if holds else "the condition is false")
 
     def assert_spec(self, spec: Spec | str) -> None:

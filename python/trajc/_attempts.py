@@ -5,7 +5,7 @@ import contextvars
 import inspect
 import threading
 from collections.abc import AsyncIterable, Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, suppress
 from typing import Any
 
@@ -53,8 +53,14 @@ class _EventLoop:
 
     def __init__(self) -> None:
         self._started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
-        self._thread.start()
+        self._ended: Future[object] = Future()
+        threading.Thread(target=self._run, daemon=True).start()
+
+    def _run(self) -> None:
+        try:
+            asyncio.run(self._serve())
+        finally:
+            self._ended.set_result(None)
 
     async def _serve(self) -> None:
         stop = asyncio.Event()
@@ -63,7 +69,10 @@ class _EventLoop:
 
     def finish(self, pending: object) -> object:
         loop, _ = self._started.result()
-        return asyncio.run_coroutine_threadsafe(_finished(pending), loop).result()
+        run = asyncio.run_coroutine_threadsafe(_finished(pending), loop)
+        # A run that is handed over while the loop closes would never end.
+        wait([run, self._ended], return_when=FIRST_COMPLETED)
+        return run.result(timeout=0)
 
     def close(self) -> None:
         """Cancels the runs that are still under way."""
@@ -71,7 +80,7 @@ class _EventLoop:
         # `sys.exit` in a run has closed the loop already.
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(stop.set)
-        self._thread.join()
+        self._ended.result()
 
 
 async def _finished(pending: Any) -> object:

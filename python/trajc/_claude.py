@@ -21,14 +21,12 @@ def stream_line(message: Any) -> dict[str, Any]:
     names = _class_names(message)
     if "ResultMessage" in names:
         kept = ("subtype", "is_error", "num_turns", "duration_ms", "total_cost_usd", "result")
-        return {"type": "result", "session_id": ""} | {key: getattr(message, key) for key in kept}
+        return {"type": "result"} | {key: getattr(message, key) for key in kept}
     if not names & {"UserMessage", "AssistantMessage"}:
-        model = getattr(message, "data", {}).get("model")
-        return {"type": "system", "subtype": "other", "session_id": "", "model": model}
+        return {"type": "system"}
     role, content = "user" if "UserMessage" in names else "assistant", message.content
     return {
         "type": role,
-        "session_id": "",
         "uuid": getattr(message, "uuid", None),
         "parent_tool_use_id": message.parent_tool_use_id,
         "message": {

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from trajc._errors import TraceError
 from trajc._trajectory import Trajectory
 
 __all__ = ["to_trajectory"]
@@ -10,7 +9,4 @@ __all__ = ["to_trajectory"]
 
 def to_trajectory(messages: Iterable[object]) -> Trajectory:
     """Reads the messages that `query` or `ClaudeSDKClient.receive_response` yielded as one run."""
-    run = Trajectory.read(list(messages))
-    if not run.events:
-        raise TraceError("the stream has no message from the user or the agent")
-    return run
+    return Trajectory.read(list(messages))
