@@ -1,6 +1,7 @@
 //! `trajc._native`, which `trajc/_native.pyi` describes. All work is done with the GIL released.
 
 mod counts;
+mod guard;
 mod interrupt;
 mod records;
 mod spec;
@@ -28,6 +29,8 @@ fn printable(text: &Bound<pyo3::types::PyString>) -> String {
 mod _native {
     #[pymodule_export]
     use super::counts::{Part, merge};
+    #[pymodule_export]
+    use super::guard::{Call, Guard};
     #[pymodule_export]
     use super::spec::{Spec, read_spec};
     #[pymodule_export]

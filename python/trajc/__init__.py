@@ -10,6 +10,7 @@ from trajc._assertions import Assertions, Called
 from trajc._diff import CaseDiff, Diff, diff
 from trajc._errors import SpecError, TraceError, TrajcError, TrajcWarning
 from trajc._evaluation import trajectory_eval
+from trajc._guard import Decision, Guard, Objection
 from trajc._report import AssertionSummary, Report, render_text
 from trajc._spec import Spec
 from trajc._summary import RuleSummary, Spread, Summary
@@ -23,8 +24,11 @@ __all__ = [
     "Assertions",
     "Called",
     "CaseDiff",
+    "Decision",
     "Diff",
+    "Guard",
     "Message",
+    "Objection",
     "Report",
     "RuleResult",
     "RuleSummary",

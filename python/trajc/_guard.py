@@ -1,0 +1,107 @@
+"""Judges each call before it runs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from trajc import _native
+from trajc._spec import Spec, as_spec
+from trajc._trajectory import Message, Span, Step, Trajectory, encode
+
+
+@dataclass(frozen=True, kw_only=True)
+class Objection:
+    """One rule's case against a call or a run. It prints as text for an agent to read."""
+
+    rule: str
+    reason: str
+    advice: str | None
+    """The rule's `else` text."""
+    remedy: str | None
+    """What would make the call acceptable, or pay what is owed."""
+    warn: bool
+    """Whether it is a `warn` rule, or one with a threshold under 100%."""
+
+    def __str__(self) -> str:
+        notes = (("advice", self.advice), ("remedy", self.remedy))
+        lines = [
+            f"{self.rule}: {self.reason}",
+            *(f"  {key}: {text}" for key, text in notes if text),
+        ]
+        return "\n".join(map(_native.printable, lines))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    """It is true if the call may run, and prints as its objections."""
+
+    allowed: bool
+    denials: tuple[Objection, ...]
+    warnings: tuple[Objection, ...]
+    _guard: "Guard" = field(repr=False, compare=False)
+    _call: _native.Call | None = field(repr=False, compare=False)
+
+    def __bool__(self) -> bool:
+        return self.allowed
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.denials or self.warnings)) or "allowed"
+
+
+class Guard:
+    """Stops a bad call before it runs. One guard follows one run, and threads can share it."""
+
+    def __init__(self, spec: Spec | str) -> None:
+        self._guard = _native.Guard(as_spec(spec)._compiled)
+
+    def ask(self, tool: str | Step, args: Any = None) -> Decision:
+        """Denies a call that would break a rule whatever its outcome. An allowed one joins the run."""
+        if not isinstance(tool, str) and (not isinstance(tool, Step) or args is not None):
+            raise TypeError("ask takes a tool's name and its arguments, or a Step alone")
+        step = Step(tool, args) if isinstance(tool, str) else tool
+        call, denials, warnings = self._guard.ask(encode(Trajectory([step])))
+        return Decision(
+            allowed=call is not None,
+            denials=_objections(denials),
+            warnings=_objections(warnings),
+            _guard=self,
+            _call=call,
+        )
+
+    def record(
+        self,
+        decision: Decision,
+        result: Any = None,
+        *,
+        status: Literal["ok", "error"] | None,
+        code: int | str | None = None,
+        message: str | None = None,
+        duration: float | None = None,
+    ) -> tuple[Objection, ...]:
+        """Records how an allowed call ended, and returns the rules that are newly broken.
+
+        Calls may end in any order. A `status` of `None` leaves it to the spec's `error when`.
+        """
+        if decision._guard is not self or decision._call is None:
+            raise ValueError("this guard did not allow that call, so it has no outcome to record")
+        outcome = Step(
+            "outcome", result=result, status=status, code=code, message=message, duration=duration
+        )
+        return _objections(self._guard.record(decision._call, encode(Trajectory([outcome]))))
+
+    def observe(self, event: Message | Span | Step) -> tuple[Objection, ...]:
+        """Adds what happened without being asked about, and returns the rules newly broken."""
+        return _objections(self._guard.observe(encode(Trajectory([event]))))
+
+    def owed(self) -> tuple[Objection, ...]:
+        """The rules that are not broken, but would fail if the run ended now."""
+        return _objections(self._guard.owed())
+
+    @property
+    def trajectory(self) -> Trajectory:
+        """A copy of the run so far."""
+        return Trajectory.read(self._guard.run())
+
+
+def _objections(records: Iterable[dict[str, Any]]) -> tuple[Objection, ...]:
+    return tuple(Objection(**record) for record in records)
