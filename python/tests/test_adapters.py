@@ -180,3 +180,14 @@ def test_nothing_is_not_a_run(adapter):
 def test_a_claude_stream_that_ended_before_any_message_is_not_a_run():
     with pytest.raises(TraceError):
         claude_agent_sdk.to_trajectory([claude.SystemMessage("init", {})])
+
+
+def test_a_long_claude_stream_is_one_run():
+    messages = [claude.SystemMessage("status", {})] * 50
+    for index in map(str, range(300)):
+        messages += [
+            claude.AssistantMessage([claude.ToolUseBlock(index, "Read", {})], "small"),
+            claude.UserMessage([claude.ToolResultBlock(index, "text " * 1000)]),
+            claude.SystemMessage("status", {}),
+        ]
+    assert outline(claude_agent_sdk.to_trajectory(messages)) == [("Read", "ok")] * 300

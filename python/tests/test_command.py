@@ -47,3 +47,10 @@ def test_importing_needs_no_other_package():
     script = "import sys; old = set(sys.modules); import trajc; print(*set(sys.modules) - old)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {name.split(".")[0] for name in loaded} - sys.stdlib_module_names == {"trajc"}
+
+
+def test_hook_settings_name_the_command_and_not_python(executable):
+    arguments = ["guard", "hook", "-e", "never a", "--print-settings"]
+    for program in ([executable], [sys.executable, "-m", "trajc"]):
+        printed = subprocess.check_output([*program, *arguments], text=True, env={"PATH": ""})
+        assert f"{executable} guard hook" in printed

@@ -55,7 +55,7 @@ class Guard:
         self._guard = _native.Guard(as_spec(spec)._compiled)
 
     def ask(self, tool: str | Step, args: Any = None) -> Decision:
-        """Denies a call that would break a rule whatever its outcome. An allowed one joins the run."""
+        """Denies a call that breaks a rule whatever its outcome. An allowed one joins the run."""
         if not isinstance(tool, str) and (not isinstance(tool, Step) or args is not None):
             raise TypeError("ask takes a tool's name and its arguments, or a Step alone")
         step = Step(tool, args) if isinstance(tool, str) else tool
