@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use super::outputs::cannot_write;
 use super::{Error, Exit, terminal};
+use crate::limits;
 use crate::report::style::{BAD, BOLD, GOOD, NOTE, PLAIN, paint};
-use crate::{limits, syntax};
+use crate::syntax;
 
 /// Format specs in place, keeping their comments.
 #[derive(clap::Args)]
