@@ -36,7 +36,10 @@ def session_events(calls: int) -> Iterator[dict[str, Any]]:
         ][number % 4]
         call = {"tool_use_id": f"call_{number}", "tool_name": tool, "tool_input": arguments}
         yield call | {"hook_event_name": "PreToolUse"}
-        yield call | {"hook_event_name": "PostToolUse", "tool_response": "some text\n" * (size // 10)}
+        yield call | {
+            "hook_event_name": "PostToolUse",
+            "tool_response": "some text\n" * (size // 10),
+        }
 
 
 def airline_lines(traces: Path) -> tuple[list[str], bool]:

@@ -157,7 +157,14 @@ def start_up() -> None:
 def hook() -> None:
     state = SCRATCH / "state"
     shutil.rmtree(state, ignore_errors=True)
-    command: Command = [TRAJC, "guard", "hook", ROOT / "examples/coding/coding.traj", "--state", state]
+    command: Command = [
+        TRAJC,
+        "guard",
+        "hook",
+        ROOT / "examples/coding/coding.traj",
+        "--state",
+        state,
+    ]
 
     def send(event: dict[str, object]) -> bytes:
         text = json.dumps(event | {"session_id": "bench"}).encode()
@@ -175,7 +182,9 @@ def hook() -> None:
         for _ in range(50):
             os.truncate(journal, len(history))
             start = time.perf_counter()
-            reply = send({"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments})
+            reply = send(
+                {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
+            )
             times.append(time.perf_counter() - start)
             if bool(reply) != (verb == "denies"):
                 sys.exit(f"the hook gave the wrong answer: {reply!r}")
