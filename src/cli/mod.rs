@@ -5,7 +5,7 @@ mod checking;
 mod child;
 mod compare;
 mod completions;
-mod diff;
+pub(crate) mod diff;
 mod explain;
 mod fmt;
 mod guard;
@@ -13,12 +13,12 @@ mod infer;
 mod inputs;
 mod lint;
 mod outputs;
-mod pipeline;
+pub(crate) mod pipeline;
 mod progress;
 mod run;
-mod scan;
+pub(crate) mod scan;
 mod show;
-mod spec_file;
+pub(crate) mod spec_file;
 mod terminal;
 
 use std::ffi::OsString;
@@ -64,7 +64,7 @@ enum TextOrJson {
 
 /// The exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Exit {
+pub(crate) enum Exit {
     Success,
     Failed,
     Regression,
@@ -90,7 +90,7 @@ impl Exit {
 
 /// Why the job could not be done.
 #[derive(Debug)]
-enum Error {
+pub(crate) enum Error {
     Spec(CompileError),
     Other { message: String, hint: Option<String> },
 }
