@@ -310,13 +310,7 @@ fn each_run(text: &[u8], sink: &mut dyn FnMut(Result<Found, ReadError>)) {
 }
 
 fn describe(error: Error) -> String {
-    match error {
-        Error::Spec(error) => error.to_string(),
-        Error::Other { message, hint: None } => printable(&message),
-        Error::Other { message, hint: Some(hint) } => {
-            printable(&format!("{message}; {}", in_python_terms(&hint)))
-        }
-    }
+    in_python_terms(&error.to_string())
 }
 
 fn in_python_terms(advice: &str) -> String {

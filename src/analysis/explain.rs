@@ -44,7 +44,8 @@ impl Explanation {
     }
 
     /// The states of its minimal complete automaton, with the dead one; under `per`, for each key.
-    /// A rule with a part about data or facts has none.
+    /// A rule with a part about data or facts has none. A later release may find fewer, by relating
+    /// conditions.
     pub fn states(&self) -> Option<u64> {
         self.states
     }

@@ -112,10 +112,7 @@ pub fn lint(program: &Arc<Program>) -> Lint {
     let all = (0..program.rules.len()).map(|rule| Claim::holds(0, rule));
     let telling: Vec<Claim> = all.filter(|&claim| !linter.is_always_true(claim)).collect();
     // A rule that some runs may break cannot be relied on in a proof.
-    let is_firm = |claim: &Claim| {
-        !program.rules[claim.rule].warn
-            && program.rules[claim.rule].threshold.is_none_or(|share| share == 1.0)
-    };
+    let is_firm = |claim: &Claim| !program.rules[claim.rule].only_warns();
     let firm: Vec<Claim> = telling.iter().copied().filter(is_firm).collect();
     for &claim in telling.iter().filter(|claim| !is_firm(claim)) {
         linter.contradictions(vec![claim]);

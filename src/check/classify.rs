@@ -7,55 +7,21 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::class::Class;
 use super::coverage::Coverage;
-use super::lanes::{Lanes, Move};
+use super::lanes::Lanes;
 use super::predicate::holds;
 use super::view::View;
 use crate::automaton::Letter;
-use crate::compile::{Atom, MatcherId, Program, TestId, Want};
+use crate::compile::{Atom, Program, TestId, Want};
 use crate::formula::Formula;
-use crate::run::{Event, EventKind, Status};
+use crate::run::{EventKind, Status};
 
 /// Logs with an id in every tool's name would otherwise make the tables grow without end.
 const MOST_REMEMBERED: usize = 20_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ClassId(u32);
-
-#[derive(Debug)]
-pub struct Class {
-    pub status: Status,
-    /// Which of the program's matchers it satisfies.
-    pub matched: FixedBitSet,
-    /// Its letter in each rule's alphabet.
-    pub letters: Vec<Letter>,
-    pub moves: Vec<Move>,
-    /// The probes that are about such events.
-    pub probes: Vec<usize>,
-}
-
-impl Class {
-    /// For an event that has not happened, and that one rule's tracker is to be shown.
-    pub fn supposed(matched: FixedBitSet) -> Self {
-        let (status, letters, moves, probes) = Default::default();
-        Self { status, matched, letters, moves, probes }
-    }
-
-    pub fn is(&self, matcher: MatcherId) -> bool {
-        self.matched[matcher.0]
-    }
-}
-
-/// The event in hand.
-pub struct Seen<'s> {
-    /// The run so far, in which it has this index.
-    pub events: &'s [Event<'s>],
-    pub index: usize,
-    pub view: &'s View<'s>,
-    pub class: &'s Class,
-    /// It is a call that could still end in any way.
-    pub is_outcome_open: bool,
-}
 
 /// What the spec sees of an event's kind and name, and its shape for each status.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::classify::Class;
+use super::class::Class;
 use super::view::{Fields, Value, View};
 use crate::compile::{Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name};
 use crate::diagnostic::{Diagnostic, Fault};

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use super::classify::Class;
+use super::class::Class;
 use super::view::{Fields, Value, View};
 use crate::compile::{Field, Per};
 use crate::json::Kind;

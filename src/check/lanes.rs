@@ -3,7 +3,8 @@
 
 use foldhash::HashMap;
 
-use super::Failure;
+use super::class::Move;
+use super::outcome::Failure;
 use crate::automaton::{Dfa, Letter, Machine, START, State};
 use crate::compile::{Leaf, Program, Rule};
 use crate::formula::Formula;
@@ -28,12 +29,6 @@ struct Lane {
     dead: State,
     /// The last event that found it alive. If it is dead now, that is the witness.
     last_alive: u32,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Move {
-    lane: u32,
-    column: u32,
 }
 
 /// The rule's table, if stepping it by each event's letter is all that the rule needs.

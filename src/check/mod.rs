@@ -1,6 +1,7 @@
 //! One pass over a run: each event is classified once, and then every rule takes one step.
 
 mod blame;
+mod class;
 mod classify;
 mod cohorts;
 mod coverage;
@@ -8,6 +9,7 @@ mod data;
 mod keys;
 mod lanes;
 mod live;
+mod outcome;
 mod predicate;
 mod progress;
 mod tracker;
@@ -18,14 +20,15 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use self::classify::{Class, ClassId, Classifier};
+use self::class::{Class, Seen};
+use self::classify::{ClassId, Classifier};
 pub use self::coverage::Coverage;
 pub use self::data::stands_in;
-use self::keys::Key;
 use self::lanes::Lanes;
 pub use self::live::{Breach, Live};
+use self::outcome::Failure;
+pub use self::outcome::Outcome;
 pub use self::predicate::{accepts, passes_test};
-use self::progress::Seen;
 use self::tracker::Tracker;
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use self::view::View;
@@ -47,20 +50,6 @@ pub struct Checker {
     matched: FixedBitSet,
     outcomes: Vec<Outcome>,
     coverage: Coverage,
-}
-
-/// How one rule fared in one run.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Outcome {
-    pub passed: bool,
-    pub triggered: bool,
-}
-
-/// Where a rule failed: at an event or at the end, and under `per` in which group.
-#[derive(Clone, Debug)]
-struct Failure {
-    event: Option<usize>,
-    key: Option<Key>,
 }
 
 impl Checker {

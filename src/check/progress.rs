@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-pub use super::classify::Seen;
+use super::class::Seen;
 use super::data::Memory;
 use super::predicate::holds;
 use crate::automaton::{Letter, START, State};

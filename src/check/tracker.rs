@@ -2,11 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::classify::Seen;
+use super::class::Seen;
 use super::cohorts::Cohorts;
 use super::keys::{Key, keys_of};
+use super::outcome::{Failure, Outcome};
 use super::progress::{Progress, is_doomed};
-use super::{Failure, Outcome};
 use crate::automaton::Letter;
 use crate::compile::{DataRule, Leaf, Per, Program, Rule, Trigger};
 use crate::run::Run;

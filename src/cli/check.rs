@@ -25,8 +25,9 @@ const EXAMPLES: &str = "Examples:\n  trajc check refund.traj runs.jsonl\n  \
     agent | trajc check -e 'lookup < refund' --threshold 0.9 -";
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
+    let outputs = arguments.checking.outputs(&arguments.paths)?;
     let (spec, traces) = spec_file::split(&arguments.checking.rules, &arguments.paths)?;
-    let checking = Checking::new(&spec, &arguments.checking, &arguments.paths)?;
+    let checking = Checking::new(&spec, &arguments.checking, outputs)?;
     let scanned = scan::scan(traces, arguments.reading, &checking)?;
     checking.finish(&scanned.workers, scanned.skipped)
 }

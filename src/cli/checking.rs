@@ -39,7 +39,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
-enum Report {
+pub enum Report {
     #[default]
     Text,
     Json,
@@ -48,6 +48,14 @@ enum Report {
     Github,
     Markdown,
     Html,
+}
+
+impl Options {
+    /// No report may overwrite one of `inputs`.
+    pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs<Report>, Error> {
+        let inputs: Vec<PathBuf> = inputs.iter().chain(&self.tools).cloned().collect();
+        Outputs::create(self.format, &self.output, &inputs)
+    }
 }
 
 fn share(text: &str) -> Result<f64, String> {
@@ -68,11 +76,12 @@ pub struct Checking<'c> {
 }
 
 impl<'c> Checking<'c> {
-    /// No report may overwrite one of `inputs`.
-    pub fn new(spec: &'c Spec, options: &'c Options, inputs: &[PathBuf]) -> Result<Self, Error> {
-        let inputs: Vec<PathBuf> = inputs.iter().chain(&options.tools).cloned().collect();
-        let (outputs, rules) =
-            (Outputs::create(options.format, &options.output, &inputs)?, spec.program.rules.len());
+    pub fn new(
+        spec: &'c Spec,
+        options: &'c Options,
+        outputs: Outputs<Report>,
+    ) -> Result<Self, Error> {
+        let rules = spec.program.rules.len();
         let findings = spec_file::check_tools(spec, options.tools.as_deref())?;
         if !findings.is_empty() {
             terminal::diagnose(

@@ -112,11 +112,6 @@ impl Consumer for Collector<'_> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let has_spec = arguments.spec.is_some() || !arguments.rules.is_empty();
-    let spec = has_spec
-        .then(|| spec_file::split(&arguments.rules, arguments.spec.as_slice()))
-        .transpose()?
-        .map(|(spec, _)| spec);
     let inputs = [&arguments.baseline, &arguments.candidate].into_iter().chain(&arguments.spec);
     let (mut format, mut files) = (arguments.format, arguments.output.clone());
     match &arguments.json {
@@ -124,6 +119,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         path => files.extend(path.clone().map(|path| (Report::Json, path))),
     }
     let outputs = Outputs::create(format, &files, &inputs.cloned().collect::<Vec<_>>())?;
+    let has_spec = arguments.spec.is_some() || !arguments.rules.is_empty();
+    let spec = has_spec
+        .then(|| spec_file::split(&arguments.rules, arguments.spec.as_slice()))
+        .transpose()?
+        .map(|(spec, _)| spec);
 
     let read = |path: &PathBuf, examples| {
         let collector = Collector { spec: spec.as_ref(), examples, side: Mutex::default() };
@@ -165,7 +165,14 @@ pub fn vet(diff: &Diff, has_spec: bool) -> Result<Option<&'static str>, Error> {
     }
     let is_graded =
         diff.entries.iter().any(|entry| entry.baseline_grade.and(entry.candidate_grade).is_some());
-    Ok((!has_spec && !is_graded).then_some(
-        "no case is graded on both sides, so without `--spec` nothing can count as a regression",
-    ))
+    let has_steps = diff.entries.iter().any(|entry| !entry.candidate_tool_sequence.is_empty());
+    Ok(match has_spec {
+        false if !is_graded => Some(
+            "no case is graded on both sides, so without `--spec` nothing can count as a regression",
+        ),
+        true if !has_steps => Some(
+            "the candidate's runs have no steps, so no rule about tools can be put to the test",
+        ),
+        _ => None,
+    })
 }

@@ -6,6 +6,7 @@ mod child;
 mod compare;
 mod completions;
 pub(crate) mod diff;
+mod ending;
 mod explain;
 mod fmt;
 mod guard;
@@ -25,7 +26,8 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::CompileError;
+pub(crate) use self::ending::Error;
+use self::ending::Exit;
 
 /// Check what AI agents do on the way to their answers.
 #[derive(Parser)]
@@ -60,49 +62,6 @@ enum TextOrJson {
     #[default]
     Text,
     Json,
-}
-
-/// The exit statuses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Exit {
-    Success,
-    Failed,
-    Regression,
-    Unable,
-    Interrupted,
-    /// That of the server behind a proxy.
-    Inherited(u8),
-}
-
-impl Exit {
-    fn code(self) -> u8 {
-        match self {
-            Self::Success => 0,
-            Self::Failed => 1,
-            Self::Regression => 2,
-            Self::Unable => 3,
-            // What a shell reports for Ctrl-C.
-            Self::Interrupted => 130,
-            Self::Inherited(code) => code,
-        }
-    }
-}
-
-/// Why the job could not be done.
-#[derive(Debug)]
-pub(crate) enum Error {
-    Spec(CompileError),
-    Other { message: String, hint: Option<String> },
-}
-
-impl Error {
-    fn new(message: impl Into<String>) -> Self {
-        Self::Other { message: message.into(), hint: None }
-    }
-
-    fn hinted(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self::Other { message: message.into(), hint: Some(hint.into()) }
-    }
 }
 
 /// Runs the command, and returns its exit status.

@@ -70,10 +70,11 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let (spec, _) = spec_file::split(&arguments.checking.rules, arguments.spec.as_slice())?;
     let saved = Saved::open(arguments)?;
     let in_use: Vec<PathBuf> = arguments.spec.iter().chain(&arguments.save).cloned().collect();
-    let checking = Checking::new(&spec, &arguments.checking, &in_use)?;
+    let outputs = arguments.checking.outputs(&in_use)?;
+    let (spec, _) = spec_file::split(&arguments.checking.rules, arguments.spec.as_slice())?;
+    let checking = Checking::new(&spec, &arguments.checking, outputs)?;
     child::listen_for_stop()?;
 
     let progress = Progress::of_trials(arguments.trials.get(), checking.prints());

@@ -64,14 +64,3 @@ pub fn report(error: &Error) {
         }
     }
 }
-
-/// What [`report`] prints, without colours.
-pub fn plain(error: &Error) -> String {
-    match error {
-        Error::Spec(error) => error.to_string(),
-        Error::Other { message, hint: None } => printable(message).into_owned(),
-        Error::Other { message, hint: Some(hint) } => {
-            format!("{}; {}", printable(message), printable(hint))
-        }
-    }
-}

@@ -197,6 +197,13 @@ impl Program {
     }
 }
 
+impl Rule {
+    /// Whether one run may break it. A threshold is about many.
+    pub fn only_warns(&self) -> bool {
+        self.warn || self.threshold.is_some_and(|threshold| threshold < 1.0)
+    }
+}
+
 impl Part {
     pub fn new(kind: PartKind, span: Span) -> Self {
         Self { kind, span, machine: None }

@@ -72,7 +72,7 @@ impl Objection {
             reason: breach.witness.reason,
             advice: rule.advice.clone(),
             remedy: breach.remedy,
-            is_warning: super::only_warns(rule),
+            is_warning: rule.only_warns(),
         }
     }
 

@@ -145,15 +145,10 @@ impl Guard {
                     let breach = self.live.breach(index);
                     self.news.extend(breach.map(|it| Objection::new(rule, index, it).too_late()));
                 }
-                if only_warns(rule) || !self.live.excuse(index, event) {
+                if rule.only_warns() || !self.live.excuse(index, event) {
                     break;
                 }
             }
         }
     }
-}
-
-/// A threshold is about many runs, so no one call can fall short of it.
-pub fn only_warns(rule: &Rule) -> bool {
-    rule.warn || rule.threshold.is_some_and(|threshold| threshold < 1.0)
 }

@@ -162,3 +162,10 @@ fn too_few_runs_are_said_to_be() {
         diff(&trials(&[9; 40], 10), &trials(&[9; 40], 10), &[]).stdout.contains("within noise")
     );
 }
+
+#[test]
+fn rules_on_runs_with_no_steps_draw_a_warning() {
+    let files = folder(&[("t", br#"{"case_id": "c", "trajectory": []}"#)]);
+    let output = trajc_in(files.path(), &["diff", "t", "t", "-e", "never a"], "");
+    assert!(output.stderr.contains("have no steps"), "{output}");
+}

@@ -88,6 +88,12 @@ fn all_but_a_denied_call_passes_byte_for_byte() {
     let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28"});
     let reply = proxy.denies(request(2, "tools/call", json!({"name": "rm", "_meta": meta})));
     assert_eq!(reply["result"]["resultType"], "complete");
+    for odd in [
+        r#"{"id": 3, "method": "tools/call", "params": {"name": "ls", "name": "rm"}}"#,
+        r#"{"id": 3, "m\u0065thod": "tools\/call", "params": {"name": "rm"}}"#,
+    ] {
+        assert!(proxy.exchange(odd).contains("isError"), "{odd}");
+    }
     let lenient = r#"{"id": 3, "method": "tools/call", "params": {"name": "rm",}}"#;
     assert!(proxy.exchange(lenient).contains("-32700"));
     assert!(proxy.finish().contains("denied a call: never rm"));

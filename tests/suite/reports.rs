@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{folder, root, trajc, trajc_in};
+use crate::support::{folder, read, root, trajc, trajc_in};
 
 const FORMATS: [&str; 7] = ["text", "json", "jsonl", "junit", "github", "markdown", "html"];
 pub const HOSTILE: &str = "</script></pre><img src=x onerror=alert(1)>]]>&\u{1b}[2J\u{9b}\0\u{ffff}\r\n::error::x ::error::y ##[error]z |`[a](b)%0A";
@@ -144,4 +144,16 @@ fn a_report_never_overwrites_the_input() {
             .iter()
             .all(|name| std::fs::read(folder.path().join(name)).unwrap() == b"[\"a\"]")
     );
+}
+
+#[test]
+fn a_broken_spec_leaves_no_earlier_report_behind() {
+    let commands: [&[&str]; 3] = [&["check", "t"], &["diff", "t", "t"], &["run", "--", "true"]];
+    for command in commands {
+        let files = folder(&[("t", b"[\"a\"]"), ("old.md", b"PASS")]);
+        let flags = ["-e", "nevr a", "-o", "markdown=old.md"];
+        let output = trajc_in(files.path(), &[&command[..1], &flags, &command[1..]].concat(), "");
+        output.assert_refused(&["never"]);
+        assert_eq!(read(files.path().join("old.md")), "", "{command:?}");
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::nearest::nearest;
 use super::{Blame, Reason, Stretch, shown};
-use crate::check::classify::Seen;
+use crate::check::class::Seen;
 use crate::check::data::{Breach, Memory, identity, stands_in};
 use crate::check::view::Fields;
 use crate::compile::{DataRule, Field, MatcherId, Part, Sameness, Test, TestId};

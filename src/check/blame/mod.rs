@@ -11,7 +11,8 @@ mod order;
 mod remedy;
 mod scopes;
 
-use super::classify::{Class, decide};
+use super::class::Class;
+use super::classify::decide;
 use super::keys::{Key, keys_of};
 use super::verdict::{Related, Witness};
 use super::view::View;

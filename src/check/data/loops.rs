@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use super::calls::Calls;
-use crate::check::classify::Seen;
+use crate::check::class::Seen;
 use crate::check::view::View;
 use crate::compile::{Field, Root};
 use crate::limits::LOOP_BLOCK;

@@ -12,7 +12,7 @@ use self::loops::Loops;
 use self::repeats::Repeats;
 use self::sources::Sources;
 pub use self::sources::{stands_in, words};
-use super::classify::Seen;
+use super::class::Seen;
 use super::view::{Fields, Value};
 use crate::compile::{DataRule, Field, Sameness};
 use crate::json::Kind;

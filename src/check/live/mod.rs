@@ -9,9 +9,8 @@ use fixedbitset::FixedBitSet;
 
 use self::outcomes::possible_matches;
 use self::watch::Watch;
-use super::classify::Class;
+use super::class::{Class, Seen};
 use super::keys::is_settled;
-use super::progress::Seen;
 use super::view::{Fields, View};
 use super::{Checker, Failure, Witness, blame};
 use crate::compile::Program;

@@ -3,7 +3,7 @@
 //! A tracker cannot step backwards. After a change to what it has read, it starts again from a
 //! checkpoint.
 
-use crate::check::progress::Seen;
+use crate::check::class::Seen;
 use crate::check::tracker::Tracker;
 use crate::check::view::View;
 use crate::check::{Checker, Failure};

@@ -2,7 +2,7 @@
 
 use crate::cli::terminal;
 use crate::compile::{Fact, Field, Program, Root, Rule};
-use crate::guard::{Guard, only_warns};
+use crate::guard::Guard;
 use crate::run::EventKind::{self, Assistant, Span, User};
 use crate::spec::Spec;
 
@@ -58,7 +58,7 @@ impl Host {
             _ if self == Self::Proxy && rule.has_obligations() => {
                 "it can deny calls, but not make the agent meet an obligation"
             }
-            _ if rule.breaks_only_afterwards(program) && !only_warns(rule) => {
+            _ if rule.breaks_only_afterwards(program) && !rule.only_warns() => {
                 "only an outcome or a message breaks it, so it is reported and denies nothing"
             }
             _ => return None,

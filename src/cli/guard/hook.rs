@@ -118,14 +118,13 @@ fn answer(
 
 fn unable(error: &Error, moment: Moment, leniency: Leniency) -> Reply {
     terminal::report(error);
-    let cause = terminal::plain(error);
     match moment {
         Moment::BeforeCall if leniency.fails_closed() => Reply::Deny(format!(
-            "trajc denied this call because its guard cannot run. Tell the user:\n{cause}"
+            "trajc denied this call because its guard cannot run. Tell the user:\n{error}"
         )),
         // Once a turn is enough to keep a dead guard from going unnoticed.
         Moment::Prompt | Moment::Stop => {
-            Reply::Notice(format!("The trajc guard cannot run:\n{cause}"))
+            Reply::Notice(format!("The trajc guard cannot run:\n{error}"))
         }
         _ => Reply::Silence,
     }

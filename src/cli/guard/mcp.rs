@@ -88,9 +88,11 @@ impl Conversation {
         }
     }
 
-    /// Notes one message from the client, and returns what forbids it.
+    /// Notes one message from the client, and returns what forbids it. Its keys are read as the
+    /// server will read them: with escapes decoded, and the last of two alike.
     fn request(&mut self, message: Node) -> Vec<Objection> {
-        let (Some(method), params) = (message.str("method"), message.get("params")) else {
+        let (method, params) = (message.member("method"), message.member("params"));
+        let Some(method) = method.and_then(Node::as_str) else {
             return Vec::new();
         };
         let task = || self.tasks.get(&*params?.str("taskId")?).cloned();
@@ -103,7 +105,7 @@ impl Conversation {
             ("tasks/get", _) => task().map(Request::Poll),
             _ => None,
         };
-        if let Some(id) = message.get("id").map(canonical) {
+        if let Some(id) = message.member("id").map(canonical) {
             self.requests.remove(&id);
             self.requests.extend(request.map(|request| (id, request)));
         }
@@ -112,8 +114,8 @@ impl Conversation {
 
     /// A request with no name is the server's to refuse.
     fn call(&mut self, params: Node) -> Result<Option<Call>, Vec<Objection>> {
-        let Some(name) = params.str("name") else { return Ok(None) };
-        let args = params.get("arguments");
+        let Some(name) = params.member("name").and_then(Node::as_str) else { return Ok(None) };
+        let args = params.member("arguments").filter(|args| !args.is(Kind::Null));
         let identity = format!("{name}\0{}", args.map_or_else(|| "{}".to_owned(), canonical));
         let state = params.get("requestState").map(canonical);
         if state.is_some() || params.has("inputResponses") {
@@ -205,7 +207,7 @@ fn refusal<'a>(request: Node<'_, 'a>, denials: &[Objection]) -> Option<Json<'a>>
     if request.at(&["params", "_meta", VERSION_KEY]).is_some() {
         result["resultType"] = "complete".into();
     }
-    let id = request.get("id")?.json();
+    let id = request.member("id")?.json();
     Some(Json::object([
         ("jsonrpc", Json::string("2.0")),
         ("id", id),

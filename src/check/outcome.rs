@@ -1,0 +1,17 @@
+//! What the pass keeps of a rule's result.
+
+use super::keys::Key;
+
+/// How one rule fared in one run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcome {
+    pub passed: bool,
+    pub triggered: bool,
+}
+
+/// Where a rule failed: at an event or at the end, and under `per` in which group.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub event: Option<usize>,
+    pub key: Option<Key>,
+}

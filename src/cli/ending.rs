@@ -1,0 +1,62 @@
+//! How a command ends: with a status, or with an error.
+
+use std::fmt;
+
+use crate::diagnostic::CompileError;
+use crate::text::printable;
+
+/// The exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Success,
+    Failed,
+    Regression,
+    Unable,
+    Interrupted,
+    /// That of the server behind a proxy.
+    Inherited(u8),
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Success => 0,
+            Self::Failed => 1,
+            Self::Regression => 2,
+            Self::Unable => 3,
+            // What a shell reports for Ctrl-C.
+            Self::Interrupted => 130,
+            Self::Inherited(code) => code,
+        }
+    }
+}
+
+/// Why the job could not be done.
+#[derive(Debug)]
+pub enum Error {
+    Spec(CompileError),
+    Other { message: String, hint: Option<String> },
+}
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self::Other { message: message.into(), hint: None }
+    }
+
+    pub fn hinted(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Other { message: message.into(), hint: Some(hint.into()) }
+    }
+}
+
+/// For a reader that is not a terminal.
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Spec(error) => error.fmt(f),
+            Self::Other { message, hint } => {
+                f.write_str(&printable(message))?;
+                hint.iter().try_for_each(|hint| write!(f, "; {}", printable(hint)))
+            }
+        }
+    }
+}
