@@ -116,7 +116,10 @@ impl<'v> View<'v> {
                 self.text().is_some_and(|text| end(Value::Text(text), field, visit))
             }
             Some(json) => {
-                let document = self.result.get_or_init(|| json.parse_through_string());
+                // Undoing escapes is slow, and another rule may need the text too.
+                let text = || self.text.get_or_init(|| json.text()).clone();
+                let inner = || json.is_string().then(|| Document::parse(text())).flatten();
+                let document = self.result.get_or_init(|| inner().unwrap_or_else(|| json.parse()));
                 walk(document.root(), &field.path, field, visit)
             }
             None => false,

@@ -85,6 +85,15 @@ impl<'a> Json<'a> {
         Json(compact.into())
     }
 
+    /// As [`Node::write_canonical`]. A string is valid already, and is not read a second time.
+    pub fn write_canonical(&self, out: &mut String) {
+        if self.is_string() {
+            write::write_string(&self.0, out);
+        } else {
+            self.parse().root().write_canonical(out);
+        }
+    }
+
     pub fn parse(&self) -> Document<'_> {
         // Only a value built in code can be nested too deeply. It is then read as text.
         Document::parse(self.raw().into()).unwrap_or_else(|| Document::string(&self.0))

@@ -54,7 +54,7 @@ fn separated<T>(items: impl Iterator<Item = T>, out: &mut String, write: impl Fn
     }
 }
 
-fn write_string(raw: &str, out: &mut String) {
+pub(super) fn write_string(raw: &str, out: &mut String) {
     // Every other escape is already the one that `quote` would choose.
     if raw.contains('\\') && (raw.contains("\\u") || raw.contains("\\/")) {
         out.push_str(&quote(&unquote(raw)));

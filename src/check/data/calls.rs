@@ -11,7 +11,7 @@ pub fn identity(view: &View, by: &[Field], out: &mut String) {
         let start = out.len();
         match &view.event.content {
             // A long result need not be decoded just to be encoded again.
-            Some(result) if field.is(Root::Result) => result.parse().root().write_canonical(out),
+            Some(result) if field.is(Root::Result) => result.write_canonical(out),
             _ if field.is(Root::Name) => out.push_str(&view.event.name),
             _ => view.each(field, |value| {
                 value.write_canonical(out);
