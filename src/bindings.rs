@@ -102,7 +102,8 @@ pub fn diff(sides: [&Traces; 2], spec: Option<&Spec>, manner: Manner) -> Result<
     let (candidate, checkers) = collect(sides[1], "candidate", Some(false))?;
     let diff = Diff::new(&baseline, &candidate, spec.map_or(&[], |spec| &spec.program.rules));
     warnings.extend(Checker::warnings(&checkers).iter().map(ToString::to_string));
-    warnings.extend(vet(&diff, spec.is_some()).map_err(describe)?.map(in_python_terms));
+    warnings
+        .extend(vet(&diff, spec.is_some()).map_err(describe)?.iter().map(|it| in_python_terms(it)));
     let text = plain(&report::diff::render(&diff)).to_string();
     Ok(Report { json: report::json::diff(&diff), text, warnings })
 }
@@ -168,9 +169,10 @@ impl Total {
             return Err(NO_RUN.to_owned());
         }
         let (program, mut warnings) = (&self.spec.program, self.notices);
-        warnings.extend(self.coverage.warnings(program).iter().map(ToString::to_string));
-        warnings.extend(self.tally.blind_spots.warnings().iter().map(|text| printable(text)));
-        let summary = Summary::new(self.tally, program, Gate { threshold, each_case });
+        let unseen = self.coverage.warnings(program);
+        let summary = Summary::new(self.tally, program, &unseen, Gate { threshold, each_case });
+        warnings.extend(unseen.iter().map(ToString::to_string));
+        warnings.extend(summary.warnings_about_runs().map(printable));
         let text = plain(&report::text::render(&summary)).to_string();
         Ok(Report { json: report::json::pretty(&summary), text, warnings })
     }

@@ -11,6 +11,7 @@ use crate::check::Checker;
 use crate::report;
 use crate::spec::Spec;
 use crate::summary::{Detail, Gate, Summary, Tally};
+use crate::text::plural;
 use crate::trace::Found;
 
 #[derive(clap::Args)]
@@ -36,6 +37,24 @@ pub struct Options {
     /// Keep arguments, results and messages out of every report
     #[arg(long)]
     pub redact: bool,
+    #[command(flatten)]
+    strictness: Strictness,
+}
+
+#[derive(clap::Args)]
+pub struct Strictness {
+    /// Exit with 3 on a warning that something went unchecked
+    #[arg(long)]
+    strict: bool,
+}
+
+impl Strictness {
+    pub fn allow(&self, warnings: usize) -> Result<(), Error> {
+        if self.strict && warnings > 0 {
+            return Err(Error::new(format!("{} under `--strict`", plural(warnings, "warning"))));
+        }
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -99,10 +118,12 @@ impl<'c> Checking<'c> {
     pub fn finish(self, checkers: &[Checker], skipped: usize) -> Result<Exit, Error> {
         let mut tally = self.total.into_inner().unwrap_or_else(PoisonError::into_inner);
         tally.skipped = skipped;
-        terminal::diagnose(&Checker::warnings(checkers));
-        tally.blind_spots.warnings().iter().for_each(|warning| terminal::warn(warning));
+        let unseen = Checker::warnings(checkers);
         let gate = Gate { threshold: self.options.threshold, each_case: self.options.each_case };
-        let summary = Summary::new(tally, &self.spec.program, gate);
+        let summary = Summary::new(tally, &self.spec.program, &unseen, gate);
+        terminal::diagnose(&unseen);
+        summary.warnings_about_runs().for_each(terminal::warn);
+        self.options.strictness.allow(summary.warnings.len())?;
         self.outputs.write(Report::Json, || report::json::pretty(&summary))?;
         self.outputs.write(Report::Junit, || report::junit::render(&summary))?;
         self.outputs.write(Report::Github, || report::github::render(&summary))?;

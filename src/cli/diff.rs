@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
+use super::checking::Strictness;
 use super::outputs::{Outputs, destination};
 use super::pipeline::lock;
 use super::scan::{self, Consumer};
@@ -40,6 +41,8 @@ pub struct Arguments {
     /// Keep arguments, results and messages out of every report
     #[arg(long)]
     redact: bool,
+    #[command(flatten)]
+    strictness: Strictness,
     #[command(flatten)]
     reading: scan::Reading,
 }
@@ -137,19 +140,23 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     };
     let (baseline, _) = read(&arguments.baseline, None)?;
     let (candidate, checkers) = read(&arguments.candidate, Some(arguments.redact))?;
-    terminal::diagnose(&Checker::warnings(&checkers));
+    let unseen = Checker::warnings(&checkers);
+    terminal::diagnose(&unseen);
 
     let diff =
         Diff::new(&baseline, &candidate, spec.as_ref().map_or(&[], |spec| &spec.program.rules));
-    vet(&diff, spec.is_some())?.into_iter().for_each(terminal::warn);
+    let warnings = vet(&diff, spec.is_some())?;
+    warnings.iter().for_each(|warning| terminal::warn(warning));
+    let of_spec = spec.as_ref().map_or(0, |spec| spec.program.warnings.len());
+    arguments.strictness.allow(of_spec + unseen.len() + warnings.len())?;
     outputs.write(Report::Json, || report::json::diff(&diff))?;
     outputs.write(Report::Markdown, || report::markdown::diff(&diff))?;
     outputs.write(Report::Text, || report::diff::render(&diff))?;
     Ok(if diff.has_regressed() { Exit::Regression } else { Exit::Success })
 }
 
-/// Refuses a diff that compared nothing, and warns of one that could not have failed.
-pub fn vet(diff: &Diff, has_spec: bool) -> Result<Option<&'static str>, Error> {
+/// Refuses a diff that compared nothing, and warns of what could not have failed.
+pub fn vet(diff: &Diff, has_spec: bool) -> Result<Vec<String>, Error> {
     if diff.entries.is_empty() {
         let first =
             |ids: &[&str]| crate::text::shorten(ids.first().unwrap_or(&""), 60).into_owned();
@@ -166,7 +173,7 @@ pub fn vet(diff: &Diff, has_spec: bool) -> Result<Option<&'static str>, Error> {
     let is_graded =
         diff.entries.iter().any(|entry| entry.baseline_grade.and(entry.candidate_grade).is_some());
     let has_steps = diff.entries.iter().any(|entry| !entry.candidate_tool_sequence.is_empty());
-    Ok(match has_spec {
+    let blind = match has_spec {
         false if !is_graded => Some(
             "no case is graded on both sides, so without `--spec` nothing can count as a regression",
         ),
@@ -174,5 +181,10 @@ pub fn vet(diff: &Diff, has_spec: bool) -> Result<Option<&'static str>, Error> {
             "the candidate's runs have no steps, so no rule about tools can be put to the test",
         ),
         _ => None,
-    })
+    };
+    let missing = Some(diff.only_in_baseline.len()).filter(|&cases| cases > 0).map(|cases| {
+        let all = crate::text::plural(cases + diff.entries.len(), "case");
+        format!("the candidate lacks {cases} of the baseline's {all}")
+    });
+    Ok(blind.map(str::to_owned).into_iter().chain(missing).collect())
 }

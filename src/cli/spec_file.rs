@@ -8,7 +8,7 @@ use crate::analysis::{Finding, ToolList};
 use crate::limits;
 use crate::spec::Spec;
 
-const ORDER: &str = "the spec comes first, then the traces: `trajc check rules.traj runs.jsonl`";
+const ORDER: &str = "the spec comes first, then the traces: `trajc check rules.traj runs.jsonl`; `trajc diff` compares runs";
 
 /// For a command that takes one spec and no trace.
 #[derive(clap::Args)]

@@ -47,9 +47,15 @@ impl Compiler {
         self.probe(&steps, Want::Value(fields.to_vec()), span);
         let mut tests = Vec::new();
         for command in commands {
-            let pattern = CommandPattern::new(&literals::string(command)?).map_err(|why| {
-                Fault::new(why, command.span.clone(), "no command can match this")
-            })?;
+            let (text, span) = (literals::string(command)?, || command.span.clone());
+            let pattern = CommandPattern::new(&text)
+                .map_err(|why| Fault::new(why, span(), "no command can match this"))?;
+            if text.split_whitespace().any(|word| word.contains('*') && !word.contains('\'')) {
+                let fault = Fault::new("`*` is no wildcard in `sh`", span(), "needs a literal `*`");
+                let hint = "leave it out, since a pattern allows other words; \
+                            to mean the character, put its word in single quotes";
+                self.program.warnings.push(fault.hint(hint));
+            }
             tests.push(Formula::Atom(Atom::Test(TestId(
                 self.program.tests.insert_full(Test::Shell(pattern)).0,
             ))));

@@ -10,6 +10,7 @@ use crate::formula::Formula;
 use crate::limits;
 use crate::run::{EventKind, Status};
 use crate::syntax::ast::{self, MatcherKind, Spanned, Text};
+use crate::syntax::rule_against;
 use crate::text::closest;
 
 fn name(text: &Text) -> Result<Name, Fault> {
@@ -126,6 +127,7 @@ impl Compiler {
         if !self.program.mentions.contains_key(&name) {
             self.count_glob(&name, &text.span)?;
             self.check_declared(&name, &text.span)?;
+            self.program.warnings.extend(unlikely_tool(text).filter(|_| self.declared.is_none()));
             self.program.mentions.insert(name.clone(), text.span.clone());
         }
         Ok(self.named(vec![name]))
@@ -187,6 +189,20 @@ impl Compiler {
         let fault = Fault::new(message, span.clone(), "unknown tool");
         Err(fault.hint("correct it, or add it to `tools`").suggest(closest(name.text(), known)))
     }
+}
+
+/// A name that is more likely a habit from elsewhere, and so would never match.
+fn unlikely_tool(text: &Text) -> Option<Fault> {
+    let hint = match rule_against(text.node) {
+        Some(rule) => format!("write `{rule}`, or quote the name if a tool has it"),
+        None if text.node.ends_with(")\"") => {
+            "for a command write `sh(\"git push\")`, and for an argument `Edit(file_path ~ /x/)`"
+                .into()
+        }
+        None => return None,
+    };
+    let message = format!("`{}` is taken for a tool's name", text.node.trim_matches('"'));
+    Some(Fault::new(message, text.span.clone(), "matches only a tool of this name").hint(hint))
 }
 
 /// Two globs share a name if their heads and their tails agree: the stars can absorb the rest.

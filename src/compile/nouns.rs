@@ -31,7 +31,14 @@ pub fn noun(matcher: &Matcher, program: &Program) -> String {
                 None => format!("{} where {conditions}", inner(matcher)),
             }
         }
-        MatcherKind::Either(options) => either(options.iter().map(|option| noun(option, program))),
+        MatcherKind::Either(options) => {
+            // "failed a or b" would read as if both had failed.
+            let has_status =
+                |it: &&Matcher| matches!(it.node, MatcherKind::Ok(_) | MatcherKind::Failed(_));
+            let mut options = Vec::from_iter(options);
+            options.sort_by_key(has_status);
+            either(options.into_iter().map(|option| noun(option, program)))
+        }
         MatcherKind::Except(base, others) => {
             format!("{} other than {}", inner(base), either(others.iter().map(inner)))
         }

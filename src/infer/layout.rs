@@ -48,7 +48,7 @@ fn header(evidence: &Evidence, findings: &[Finding]) -> String {
         let binding = findings.iter().filter(|finding| finding.score.broken == 0);
         binding.for_each(|finding| caught.union_with(&finding.score.caught));
         let (caught, failed) = (caught.count_ones(..), plural(evidence.failed.len(), "run"));
-        lines.push(format!("It catches {caught} of {failed} graded fail."));
+        lines.push(format!("It catches {caught} of {failed} graded fail, which it was fitted to."));
     }
     if evidence.unsampled > 0 {
         let runs = plural(evidence.unsampled, "more run");
@@ -72,7 +72,9 @@ fn header(evidence: &Evidence, findings: &[Finding]) -> String {
 fn tools(evidence: &Evidence) -> Option<String> {
     let mut names = evidence.tools.iter().map(|tool| name(tool)).peekable();
     names.peek()?;
-    let (mut text, mut column) = ("tools".to_owned(), "tools".len());
+    let opening =
+        "# Rules may name no other tool. That catches typos; add any that you need.\ntools";
+    let (mut text, mut column) = (opening.to_owned(), "tools".len());
     while let Some(name) = names.next() {
         let item = if names.peek().is_some() { format!(" {name},") } else { format!(" {name}\n") };
         let width = item.trim_end().chars().count();

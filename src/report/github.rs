@@ -2,7 +2,7 @@
 
 use super::style::plain;
 use super::{text, wording};
-use crate::summary::{RuleSummary, Summary};
+use crate::summary::{RuleSummary, Summary, Warning};
 use crate::text::{plural, printable, shorten};
 
 pub fn render(summary: &Summary) -> String {
@@ -10,14 +10,23 @@ pub fn render(summary: &Summary) -> String {
         summary.rules.iter().filter(|rule| !rule.ok).map(|rule| annotation(rule, summary));
     let (verdict, runs) = (wording::verdict(summary), plural(summary.runs, "run"));
     annotations
+        .chain(summary.warnings.iter().map(|it| warning(it, summary)))
         .chain([format!("trajc: {verdict}, {runs} checked against {}\n", printable(&summary.spec))])
         .collect()
 }
 
+fn warning(warning: &Warning, summary: &Summary) -> String {
+    let line = warning.line.map(|line| format!(",line={line}")).unwrap_or_default();
+    format!("::warning file={}{line}::{}\n", file(summary), data(&warning.message))
+}
+
+fn file(summary: &Summary) -> String {
+    property(summary.spec.trim_start_matches("./"))
+}
+
 fn annotation(rule: &RuleSummary, summary: &Summary) -> String {
     let level = if rule.warn { "warning" } else { "error" };
-    let (file, title) =
-        (property(summary.spec.trim_start_matches("./")), property(&shorten(&rule.rule, 200)));
+    let (file, title) = (file(summary), property(&shorten(&rule.rule, 200)));
     let story = text::story(rule).into_iter().map(|line| plain(&line));
     let message = [wording::outcome(rule)]
         .into_iter()

@@ -27,6 +27,10 @@ pub fn render(summary: &Summary) -> String {
             summary,
         ));
     }
+    if !summary.warnings.is_empty() {
+        let warnings = Vec::from_iter(summary.warnings.iter().map(|it| markup(&it.message)));
+        lines.push(format!("    <system-err>{}</system-err>", warnings.join("\n")));
+    }
     lines.extend(["  </testsuite>", "</testsuites>"].map(str::to_owned));
     join_lines(&lines)
 }

@@ -6,7 +6,7 @@ use super::style::{join_lines, plain};
 use super::wording::{self, markup};
 use super::{diff, text};
 use crate::diff::Diff;
-use crate::summary::{RuleSummary, Summary};
+use crate::summary::{RuleSummary, Summary, Warning};
 use crate::text::printable;
 
 pub fn check(summary: &Summary) -> String {
@@ -26,6 +26,8 @@ pub fn check(summary: &Summary) -> String {
     lines.extend([String::new()].into_iter().chain(
         wording::overview(summary).into_iter().map(|(name, text)| format!("- **{name}:** {text}")),
     ));
+    let warning = |it: &Warning| format!("- ⚠️ {}", trace_code(&it.message));
+    lines.extend(summary.warnings.iter().map(warning));
     for rule in summary.rules.iter().filter(|rule| !rule.ok) {
         lines.extend([String::new(), format!("### {}", spec_code(&rule.rule))]);
         lines.extend(block(&text::story(rule)));

@@ -22,6 +22,8 @@ pub use self::rates::{Rates, Z, wilson};
 use self::tally::RuleTally;
 pub use self::tally::{Detail, Tally, reasons_for_each};
 use crate::compile::{Program, Rule};
+use crate::diagnostic::Diagnostic;
+use crate::limits;
 
 /// What the command line says about passing.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +48,8 @@ pub struct Summary {
     pub steps: Spread,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<GradeSummary>,
+    /// Why a rule may have passed blind.
+    pub warnings: Vec<Warning>,
     #[serde(skip)]
     pub by_case: Cases,
 }
@@ -90,8 +94,29 @@ pub struct Reason {
     pub runs: u64,
 }
 
+#[derive(Debug, Serialize)]
+pub struct Warning {
+    pub message: String,
+    /// In the spec. A warning about the runs alone has none.
+    pub line: Option<usize>,
+}
+
 impl Summary {
-    pub fn new(tally: Tally, program: &Program, gate: Gate) -> Self {
+    /// `unseen` is what the spec reads that the runs never had.
+    pub fn new(tally: Tally, program: &Program, unseen: &[Diagnostic], gate: Gate) -> Self {
+        let of_spec = program.warnings.iter().take(limits::DIAGNOSTICS).map(|fault| Warning {
+            message: fault.message.clone(),
+            line: Some(program.source.line(fault.span.start)),
+        });
+        let unseen = unseen
+            .iter()
+            .map(|it| Warning { message: it.message().to_owned(), line: Some(it.line()) });
+        let mut of_runs = tally.blind_spots.warnings();
+        if of_runs.is_empty() && tally.rules.iter().all(|rule| rule.untriggered == tally.runs) {
+            of_runs.push("no run triggered any rule, so nothing was put to the test".to_owned());
+        }
+        let of_runs = of_runs.into_iter().map(|message| Warning { message, line: None });
+        let warnings = of_spec.chain(unseen).chain(of_runs).collect();
         let Tally { runs, cases, grade, .. } = tally;
         let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleTally))| {
             let (total, threshold) = (
@@ -141,8 +166,14 @@ impl Summary {
                 passed_but_broke_a_rule: tally.graded_pass_but_broke,
                 rates: Rates::new(grade, Measure::Grade, &cases),
             }),
+            warnings,
             by_case: cases,
         }
+    }
+
+    /// The warnings that have no place in the spec, and so no diagnostic.
+    pub fn warnings_about_runs(&self) -> impl Iterator<Item = &str> {
+        self.warnings.iter().filter(|warning| warning.line.is_none()).map(|it| &*it.message)
     }
 }
 

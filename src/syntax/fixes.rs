@@ -71,6 +71,16 @@ impl Guess {
     }
 }
 
+/// The rule that forbids what this word, which is no keyword, seems to name.
+pub fn rule_against(word: &str) -> Option<&'static str> {
+    match word {
+        "errors" | "failures" => Some("no errors"),
+        "loops" => Some("no loop[3]"),
+        "repeats" => Some("no repeat[3]"),
+        _ => None,
+    }
+}
+
 /// Adds the fix to `fault`, if a small edit makes the statement parse.
 pub fn improve(fault: Fault, broken: &Broken) -> Fault {
     let whole = broken.span();
@@ -122,6 +132,7 @@ impl Broken<'_, '_> {
     fn guesses(&self) -> Vec<Guess> {
         let mut guesses = Vec::new();
         guesses.extend(self.straighten_quotes());
+        guesses.extend(self.name_the_rule());
         guesses.extend(self.suspects().flat_map(respell_keyword));
         guesses.extend(self.square_the_brackets());
         guesses.extend(self.complete_the_count());
@@ -145,6 +156,15 @@ impl Broken<'_, '_> {
         let straight = self.text[rest.clone()].replace(QUOTES, "\"");
         let guess = Guess::new(&rest, straight, "strings take straight double quotes");
         found.text().starts_with(QUOTES).then_some(guess)
+    }
+
+    /// `no loops`, which `never loops` would turn into a rule about a tool of that name
+    fn name_the_rule(&self) -> Option<Guess> {
+        let [(no, start), (what, end)] = self.tokens.get(self.at.checked_sub(1)?..=self.at)? else {
+            return None;
+        };
+        let rule = rule_against(what.text()).filter(|_| no.text() == "no")?;
+        Some(Guess::new(&(start.start..end.end), rule, ""))
     }
 
     /// `search <= 3`

@@ -12,6 +12,7 @@ mod parser;
 mod read;
 mod spacing;
 
+pub use fixes::rule_against;
 pub use format::{format, format_named};
 pub use lexer::{one_line, spell_name};
 pub use read::{looks_like_a_spec, parse, source};

@@ -160,3 +160,16 @@ fn declared_tools_may_be_globs_and_mcp_names() {
     );
     assert!(!["never Lookup", "never set_*", "never get"].into_iter().any(compiles));
 }
+
+#[test]
+fn habits_from_elsewhere_do_not_become_rules_that_match_nothing() {
+    for (text, rule) in [("no loops", "`no loop[3]`"), ("no failures", "`no errors`")] {
+        let error = trajc::Spec::compile(text).unwrap_err();
+        assert!(error.diagnostics()[0].hint().unwrap().contains(rule), "{error}");
+    }
+    let warnings = |text| trajc::Spec::compile(text).unwrap().warnings().len();
+    let odd =
+        ["never errors", r#"never "Bash(ls:*)""#, r#"never sh("ls *")"#, r#"never sh("ls:*")"#];
+    assert_eq!(odd.map(warnings), [1; 4]);
+    assert_eq!([r#"never "errors""#, r#"never sh("rm '*'")"#].map(warnings), [0; 2]);
+}

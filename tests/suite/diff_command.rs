@@ -169,3 +169,18 @@ fn rules_on_runs_with_no_steps_draw_a_warning() {
     let output = trajc_in(files.path(), &["diff", "t", "t", "-e", "never a"], "");
     assert!(output.stderr.contains("have no steps"), "{output}");
 }
+
+#[test]
+fn a_candidate_that_lacks_cases_draws_a_warning_and_fails_a_strict_diff() {
+    let run =
+        |case| format!("{}\n", json!({"case_id": case, "grade": "pass", "trajectory": ["a"]}));
+    let files = folder(&[("all", (run("c") + &run("d")).as_bytes()), ("one", run("c").as_bytes())]);
+    let diff = |arguments: &[&str]| trajc_in(files.path(), &[&["diff"], arguments].concat(), "");
+    let output = diff(&["all", "one"]);
+    assert!(
+        output.status == 0 && output.stderr.contains("lacks 1 of the baseline's 2"),
+        "{output}"
+    );
+    diff(&["all", "one", "--strict"]).assert_refused(&["--strict"]);
+    assert_eq!(diff(&["one", "all", "--strict"]).status, 0);
+}

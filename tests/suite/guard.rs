@@ -65,6 +65,7 @@ fn a_denial_says_what_would_make_the_call_acceptable() {
             "run `cargo test` successfully first",
         ),
         ("count(pay) <= 1", &["pay", "pay"], "change this call or do without it"),
+        ("steps <= 1", &["a", "b"], "stop here, since no further call is allowed"),
         ("failed a < b", &["b"], "change this call or do without it"),
         ("no loop[2]", &["a", "a"], "try something else"),
         (

@@ -184,7 +184,19 @@ fn a_rule_about_one_server_needs_this_server_s_name() {
     };
     proxy(&[]).assert_refused(&["--name"]);
     assert_eq!(proxy(&["--name", "shop"]).json()["result"]["isError"], true);
-    assert_eq!(proxy(&["--name", "mail"]).json(), call(1, "rm"));
+    let other = proxy(&["--name", "shp"]);
+    assert!(other.json() == call(1, "rm") && other.stderr.contains("`mcp__shp__`"), "{other}");
+}
+
+#[test]
+fn the_server_s_own_list_shows_misspellings() {
+    let mut proxy = Proxy::new("never refnd; never refund(amout > 1); never elsewhere");
+    let schema = json!({"properties": {"amount": {}}});
+    proxy.passes(request(1, "tools/list", json!({})));
+    proxy.passes(answer(1, json!({"tools": [{"name": "refund", "inputSchema": schema}]})));
+    let log = proxy.finish();
+    assert!(log.contains("mean `refund`") && log.contains("mean `amount`"), "{log}");
+    assert!(!log.contains("elsewhere"), "{log}");
 }
 
 #[test]

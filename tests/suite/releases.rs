@@ -28,7 +28,8 @@ fn assert_keeps(now: &Value, then: &Value, at: &str) {
         (Value::Number(now), Value::Number(then)) => {
             assert!((now.as_f64().unwrap() - then.as_f64().unwrap()).abs() < 1e-9, "{at}");
         }
-        (Value::String(_), Value::String(_)) if at.ends_with(".reason") => {}
+        (Value::String(_), Value::String(_))
+            if at.ends_with(".reason") || at == "summary.warnings.message" => {}
         _ => assert_eq!(now, then, "{at}"),
     }
 }

@@ -157,3 +157,16 @@ fn a_broken_spec_leaves_no_earlier_report_behind() {
         assert_eq!(read(files.path().join("old.md")), "", "{command:?}");
     }
 }
+
+#[test]
+fn a_warning_reaches_every_report_and_fails_a_strict_check() {
+    let check = |rules, flag: &str| trajc(&["check", "-e", rules, flag, "-"], r#"["refund"]"#);
+    for format in ["json", "junit", "github", "markdown", "html"] {
+        let output = check("never refnd", &format!("--format={format}"));
+        assert!(output.status == 0 && output.stdout.contains("no step matches"), "{output}");
+    }
+    for rules in ["never refnd", "never errors", "a < b"] {
+        check(rules, "--strict").assert_refused(&["1 warning under `--strict`"]);
+    }
+    assert_eq!(check("called refund", "--strict").status, 0);
+}

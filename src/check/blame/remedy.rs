@@ -29,6 +29,9 @@ impl Blame<'_> {
             return (!way.is_empty()).then(|| self.instructions(&way));
         };
         let admits = |states: &States| !is_doomed(&self.after_letter(states, proposed), self.rule);
+        let is_fatal = |letter| is_doomed(&self.after_letter(&start, letter), self.rule);
+        let is_last_straw =
+            self.key.is_none() && self.rule.alphabet.letters_of(EVERY_STEP).ones().all(is_fatal);
         match self.shortest_way(start, admits) {
             Some(way) if way.is_empty() => self.data_remedy(stretch),
             Some(_) if self.key.is_some_and(|key| key.is_empty()) => {
@@ -42,6 +45,7 @@ impl Blame<'_> {
                     wait.map(|(event, _)| format!("wait for {} to end, or ", self.label(event)));
                 Some(format!("{}{} first", wait.unwrap_or_default(), self.instructions(&way)))
             }
+            None if is_last_straw => Some("stop here, since no further call is allowed".to_owned()),
             None => Some("change this call or do without it".to_owned()),
         }
     }

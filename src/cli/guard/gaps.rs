@@ -1,5 +1,6 @@
 //! What a hook or a proxy cannot enforce. Nobody should count on a rule that is only there.
 
+use crate::analysis::{Finding, ToolList};
 use crate::cli::terminal;
 use crate::compile::{Fact, Field, Program, Root, Rule};
 use crate::guard::Guard;
@@ -52,6 +53,7 @@ impl Host {
             (Some(Span), _) => "it sees no spans, so the rule is off",
             (Some(_), _) => "it sees no messages, so the rule is off",
             (None, Some(fact)) => return Some(format!("it does not know the run's `{fact}`")),
+            _ if rule.only_warns() && !rule.warn => "with a threshold under 100% it only warns",
             _ if rule.reads(Assistant, program) => {
                 "it sees only the last assistant message of a turn"
             }
@@ -59,10 +61,21 @@ impl Host {
                 "it can deny calls, but not make the agent meet an obligation"
             }
             _ if rule.breaks_only_afterwards(program) && !rule.only_warns() => {
-                "only an outcome or a message breaks it, so it is reported and denies nothing"
+                "only an outcome or a message breaks it, so it denies nothing (to limit a call, leave `ok` off it)"
             }
             _ => return None,
         };
         Some(gap.to_owned())
+    }
+}
+
+/// A name that is close to none of a server's tools may be another server's, and is passed over.
+pub fn warn_of_misspellings(spec: &Spec, tool_list: &str) {
+    let findings = ToolList::parse(tool_list).map(|tools| spec.check_tools(&tools));
+    for diagnostic in findings.iter().flatten().map(Finding::diagnostic) {
+        if let Some(hint) = diagnostic.hint() {
+            let (file, line) = (&spec.program.source.name, diagnostic.line());
+            terminal::warn(&format!("{file}:{line}: {}; {hint}", diagnostic.message()));
+        }
     }
 }

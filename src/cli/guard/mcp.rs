@@ -6,17 +6,20 @@ use foldhash::HashMap;
 use serde_json::json;
 
 use super::denial;
+use super::gaps::{Host, warn_of_misspellings};
 use super::results::mcp_result;
 use crate::cli::terminal;
 use crate::guard::{CallId, Guard, Objection};
 use crate::json::{Document, Json, Kind, Node};
 use crate::run::{Event, Status};
+use crate::spec::Spec;
 
 /// Revisions without `initialize` state their version in each request, and type each result.
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const PARSE_ERROR: i32 = -32700;
 
 pub struct Conversation {
+    spec: Spec,
     guard: Guard,
     /// What the client puts before the names of this server's tools.
     prefix: String,
@@ -40,6 +43,8 @@ enum Request {
     Result(Call),
     /// Its answer is the state of the call's task.
     Poll(Call),
+    /// Its answer is the first page of the server's tools.
+    List,
 }
 
 /// Where a line from the client goes.
@@ -49,9 +54,9 @@ pub struct Routing<'l> {
 }
 
 impl Conversation {
-    pub fn new(guard: Guard, prefix: String) -> Self {
+    pub fn new(spec: &Spec, prefix: String) -> Self {
         let (requests, paused, tasks) = Default::default();
-        Self { guard, prefix, requests, paused, tasks }
+        Self { spec: spec.clone(), guard: Host::Proxy.guard(spec), prefix, requests, paused, tasks }
     }
 
     pub fn owed(&mut self) -> Vec<Objection> {
@@ -101,6 +106,7 @@ impl Conversation {
                 Ok(call) => call.map(Request::Result),
                 Err(denials) => return denials,
             },
+            ("tools/list", _) if params.is_none_or(|it| !it.has("cursor")) => Some(Request::List),
             ("tasks/result", _) => task().map(Request::Result),
             ("tasks/get", _) => task().map(Request::Poll),
             _ => None,
@@ -148,7 +154,10 @@ impl Conversation {
                         self.settle(call, task);
                     }
                 }
-                None => {}
+                Some(Request::List) if answer.at(&["result", "nextCursor"]).is_none() => {
+                    warn_of_misspellings(&self.spec, answer.raw());
+                }
+                Some(Request::List) | None => {}
             }
         }
     }

@@ -13,7 +13,9 @@ use super::mcp::{Conversation, log};
 use crate::cli::pipeline::lock;
 use crate::cli::spec_file::Source;
 use crate::cli::{Error, Exit, child, terminal};
+use crate::compile::Name;
 use crate::limits;
+use crate::spec::Spec;
 
 /// Enforce a spec in front of an MCP server that speaks over standard input and output.
 #[derive(clap::Args)]
@@ -42,16 +44,7 @@ struct Shared {
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let spec = arguments.source.compile()?;
     Host::Proxy.warn_of_gaps(&spec);
-    let full_name = spec.program.mentions.keys().find(|name| name.text().starts_with("mcp__"));
-    if let (Some(name), None) = (full_name, &arguments.name) {
-        let message = format!("`{}` names a server, and this one has no name", name.text());
-        return Err(Error::hinted(
-            message,
-            "add `--name NAME`, with the name that the client gives it",
-        ));
-    }
-    let prefix = arguments.name.as_ref().map(|name| format!("mcp__{name}__")).unwrap_or_default();
-    let conversation = Mutex::new(Conversation::new(Host::Proxy.guard(&spec), prefix));
+    let conversation = Mutex::new(Conversation::new(&spec, prefix(arguments, &spec)?));
     let shared = Arc::new(Shared { conversation, is_relaying: AtomicBool::new(false) });
     let stop = child::listen_for_stop()?;
     let status = serve(&arguments.server, &shared, stop).map_err(|error| {
@@ -67,6 +60,29 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
             code.and_then(|code| code.try_into().ok()).map_or(Exit::Unable, Exit::Inherited)
         }
     })
+}
+
+/// What to put before each tool's name. Without it, a rule about `mcp__shop__*` would match nothing.
+fn prefix(arguments: &Arguments, spec: &Spec) -> Result<String, Error> {
+    let names = spec.program.mentions.keys().map(Name::text);
+    let full_names = Vec::from_iter(names.filter(|name| name.starts_with("mcp__")));
+    let prefix = arguments.name.as_ref().map(|name| format!("mcp__{name}__")).unwrap_or_default();
+    let could_be_ours = |name: &&str| {
+        name.starts_with(&prefix) || prefix.starts_with(name.split('*').next().unwrap_or(name))
+    };
+    match full_names.first() {
+        Some(name) if prefix.is_empty() => Err(Error::hinted(
+            format!("`{name}` names a server, and this one has no name"),
+            "add `--name NAME`, with the name that the client gives it",
+        )),
+        Some(name) if !full_names.iter().any(could_be_ours) => {
+            terminal::warn(&format!(
+                "the spec has `{name}`, and no name that starts with `{prefix}`"
+            ));
+            Ok(prefix)
+        }
+        _ => Ok(prefix),
+    }
 }
 
 fn serve(command: &[OsString], shared: &Arc<Shared>, stop: &AtomicBool) -> io::Result<ExitStatus> {

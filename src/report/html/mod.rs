@@ -16,11 +16,12 @@ pub fn examples_for_each(rules: usize) -> usize {
 }
 
 pub fn render(summary: &Summary) -> String {
+    let warnings = summary.warnings.iter().map(|it| ("warning", printable(&it.message).into()));
     let data = json!({
         "spec": printable(&summary.spec),
         "passed": summary.passed,
         "runs": wording::runs(summary),
-        "overview": wording::overview(summary),
+        "overview": Vec::from_iter(wording::overview(summary).into_iter().chain(warnings)),
         "rules": summary.rules.iter().map(rule).collect::<Value>(),
         "cases": summary.by_case.by_name.iter().map(|(name, record)| case(name, record, summary.rules.len())).collect::<Value>(),
     });
