@@ -200,7 +200,7 @@ fn random_runs_pass_their_own_spec() {
 fn a_long_list_of_tools_is_broken_after_commas() {
     let tools = Vec::from_iter((0..600).map(|number| format!("tool_{number}")));
     let text = infer(&plain("pass", &tools.join(" "), 1));
-    let list = text.split("\n\n").nth(1).unwrap();
+    let (_comment, list) = text.split("\n\n").nth(1).unwrap().split_once('\n').unwrap();
     assert_eq!(list.matches("tool_").count(), 500);
     assert!(list.lines().all(|line| line.len() <= 100));
     assert_eq!(list.matches('\n').count(), list.matches(",\n    tool_").count());
