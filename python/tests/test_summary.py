@@ -111,7 +111,8 @@ def test_diff_of_files_is_the_commands(refund, command):
 def test_diff_in_memory():
     baseline = [Trajectory.from_calls("lookup", "refund", case=case) for case in "ab"]
     candidate = [Trajectory.from_calls("refund", case=case) for case in "ac"]
-    changes = diff(baseline, candidate, spec="lookup < refund")
+    with pytest.warns(TrajcWarning, match="lacks 1 of"):
+        changes = diff(baseline, candidate, spec="lookup < refund")
     (case,) = changes.regressions
     assert not changes
     assert (case.case_id, case.broken_rules) == ("a", ("lookup < refund",))

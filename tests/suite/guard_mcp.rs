@@ -170,7 +170,7 @@ fn a_list_of_messages_loses_only_its_denied_calls() {
 #[test]
 fn rules_that_it_cannot_enforce_are_listed_and_deny_nothing_wrongly() {
     let mut proxy = Proxy::new(
-        "user < pay; cost < 1; pay -> ship; count(pay) >= 1; a < b; no loop[3]; steps <= 9; count(ok pay) <= 1000; sum(ok pay.n) < 5; ok a < ok c; ok a < c; sum(pay.n) < 5; error when @result ~ /x/",
+        "user < pay; cost < 1; pay -> ship; count(pay) >= 1; a < b; no loop[3]; steps <= 9; count(ok pay) <= 1000; sum(ok pay.n) < 5; ok a < ok c; ok a < c; no errors; sum(pay.n) < 5; error when @result ~ /x/",
     );
     proxy.passes(call(1, "pay"));
     insta::assert_snapshot!(proxy.finish());

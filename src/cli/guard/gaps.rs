@@ -2,9 +2,10 @@
 
 use crate::analysis::{Finding, ToolList};
 use crate::cli::terminal;
-use crate::compile::{Fact, Field, Program, Root, Rule};
+use crate::compile::{Atom, Fact, Field, Program, Root, Rule};
 use crate::guard::Guard;
 use crate::run::EventKind::{self, Assistant, Span, User};
+use crate::run::Status;
 use crate::spec::Spec;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,7 +62,13 @@ impl Host {
                 "it can deny calls, but not make the agent meet an obligation"
             }
             _ if rule.breaks_only_afterwards(program) && !rule.only_warns() => {
-                "only an outcome or a message breaks it, so it denies nothing (to limit a call, leave `ok` off it)"
+                let mut atoms =
+                    rule.all_matchers().flat_map(|id| program.matcher(id).formula.atoms());
+                if atoms.any(|atom| atom == Atom::Status(Status::Ok)) {
+                    "a call might fail, so it denies nothing; to prevent a call, leave `ok` off it"
+                } else {
+                    "only an outcome or a message breaks it, so it is reported and denies nothing"
+                }
             }
             _ => return None,
         };
