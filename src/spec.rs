@@ -53,8 +53,7 @@ impl Spec {
     /// # Ok::<(), trajc::CompileError>(())
     /// ```
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let faults = self.program.warnings.iter().take(crate::limits::DIAGNOSTICS);
-        faults.map(|fault| fault.clone().warning(&self.program.source)).collect()
+        self.program.diagnostics()
     }
 
     /// Each rule's label, or else its text, in order.

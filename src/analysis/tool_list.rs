@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::lint::{Finding, FindingKind};
-use crate::compile::{Atom, Field, NameSet, Probe, Program, Root, Segment, Want, short_name};
+use crate::compile::{Atom, Field, NameSet, Probe, Program, Root, Segment, short_name};
 use crate::diagnostic::Fault;
 use crate::run::EventKind;
 use crate::text::{closest, list};
@@ -101,11 +101,7 @@ impl ToolList {
     }
 
     fn unknown_field(&self, probe: &Probe, sets: &[NameSet]) -> Option<Fault> {
-        let fields = match &probe.want {
-            Want::Value(fields) => &fields[..],
-            Want::Number(field) => std::slice::from_ref(field),
-            Want::Success | Want::Status => return None,
-        };
+        let fields = Some(probe.want.fields()).filter(|fields| !fields.is_empty())?;
         let is_subject = |name: &str| {
             let mut known = |atom| match atom {
                 Atom::Kind(kind) => Some(kind == EventKind::Step),

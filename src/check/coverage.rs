@@ -45,7 +45,7 @@ enum Evidence {
 impl Coverage {
     pub fn new(program: &Program) -> Self {
         let is_fact =
-            |&probe: &usize| fields(&program.probes[probe].want).iter().any(Field::is_fact);
+            |&probe: &usize| program.probes[probe].want.fields().iter().any(Field::is_fact);
         Self {
             tools: BTreeSet::new(),
             findings: vec![Finding::default(); program.probes.len()],
@@ -162,18 +162,10 @@ fn keep(names: &mut BTreeSet<String>, name: &str, most: usize) {
     }
 }
 
-fn fields(want: &Want) -> &[Field] {
-    match want {
-        Want::Value(fields) => fields,
-        Want::Number(field) => std::slice::from_ref(field),
-        Want::Success | Want::Status => &[],
-    }
-}
-
 impl Finding {
     fn look(&mut self, want: &Want, subject: &impl Fields) {
         self.best = self.best.max(Evidence::Absent);
-        for field in fields(want) {
+        for field in want.fields() {
             subject.any(field, &mut |value| {
                 let fits = !matches!(want, Want::Number(_)) || value.number().is_some();
                 self.best =
@@ -181,7 +173,7 @@ impl Finding {
                 fits
             });
         }
-        if let (Evidence::Absent, [field, ..]) = (self.best, fields(want))
+        if let (Evidence::Absent, [field, ..]) = (self.best, want.fields())
             && let Some((Segment::Key(_), parent)) = field.path.split_last()
         {
             subject.each(
@@ -200,7 +192,7 @@ impl Finding {
     fn fault(&self, probe: &Probe) -> Option<Fault> {
         let (span, subject) = (probe.span.clone(), &probe.subject_text);
         let events = if subject == "any" { "step".to_owned() } else { format!("`{subject}`") };
-        let wanted = list(fields(&probe.want).iter().map(|field| format!("`{field}`")), "or");
+        let wanted = list(probe.want.fields().iter().map(|field| format!("`{field}`")), "or");
         let textual = "if errors are only text, say which: `error when @result ~ /^Error/`";
         Some(match (self.best, &probe.want) {
             (Evidence::NoSubject | Evidence::Present, _) => return None,
@@ -220,7 +212,7 @@ impl Finding {
                 Fault::new(message, span, "a step with no status is not `ok`")
                     .hint(format!("{textual}; {unset}"))
             }
-            (_, want) if fields(want).iter().any(Field::is_fact) => self.with_neighbours(
+            (_, want) if want.fields().iter().any(Field::is_fact) => self.with_neighbours(
                 Fault::new(
                     format!("no run records {wanted}"),
                     span,
@@ -240,7 +232,7 @@ impl Finding {
     }
 
     fn with_neighbours(&self, fault: Fault, want: &Want) -> Fault {
-        let Some(Field { root, path, .. }) = fields(want).first() else { return fault };
+        let Some(Field { root, path, .. }) = want.fields().first() else { return fault };
         let (Some(Segment::Key(key)), false) = (path.last(), self.neighbours.is_empty()) else {
             return fault;
         };

@@ -118,8 +118,7 @@ impl<'v> View<'v> {
             Some(json) => {
                 // Undoing escapes is slow, and another rule may need the text too.
                 let text = || self.text.get_or_init(|| json.text()).clone();
-                let inner = || json.is_string().then(|| Document::parse(text())).flatten();
-                let document = self.result.get_or_init(|| inner().unwrap_or_else(|| json.parse()));
+                let document = self.result.get_or_init(|| json.parse_through(text));
                 walk(document.root(), &field.path, field, visit)
             }
             None => false,

@@ -57,12 +57,15 @@ impl Rule {
         self.alphabet.matchers().chain(excepted)
     }
 
+    pub fn atoms(&self, program: &Program) -> impl Iterator<Item = Atom> {
+        self.all_matchers().flat_map(|id| program.matcher(id).formula.atoms())
+    }
+
     pub fn reads_outcomes(&self, program: &Program) -> bool {
-        let mut atoms = self.all_matchers().flat_map(|id| program.matcher(id).formula.atoms());
         let mut keys = self.per.iter().flat_map(|per| per.keys.iter().flatten());
         let reads =
             |rule: &DataRule| rule.judges_outcome() || matches!(rule, DataRule::From { .. });
-        atoms.any(|atom| atom.is_outcome(program))
+        self.atoms(program).any(|atom| atom.is_outcome(program))
             || keys.any(Field::is_outcome)
             || self.data_rules().any(reads)
     }

@@ -9,7 +9,7 @@ pub use super::atoms::{Atom, EVERY_STEP, MatcherId, NamesId, TestId};
 use super::names::{Name, NameSet};
 use super::predicate::{Field, Test};
 use crate::automaton::{Bounds, Machine};
-use crate::diagnostic::{Fault, Source, Span};
+use crate::diagnostic::{Diagnostic, Fault, Source, Span};
 use crate::formula::Formula;
 use crate::number::Number;
 use crate::syntax::ast::Comparison;
@@ -191,9 +191,25 @@ impl Program {
         &self.tests[id.0]
     }
 
+    /// The warnings that are shown.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let faults = self.warnings.iter().take(crate::limits::DIAGNOSTICS);
+        faults.map(|fault| fault.clone().warning(&self.source)).collect()
+    }
+
     /// A stretch of the spec, on one line.
     pub fn text(&self, span: &Span) -> String {
         crate::syntax::one_line(&self.source.text[span.clone()])
+    }
+}
+
+impl Want {
+    pub fn fields(&self) -> &[Field] {
+        match self {
+            Self::Value(fields) => fields,
+            Self::Number(field) => std::slice::from_ref(field),
+            Self::Success | Self::Status => &[],
+        }
     }
 }
 

@@ -101,7 +101,12 @@ impl<'a> Json<'a> {
 
     /// Like [`parse`](Self::parse), but a string that holds JSON is that JSON.
     pub fn parse_through_string(&self) -> Document<'_> {
-        let inner = self.is_string().then(|| Document::parse(unquote(&self.0)));
+        self.parse_through(|| unquote(&self.0))
+    }
+
+    /// The same, for a caller that keeps the string's decoded `text`.
+    pub fn parse_through<'s>(&'s self, text: impl FnOnce() -> Cow<'s, str>) -> Document<'s> {
+        let inner = self.is_string().then(|| Document::parse(text()));
         inner.flatten().unwrap_or_else(|| self.parse())
     }
 

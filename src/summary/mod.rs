@@ -23,7 +23,6 @@ use self::tally::RuleTally;
 pub use self::tally::{Detail, Tally, reasons_for_each};
 use crate::compile::{Program, Rule};
 use crate::diagnostic::Diagnostic;
-use crate::limits;
 
 /// What the command line says about passing.
 #[derive(Clone, Copy, Debug)]
@@ -104,19 +103,15 @@ pub struct Warning {
 impl Summary {
     /// `unseen` is what the spec reads that the runs never had.
     pub fn new(tally: Tally, program: &Program, unseen: &[Diagnostic], gate: Gate) -> Self {
-        let of_spec = program.warnings.iter().take(limits::DIAGNOSTICS).map(|fault| Warning {
-            message: fault.message.clone(),
-            line: Some(program.source.line(fault.span.start)),
-        });
-        let unseen = unseen
-            .iter()
+        let compiled = program.diagnostics();
+        let of_spec = (compiled.iter().chain(unseen))
             .map(|it| Warning { message: it.message().to_owned(), line: Some(it.line()) });
         let mut of_runs = tally.blind_spots.warnings();
         if of_runs.is_empty() && tally.rules.iter().all(|rule| rule.untriggered == tally.runs) {
             of_runs.push("no run triggered any rule, so nothing was put to the test".to_owned());
         }
         let of_runs = of_runs.into_iter().map(|message| Warning { message, line: None });
-        let warnings = of_spec.chain(unseen).chain(of_runs).collect();
+        let warnings = of_spec.chain(of_runs).collect();
         let Tally { runs, cases, grade, .. } = tally;
         let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleTally))| {
             let (total, threshold) = (

@@ -62,9 +62,7 @@ impl Host {
                 "it can deny calls, but not make the agent meet an obligation"
             }
             _ if rule.breaks_only_afterwards(program) && !rule.only_warns() => {
-                let mut atoms =
-                    rule.all_matchers().flat_map(|id| program.matcher(id).formula.atoms());
-                if atoms.any(|atom| atom == Atom::Status(Status::Ok)) {
+                if rule.atoms(program).any(|atom| atom == Atom::Status(Status::Ok)) {
                     "a call might fail, so it denies nothing; to prevent a call, leave `ok` off it"
                 } else {
                     "only an outcome or a message breaks it, so it is reported and denies nothing"
