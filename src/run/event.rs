@@ -61,6 +61,8 @@ impl Status {
 pub struct Event<'a> {
     pub(crate) kind: EventKind,
     pub(crate) status: Status,
+    /// The trace shows that it began, and never that it ended.
+    pub(crate) unfinished: bool,
     pub(crate) name: Cow<'a, str>,
     pub(crate) args: Option<Json<'a>>,
     /// A step's result, or a message's text.
@@ -91,6 +93,7 @@ impl<'a> Event<'a> {
         Self {
             kind,
             status: Status::Unset,
+            unfinished: false,
             name: name.into(),
             args: None,
             content: None,
@@ -207,6 +210,7 @@ impl<'a> Event<'a> {
     /// Replaces all that is known only once a call has ended.
     pub(crate) fn take_outcome(&mut self, outcome: Self) {
         (self.status, self.content) = (outcome.status, outcome.content);
+        self.unfinished = outcome.unfinished;
         if self.details.is_some() || outcome.details.is_some() {
             let (mine, theirs) = (self.details_mut(), *outcome.details.unwrap_or_default());
             (mine.code, mine.message, mine.duration) =
@@ -216,7 +220,7 @@ impl<'a> Event<'a> {
 
     pub(crate) fn without_outcome(mut self) -> Self {
         if self.is_step() {
-            self.take_outcome(Self::step(""));
+            self.take_outcome(Self { unfinished: true, ..Self::step("") });
         }
         self
     }
@@ -259,6 +263,7 @@ impl<'a> Event<'a> {
         Event {
             kind: self.kind,
             status: self.status,
+            unfinished: self.unfinished,
             name: self.name.into_owned().into(),
             args: owned(self.args),
             content: owned(self.content),

@@ -86,6 +86,9 @@ impl<'a> Builder<'a> {
 
     /// Makes the latest event the call that a result with this id will answer.
     pub fn expect_answer(&mut self, id: Option<Text<'a>>) {
+        if let Some(call) = self.run.events.last_mut() {
+            call.unfinished = call.content.is_none();
+        }
         if let Some(id) = id {
             let calls = self.waiting.entry(id).or_default();
             calls.current = self.run.events.len() as u32 - 1;
@@ -114,6 +117,7 @@ impl<'a> Builder<'a> {
         };
         self.run.stray_results |= call.is_none();
         let event = self.run.events.get_mut(call? as usize)?;
+        event.unfinished = false;
         event.content = Some(
             answer.result.filter(|result| !result.is_null()).unwrap_or_else(|| Json::string("")),
         );
