@@ -66,11 +66,12 @@ impl Tape {
         if u32::try_from(text.len()).is_err() {
             return Err(SyntaxError::past_limit(&reader, "it is larger than 4 GB".to_owned()));
         }
-        let mut recorder = Recorder { slots: &mut self.slots, base: text.as_ptr().addr(), from };
+        let mut recorder = Recorder { slots: &mut self.slots, text: text.as_bytes(), from };
         let outcome = match reader.peek() {
             Ok(peek) => recorder.value(&mut reader, peek, (0, 0), 0),
             Err(error) => Err(error.into()),
         };
+        let from = recorder.from;
         outcome.map(|()| from + reader.current_index()).map_err(|mut error| {
             error.offset = (error.offset + from).min(text.len());
             error
@@ -83,18 +84,18 @@ impl Tape {
     }
 }
 
-struct Recorder<'t> {
+struct Recorder<'t, 'a> {
     slots: &'t mut Vec<Slot>,
-    /// The text's address: jiter hands out keys as slices, and the tape wants offsets.
-    base: usize,
+    text: &'a [u8],
+    /// Where in `text` the reader started.
     from: usize,
 }
 
-impl Recorder<'_> {
+impl<'a> Recorder<'_, 'a> {
     #[inline(always)]
     fn value(
         &mut self,
-        reader: &mut Jiter,
+        reader: &mut Jiter<'a>,
         peek: Peek,
         (key_start, key_end): (u32, u32),
         depth: usize,
@@ -104,16 +105,38 @@ impl Recorder<'_> {
         match peek {
             Peek::Object | Peek::Array => return self.container(reader, peek, slot, depth),
             Peek::String => drop(reader.known_bytes()?),
-            _ if peek.is_num() => drop(reader.known_number_bytes(peek)?),
+            _ if peek.is_num() => {
+                if let Err(error) = reader.known_number_bytes(peek) {
+                    self.long_number(reader, start as usize, error)?;
+                }
+            }
             _ => reader.known_skip(peek)?,
         }
         self.slots.push(Slot { end: (self.from + reader.current_index()) as u32, ..slot });
         Ok(())
     }
 
+    /// jiter refuses over 4,300 digits before the point, which JSON allows. A reader keeps no state
+    /// but its place, so a new one can take over at the last of those digits.
+    #[cold]
+    fn long_number(
+        &mut self,
+        reader: &mut Jiter<'a>,
+        start: usize,
+        error: JiterError,
+    ) -> Result<(), JiterError> {
+        if error.error_type != JiterErrorType::JsonError(JsonErrorType::NumberOutOfRange) {
+            return Err(error);
+        }
+        let digits = self.text[start + 1..].iter().take_while(|byte| byte.is_ascii_digit());
+        self.from = start + digits.count();
+        *reader = Jiter::new(&self.text[self.from..]).with_allow_inf_nan();
+        reader.next_number_bytes().map(drop)
+    }
+
     fn container(
         &mut self,
-        reader: &mut Jiter,
+        reader: &mut Jiter<'a>,
         peek: Peek,
         slot: Slot,
         depth: usize,
@@ -127,7 +150,8 @@ impl Recorder<'_> {
         if peek == Peek::Object {
             let mut key = reader.next_object_bytes()?;
             while let Some(name) = key {
-                let start = (name.as_ptr().addr() - self.base) as u32;
+                // jiter hands out keys as slices, and the tape wants offsets.
+                let start = (name.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
                 let span = (start, start + name.len() as u32);
                 let peek = reader.peek()?;
                 self.value(reader, peek, span, depth + 1)?;
