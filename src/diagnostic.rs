@@ -11,6 +11,21 @@ use crate::text::{is_control, printable};
 /// A range of bytes in a spec's text.
 pub type Span = Range<usize>;
 
+/// Where the lines of a spec end. Whatever an editor may show as a new line is one, so that no rule
+/// can hide in the comment above it. CR CR LF is a CRLF that was converted twice.
+pub fn line_ends(text: &str) -> impl Iterator<Item = Span> {
+    const ENDS: [char; 7] = ['\n', '\r', '\x0b', '\x0c', '\u{85}', '\u{2028}', '\u{2029}'];
+    let mut next = 0;
+    text.match_indices(ENDS).filter_map(move |(at, end)| {
+        if at < next {
+            return None;
+        }
+        let long = ["\r\n", "\r\r\n"].into_iter().find(|long| text[at..].starts_with(long));
+        next = at + long.unwrap_or(end).len();
+        Some(at..next)
+    })
+}
+
 /// A spec's text, and the name to call it by.
 #[derive(Debug)]
 pub struct Source {
@@ -21,7 +36,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Arc<Self> {
-        let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
+        let breaks = line_ends(text).map(|end| end.end);
         let line_starts = [0].into_iter().chain(breaks).collect();
         Arc::new(Self { name: name.to_owned(), text: text.to_owned(), line_starts })
     }
@@ -39,9 +54,12 @@ impl Source {
     /// The text with nothing that acts on a terminal, and every byte in its place.
     fn harmless_text(&self) -> String {
         let mut shown = String::with_capacity(self.text.len());
-        for c in self.text.chars() {
+        let mut ends = line_ends(&self.text).peekable();
+        for (at, c) in self.text.char_indices() {
+            let ends_line = ends.next_if(|end| end.end == at + c.len_utf8()).is_some();
             match c {
-                '\n' | '\t' => shown.push(c),
+                _ if ends_line => shown.extend([&" ".repeat(c.len_utf8() - 1), "\n"]),
+                '\t' => shown.push(c),
                 '\r' | '\u{feff}' => shown.push_str(&" ".repeat(c.len_utf8())),
                 _ if is_control(c) => shown.push_str(&"?".repeat(c.len_utf8())),
                 _ => shown.push(c),

@@ -80,7 +80,7 @@ fn read(name: &str, reader: io::Result<impl Read>) -> Result<String, Error> {
 
 fn diff(name: &str, old: &str, new: &str) -> String {
     let changes = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, new);
-    let hunks = changes.unified_diff().to_string();
+    let hunks = changes.unified_diff().to_string().replace("\r\n", "\n").replace('\r', "\n");
     let header = [format!("--- {name}"), format!("+++ {name}")].map(|line| paint(BOLD, &line));
     let lines = hunks.lines().map(|line| match line.chars().next() {
         Some('-') => paint(BAD, line),

@@ -82,7 +82,8 @@ pub fn read(path: &Path) -> Result<String, Error> {
     }
     match std::str::from_utf8(&bytes) {
         Err(error) if bytes.len() <= limits::SPEC_BYTES => {
-            let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+            let valid = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
+            let line = 1 + crate::diagnostic::line_ends(&valid).count();
             Err(Error::hinted(
                 format!("{name}:{line}: this is not UTF-8 text"),
                 "save the spec as UTF-8",

@@ -116,7 +116,7 @@ impl Broken<'_, '_> {
     pub fn starts_a_line(&self) -> bool {
         let previous = &self.tokens[self.at.saturating_sub(1)].1;
         let gap = self.text.get(previous.end..self.tokens[self.at].1.start);
-        gap.is_some_and(|gap| gap.contains('\n'))
+        gap.is_some_and(|gap| crate::diagnostic::line_ends(gap).next().is_some())
     }
 
     fn span(&self) -> Span {

@@ -3,7 +3,7 @@
 use super::layout::{self, closer};
 use super::lexer::{Lexeme, Token, lex};
 use super::{read, spacing};
-use crate::diagnostic::{CompileError, Fault, Span};
+use crate::diagnostic::{CompileError, Fault, Span, line_ends};
 use crate::limits;
 
 const INDENT: &str = "    ";
@@ -57,10 +57,14 @@ struct Page<'t, 's> {
 impl<'t, 's> Page<'t, 's> {
     /// An empty page, to be saved as `original` was.
     fn like(original: &str) -> Self {
-        let has_crlf = original.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
+        let line_ending = match line_ends(original).next().map(|end| &original[end]) {
+            Some("\r\n" | "\r\r\n") => "\r\n",
+            Some("\r") => "\r",
+            _ => "\n",
+        };
         Self {
             text: original.chars().take(1).filter(|&first| first == '\u{feff}').collect(),
-            line_ending: if has_crlf { "\r\n" } else { "\n" },
+            line_ending,
             is_blank: true,
             level: 0,
             breaks: 0,

@@ -63,7 +63,7 @@ pub const FACTS: &[&str] =
     &["output", "input", "grade", "case", "cost", "tokens", "duration", "meta"];
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\u{a0}\u{3000}\u{feff}]+")]
+#[logos(skip r"[ \t\u{a0}\u{3000}\u{feff}]+")]
 pub enum Token<'s> {
     #[regex(r"[\p{XID_Continue}*]+(-[\p{XID_Continue}*]+)*", priority = 1)]
     Word(&'s str),
@@ -73,17 +73,18 @@ pub enum Token<'s> {
     Number(&'s str),
     #[regex(r"-?[0-9]+(\.[0-9]+)?(ms|s|m|h)", priority = 5)]
     Duration(&'s str),
-    #[regex(r#""([^"\\\n]|\\[^\n])*""#)]
+    #[regex(r#""([^"\\\r\n]|\\[^\r\n])*""#)]
     String(&'s str),
-    #[regex(r"/([^/\\\n]|\\[^\n])+/[A-Za-z]*")]
+    #[regex(r"/([^/\\\r\n]|\\[^\r\n])+/[A-Za-z]*")]
     Regex(&'s str),
     /// Other languages' operators are here too, so that the error can offer ours.
     #[regex(r"[<>=~|,:;.?+%()\[\]{}]|<<|->|<=|>=|==|!=|!~|\.\.|\.\.\.")]
     #[regex(r"=<|=>|=~|===|!==|<>|&&|\|\||//")]
     Symbol(&'s str),
-    #[regex(r"#[^\n]*", allow_greedy = true)]
+    #[regex(r"#[^\n\r\x0b\x0c\u{85}\u{2028}\u{2029}]*", allow_greedy = true)]
     Comment(&'s str),
-    #[token("\n")]
+    /// The same line ends as [`crate::diagnostic::line_ends`] finds.
+    #[regex(r"\r\r?\n|[\n\r\x0b\x0c\u{85}\u{2028}\u{2029}]")]
     LineBreak,
     /// Ends a statement. Made by `layout` from a `;` or a line break.
     End,

@@ -22,6 +22,7 @@ mod infer_command;
 mod layers;
 mod library;
 mod limits;
+mod line_ends;
 mod long_numbers;
 mod model;
 mod properties;
