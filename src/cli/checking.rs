@@ -21,7 +21,7 @@ pub struct Options {
     pub rules: Vec<String>,
     /// An MCP, OpenAI or Anthropic list of tools; a name or argument that it lacks is an error
     #[arg(long, value_name = "FILE")]
-    tools: Option<PathBuf>,
+    pub tools: Option<PathBuf>,
     /// The share of runs that must pass a rule with no `in N% of runs` of its own
     #[arg(long, default_value = "1", value_parser = share, value_name = "SHARE")]
     threshold: f64,

@@ -53,6 +53,10 @@ pub fn list(paths: &[PathBuf]) -> Result<(Vec<Input>, Vec<String>), Error> {
             )));
         }
     }
+    if let Some(stdout) = super::identity::Target::stdout() {
+        stdout.keep_apart("standard output", paths)?;
+        inputs.retain(|input| !stdout.is_at(&input.path));
+    }
     Ok((inputs, hidden))
 }
 
@@ -68,6 +72,9 @@ impl Input {
     pub fn open(&self) -> std::io::Result<Box<dyn Read + Send>> {
         Ok(if self.path.as_os_str() == "-" {
             Box::new(std::io::stdin())
+        } else if self.found && self.size == Some(0) {
+            // It may be a report that this command has begun to write since the folder was listed.
+            Box::new(std::io::empty())
         } else {
             Box::new(std::fs::File::open(&self.path)?)
         })
@@ -76,11 +83,15 @@ impl Input {
     /// Whether this error just shows that a folder has other files too. A `.json` file that is
     /// empty or broken is more likely the trace of a run that crashed, and is not passed over.
     pub fn is_bystander(&self, error: &ReadError) -> bool {
-        let name = self.name.to_lowercase();
-        let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
-        let claims_json =
-            [".json", ".jsonl", ".ndjson"].iter().any(|ending| name.ends_with(ending));
+        let claims_json = claims_json(&self.name);
         self.found
             && (error.doubt == Doubt::Foreign || (error.doubt == Doubt::Unclear && !claims_json))
     }
+}
+
+/// Whether a file's name says that it holds JSON, compressed or not.
+pub fn claims_json(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+    [".json", ".jsonl", ".ndjson"].iter().any(|ending| name.ends_with(ending))
 }

@@ -10,6 +10,7 @@ mod ending;
 mod explain;
 mod fmt;
 mod guard;
+mod identity;
 mod infer;
 mod inputs;
 mod lint;

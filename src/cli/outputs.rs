@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use super::identity::{Target, in_use};
 use super::{Error, terminal};
 use crate::report::style::plain;
 
@@ -34,11 +35,21 @@ impl<F: Copy + PartialEq> Outputs<F> {
         destinations: &[(F, PathBuf)],
         inputs: &[PathBuf],
     ) -> Result<Self, Error> {
-        let (mut files, mut taken) = (Vec::new(), inputs.to_vec());
+        let (mut files, mut taken) = (Vec::new(), Vec::new());
+        if let Some(stdout) = Target::stdout() {
+            stdout.keep_apart("standard output", inputs)?;
+            taken.push((stdout, "standard output".to_owned()));
+        }
         for (format, path) in destinations {
-            refuse_to_overwrite(path, &taken)?;
-            files.push((*format, path.clone(), create(path, true)?));
-            taken.push(path.clone());
+            let (file, name) = (open(path, inputs)?, path.display().to_string());
+            if let Some(target) = Target::of(&file) {
+                if let Some((_, other)) = taken.iter().find(|(other, _)| *other == target) {
+                    return Err(in_use(&name, other));
+                }
+                file.set_len(0).map_err(|error| cannot_write(path, &error))?;
+                taken.push((target, name));
+            }
+            files.push((*format, path.clone(), file));
         }
         Ok(Self { printed, files })
     }
@@ -71,38 +82,22 @@ impl<F: Copy + PartialEq> Outputs<F> {
     }
 }
 
-/// `others` may have folders of traces, where a report would replace a trace or be read as one.
-pub fn refuse_to_overwrite(path: &Path, others: &[PathBuf]) -> Result<(), Error> {
-    let real = path.canonicalize().ok().filter(|real| real.is_file());
-    let is_data = path
-        .extension()
-        .is_some_and(|ending| ["json", "jsonl", "ndjson"].iter().any(|json| ending == *json));
-    let folder = std::path::absolute(path)
-        .ok()
-        .and_then(|path| path.ancestors().skip(1).find_map(|folder| folder.canonicalize().ok()));
-    for (other, place) in
-        others.iter().filter_map(|other| Some((other, other.canonicalize().ok()?)))
-    {
-        if real.as_ref() == Some(&place) {
-            return Err(Error::new(format!(
-                "{} is in use by this command, and will not be overwritten",
-                path.display()
-            )));
-        }
-        if is_data && folder.as_ref().is_some_and(|folder| folder.starts_with(&place)) {
-            let message =
-                format!("{} would be among the traces in {}", path.display(), other.display());
-            return Err(Error::hinted(message, "write it to another folder"));
-        }
+/// Opens a file for writing, with its content still there, unless it is among `inputs`.
+///
+/// Only an open file has an identity: `new/../runs.jsonl` names nothing until `new` is made.
+pub fn open(path: &Path, inputs: &[PathBuf]) -> Result<File, Error> {
+    let failed = |error| cannot_write(path, &error);
+    path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(failed)?;
+    let is_new = !path.try_exists().map_err(failed)?;
+    let file =
+        File::options().write(true).create(true).truncate(false).open(path).map_err(failed)?;
+    let name = path.display().to_string();
+    let apart = Target::of(&file).map_or(Ok(()), |target| target.keep_apart(&name, inputs));
+    if apart.is_err() && is_new {
+        // An empty file among the traces would stop the next command. The refusal matters more.
+        let _ = path.canonicalize().and_then(std::fs::remove_file);
     }
-    Ok(())
-}
-
-pub fn create(path: &Path, truncate: bool) -> Result<File, Error> {
-    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    let file = folder
-        .and_then(|()| File::options().write(true).create(true).truncate(truncate).open(path));
-    file.map_err(|error| cannot_write(path, &error))
+    apart.map(|()| file)
 }
 
 pub fn cannot_write(path: &Path, error: &std::io::Error) -> Error {

@@ -207,12 +207,11 @@ struct Saved<'a> {
 impl<'a> Saved<'a> {
     fn open(arguments: &'a Arguments) -> Result<Self, Error> {
         let path = arguments.save.as_ref();
-        path.map_or(Ok(()), |path| outputs::refuse_to_overwrite(path, arguments.spec.as_slice()))?;
+        let inputs: Vec<PathBuf> =
+            arguments.spec.iter().chain(&arguments.checking.tools).cloned().collect();
         // Earlier runs cost money, so they stay until there is a new one to replace them.
-        Ok(Self {
-            path,
-            state: Mutex::new((path.map(|path| outputs::create(path, false)).transpose()?, 0)),
-        })
+        let file = path.map(|path| outputs::open(path, &inputs)).transpose()?;
+        Ok(Self { path, state: Mutex::new((file, 0)) })
     }
 
     fn add(&self, lines: &str) -> Result<(), Error> {

@@ -32,6 +32,7 @@ mod reasons;
 mod releases;
 mod reports;
 mod run_command;
+mod same_file;
 mod saved_files;
 mod schemas;
 mod shell;
