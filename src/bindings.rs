@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use crate::check::{Checker, Coverage, Witness};
-use crate::cli::diff::{Collector, vet};
+use crate::cli::diff::{Collector, compare, warnings_about_runs};
 use crate::cli::pipeline::lock;
 use crate::cli::scan::{self, Consumer, Reading};
 use crate::cli::{Error, spec_file};
-use crate::diff::{Diff, Side};
+use crate::diff::Repeats;
 use crate::report::{self, style::plain};
 use crate::run::Run;
 use crate::spec::Spec;
@@ -88,22 +88,27 @@ pub fn check(
 }
 
 /// `trajc diff`
-pub fn diff(sides: [&Traces; 2], spec: Option<&Spec>, manner: Manner) -> Result<Report, String> {
+pub fn diff(
+    sides: [&Traces; 2],
+    spec: Option<&Spec>,
+    manner: Manner,
+    repeats: &str,
+) -> Result<Report, String> {
+    let repeats = <Repeats as clap::ValueEnum>::from_str(repeats, false)?;
     let mut warnings = Vec::new();
     let mut collect = |traces, name: &str, examples| {
-        let collector = Collector { spec, examples, side: Mutex::default() };
+        let collector = Collector::new(spec, examples, repeats);
         let read = read(traces, manner, &collector).map_err(|cause| format!("{name}: {cause}"))?;
-        let side = collector.side.into_inner().unwrap_or_else(PoisonError::into_inner);
         warnings.extend(read.notices);
         let checkers: Vec<Checker> = read.workers.into_iter().flatten().collect();
-        Ok::<_, String>((Side { name: name.to_owned(), skipped: read.skipped, ..side }, checkers))
+        Ok::<_, String>((collector.finish(name.to_owned(), read.skipped), checkers))
     };
-    let (baseline, _) = collect(sides[0], "baseline", None)?;
-    let (candidate, checkers) = collect(sides[1], "candidate", Some(false))?;
-    let diff = Diff::new(&baseline, &candidate, spec.map_or(&[], |spec| &spec.program.rules));
-    warnings.extend(Checker::warnings(&checkers).iter().map(ToString::to_string));
-    warnings
-        .extend(vet(&diff, spec.is_some()).map_err(describe)?.iter().map(|it| in_python_terms(it)));
+    let (mut baseline, _) = collect(sides[0], "baseline", None)?;
+    let (mut candidate, checkers) = collect(sides[1], "candidate", Some(false))?;
+    let unseen = Checker::warnings(&checkers);
+    let diff = compare(&mut baseline, &mut candidate, spec, &unseen).map_err(describe)?;
+    warnings.extend(unseen.iter().map(ToString::to_string));
+    warnings.extend(warnings_about_runs(&diff).map(in_python_terms));
     let text = plain(&report::diff::render(&diff)).to_string();
     Ok(Report { json: report::json::diff(&diff), text, warnings })
 }
@@ -316,5 +321,8 @@ fn describe(error: Error) -> String {
 }
 
 fn in_python_terms(advice: &str) -> String {
-    advice.replace("`--skip-bad`", "`skip_bad=True`").replace("`--spec`", "a spec")
+    advice
+        .replace("`--skip-bad`", "`skip_bad=True`")
+        .replace("`--spec`", "a spec")
+        .replace("`--repeats trials`", "`repeats=\"trials\"`")
 }

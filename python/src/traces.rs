@@ -55,9 +55,10 @@ pub fn diff(
     candidate: Source,
     spec: Option<&Spec>,
     skip_bad: bool,
+    repeats: &str,
 ) -> PyResult<ReportRecord> {
     let (baseline, candidate) = (baseline.into(), candidate.into());
     interruptibly(py, skip_bad, |manner| {
-        bindings::diff([&baseline, &candidate], spec.map(|spec| &spec.0), manner)
+        bindings::diff([&baseline, &candidate], spec.map(|spec| &spec.0), manner, repeats)
     })
 }

@@ -127,4 +127,12 @@ def test_a_diff_that_compares_nothing_says_so():
     with pytest.raises(TraceError, match=r"candidate: .*no case id"):
         diff(one, [["a"]])
     with pytest.warns(TrajcWarning, match="nothing can count as a regression"):
-        diff(one, one)
+        assert diff(one, one).inconclusive
+
+
+def test_repeated_runs_can_count_as_trials():
+    good, bad = (Trajectory.from_calls(tool, case="x") for tool in "ab")
+    baseline, candidate = [good] * 10, [bad] * 9 + [good]
+    with pytest.warns(TrajcWarning, match='repeats="trials"'):
+        assert diff(baseline, candidate, spec="never b")
+    assert not diff(baseline, candidate, spec="never b", repeats="trials")

@@ -45,6 +45,11 @@ class Diff:
         """The cases that got worse. A drop over all cases together can fail a diff with none."""
         return tuple(case for case in self.cases if case.status == "regression")
 
+    @property
+    def inconclusive(self) -> bool:
+        """Whether it passed only because no outcome could have failed it."""
+        return bool(self.to_dict()["verdict"] == "inconclusive")
+
     def to_dict(self) -> dict[str, Any]:
         """All that `trajc diff --format json` prints."""
         return dict(json.loads(self._json))
@@ -56,7 +61,7 @@ class Diff:
         return self._text.rstrip()
 
     def __repr__(self) -> str:
-        outcome = "passed" if self.passed else "failed"
+        outcome = "inconclusive" if self.inconclusive else "passed" if self.passed else "failed"
         return f"<Diff: {outcome}, {len(self.regressions)} of {len(self.cases)} cases regressed>"
 
 
@@ -66,10 +71,13 @@ def diff(
     *,
     spec: Spec | str | None = None,
     skip_bad: bool = False,
+    repeats: Literal["last", "trials"] = "last",
 ) -> Diff:
     """Compares two sets of runs, case by case. Each is a file, a folder, or runs in memory."""
+    if repeats not in ("last", "trials"):
+        raise ValueError(f'repeats is "last" or "trials", not {repeats!r}')
     compiled = None if spec is None else as_spec(spec)._compiled
-    record = _native.diff(_side(baseline), _side(candidate), compiled, skip_bad)
+    record = _native.diff(_side(baseline), _side(candidate), compiled, skip_bad, repeats)
     warn(record["warnings"])
     data = json.loads(record["json"])
     return Diff(

@@ -1,7 +1,7 @@
 //! `trajc diff`
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::checking::Strictness;
 use super::outputs::{Outputs, destination};
@@ -9,10 +9,11 @@ use super::pipeline::lock;
 use super::scan::{self, Consumer};
 use super::{Error, Exit, spec_file, terminal};
 use crate::check::Checker;
-use crate::diff::{Diff, Side, Trial};
+use crate::diagnostic::Diagnostic;
+use crate::diff::{Diff, Repeats, Side, Trial, assign_crashes};
 use crate::report;
 use crate::spec::Spec;
-use crate::summary::{Example, run_name};
+use crate::summary::{Example, Warning, run_name};
 use crate::trace::Found;
 
 /// Compare two sets of runs, case by case. A regression is exit status 2.
@@ -29,6 +30,9 @@ pub struct Arguments {
     /// Rules in place of --spec
     #[arg(short = 'e', long = "rules", value_name = "RULES", conflicts_with = "spec")]
     rules: Vec<String>,
+    /// What to make of runs with the same case and trial
+    #[arg(long, value_enum, default_value_t, value_name = "HOW")]
+    repeats: Repeats,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Report,
@@ -59,10 +63,20 @@ enum Report {
 }
 
 pub struct Collector<'c> {
-    pub spec: Option<&'c Spec>,
+    spec: Option<&'c Spec>,
     /// Whether failures are put into words, and if so whether redacted.
-    pub examples: Option<bool>,
-    pub side: Mutex<Side>,
+    examples: Option<bool>,
+    side: Mutex<Side>,
+}
+
+impl<'c> Collector<'c> {
+    pub fn new(spec: Option<&'c Spec>, examples: Option<bool>, repeats: Repeats) -> Self {
+        Self { spec, examples, side: Mutex::new(Side { repeats, ..Side::default() }) }
+    }
+
+    pub fn finish(self, name: String, skipped: usize) -> Side {
+        Side { name, skipped, ..self.side.into_inner().unwrap_or_else(PoisonError::into_inner) }
+    }
 }
 
 impl Consumer for Collector<'_> {
@@ -84,7 +98,7 @@ impl Consumer for Collector<'_> {
             checker.check(&found.run);
             let example = |rule| {
                 let redact = self.examples?;
-                Some(Box::new(Example::new(
+                Some(Arc::new(Example::new(
                     &checker.witness(rule, &found.run)?,
                     checker,
                     found,
@@ -129,34 +143,34 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         .map(|(spec, _)| spec);
 
     let read = |path: &PathBuf, examples| {
-        let collector = Collector { spec: spec.as_ref(), examples, side: Mutex::default() };
+        let collector = Collector::new(spec.as_ref(), examples, arguments.repeats);
         let scanned = scan::scan(std::slice::from_ref(path), arguments.reading, &collector)?;
-        let side = collector.side.into_inner().unwrap_or_else(PoisonError::into_inner);
         let checkers: Vec<Checker> = scanned.workers.into_iter().flatten().collect();
-        Ok::<_, Error>((
-            Side { name: path.display().to_string(), skipped: scanned.skipped, ..side },
-            checkers,
-        ))
+        Ok::<_, Error>((collector.finish(path.display().to_string(), scanned.skipped), checkers))
     };
-    let (baseline, _) = read(&arguments.baseline, None)?;
-    let (candidate, checkers) = read(&arguments.candidate, Some(arguments.redact))?;
+    let (mut baseline, _) = read(&arguments.baseline, None)?;
+    let (mut candidate, checkers) = read(&arguments.candidate, Some(arguments.redact))?;
     let unseen = Checker::warnings(&checkers);
     terminal::diagnose(&unseen);
 
-    let diff =
-        Diff::new(&baseline, &candidate, spec.as_ref().map_or(&[], |spec| &spec.program.rules));
-    let warnings = vet(&diff, spec.is_some())?;
-    warnings.iter().for_each(|warning| terminal::warn(warning));
-    let of_spec = spec.as_ref().map_or(0, |spec| spec.program.warnings.len());
-    arguments.strictness.allow(of_spec + unseen.len() + warnings.len())?;
+    let diff = compare(&mut baseline, &mut candidate, spec.as_ref(), &unseen)?;
+    warnings_about_runs(&diff).for_each(terminal::warn);
     outputs.write(Report::Json, || report::json::diff(&diff))?;
     outputs.write(Report::Markdown, || report::markdown::diff(&diff))?;
     outputs.write(Report::Text, || report::diff::render(&diff))?;
+    arguments.strictness.allow(diff.warnings.len())?;
     Ok(if diff.has_regressed() { Exit::Regression } else { Exit::Success })
 }
 
-/// Refuses a diff that compared nothing, and warns of what could not have failed.
-pub fn vet(diff: &Diff, has_spec: bool) -> Result<Vec<String>, Error> {
+/// Refuses sides that share no case. `unseen` is what the spec reads that the runs never had.
+pub fn compare<'d>(
+    baseline: &'d mut Side,
+    candidate: &'d mut Side,
+    spec: Option<&'d Spec>,
+    unseen: &[Diagnostic],
+) -> Result<Diff<'d>, Error> {
+    assign_crashes(baseline, candidate);
+    let mut diff = Diff::new(baseline, candidate, spec.map_or(&[], |spec| &spec.program.rules));
     if diff.entries.is_empty() {
         let first =
             |ids: &[&str]| crate::text::shorten(ids.first().unwrap_or(&""), 60).into_owned();
@@ -170,21 +184,13 @@ pub fn vet(diff: &Diff, has_spec: bool) -> Result<Vec<String>, Error> {
             hint,
         ));
     }
-    let is_graded =
-        diff.entries.iter().any(|entry| entry.baseline_grade.and(entry.candidate_grade).is_some());
-    let has_steps = diff.entries.iter().any(|entry| !entry.candidate_tool_sequence.is_empty());
-    let blind = match has_spec {
-        false if !is_graded => Some(
-            "no case is graded on both sides, so without `--spec` nothing can count as a regression",
-        ),
-        true if !has_steps => Some(
-            "the candidate's runs have no steps, so no rule about tools can be put to the test",
-        ),
-        _ => None,
-    };
-    let missing = Some(diff.only_in_baseline.len()).filter(|&cases| cases > 0).map(|cases| {
-        let all = crate::text::plural(cases + diff.entries.len(), "case");
-        format!("the candidate lacks {cases} of the baseline's {all}")
-    });
-    Ok(blind.map(str::to_owned).into_iter().chain(missing).collect())
+    let compiled = spec.map(Spec::warnings).unwrap_or_default();
+    let warning = |it: &Diagnostic| Warning { message: it.message().into(), line: Some(it.line()) };
+    diff.warnings.extend(compiled.iter().chain(unseen).map(warning));
+    Ok(diff)
+}
+
+/// The others point into the spec, and are drawn with its text.
+pub fn warnings_about_runs<'d>(diff: &'d Diff) -> impl Iterator<Item = &'d str> {
+    diff.warnings.iter().filter(|warning| warning.line.is_none()).map(|warning| &*warning.message)
 }

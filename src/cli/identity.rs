@@ -71,5 +71,5 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
 /// By its name or its content. Any other file, such as an earlier `report.md`, may be replaced.
 fn is_trace(path: &Path) -> bool {
     super::inputs::claims_json(&path.to_string_lossy())
-        || File::open(path).is_ok_and(|file| crate::read_runs(file).any(|run| run.is_ok()))
+        || File::open(path).is_ok_and(|file| crate::trace::read_runs(file).any(|run| run.is_ok()))
 }

@@ -17,13 +17,12 @@ use super::progress::Progress;
 use super::scan::{self, Consumer};
 use super::{Error, Exit, outputs, spec_file, terminal};
 use crate::check::Checker;
+use crate::diff::DEFAULT_CASE;
 use crate::report;
 use crate::run::Run;
 use crate::text::plural;
 use crate::trace::{self, Chunks, Format, ReadError};
 
-/// The case of a run that names none: all such runs are trials of one task.
-const DEFAULT_CASE: &str = "default";
 const STDERR_LINES: usize = 20;
 
 /// Run an agent several times, and check the traces that it prints.

@@ -1,16 +1,29 @@
 //! What changed between two sets of runs, case by case.
 
+mod crashes;
+mod gate;
 mod noise;
 mod side;
+mod warnings;
 
 use serde::Serialize;
 
+pub use self::crashes::{DEFAULT_CASE, assign as assign_crashes};
+use self::gate::{Case, Gate, Measure, Method, Move};
+use self::noise::Pair;
 pub use self::noise::{Change, Direction};
-use self::noise::{Pair, judge};
-use self::side::Trials;
-pub use self::side::{Side, Trial};
+pub use self::side::{Repeats, Side, Trial};
 use crate::compile::Rule;
-use crate::summary::{Example, Measure};
+use crate::summary::{Example, Warning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Regression,
+    NoRegression,
+    /// Nothing regressed, and nothing could have.
+    Inconclusive,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,6 +48,8 @@ pub struct Entry<'d> {
     pub output_changed: bool,
     #[serde(flatten)]
     pub rates: Option<GradeRates>,
+    #[serde(flatten)]
+    pub crashes: Option<Crashes>,
     /// The rules that this case is now significantly worse or better at.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub broken_rules: Vec<RuleChange<'d>>,
@@ -50,6 +65,15 @@ pub struct GradeRates {
     pub scores: Pair,
 }
 
+/// How many of a case's runs crashed.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Crashes {
+    pub baseline_crashes: usize,
+    pub candidate_crashes: usize,
+    #[serde(skip)]
+    pub runs: [usize; 2],
+}
+
 #[derive(Debug, Serialize)]
 pub struct RuleChange<'d> {
     pub rule: &'d str,
@@ -63,10 +87,11 @@ pub struct RuleChange<'d> {
     pub example: Option<&'d Example>,
 }
 
-/// How the grade, or one rule, moved over all the cases.
+/// How one measure moved over all the cases.
 #[derive(Debug, Serialize)]
 pub struct Overall<'d> {
-    /// `None` for the grade.
+    /// `grade`, `finished` or `rule`.
+    pub measure: &'static str,
     pub rule: Option<&'d str>,
     #[serde(flatten)]
     pub change: Change,
@@ -82,52 +107,60 @@ pub struct Diff<'d> {
     pub only_in_candidate: Vec<&'d str>,
     /// Empty unless some case has several trials.
     pub overall: Vec<Overall<'d>>,
-    /// With several trials: no case has enough of them to be significant alone.
-    pub cases_too_small: bool,
+    pub method: Method,
+    /// What may have gone unchecked. The caller adds those of reading and of the spec.
+    pub warnings: Vec<Warning>,
 }
 
 impl<'d> Diff<'d> {
     /// `rules` are those that both sides were checked against.
     pub fn new(baseline: &'d Side, candidate: &'d Side, rules: &'d [Rule]) -> Self {
-        let shared: Vec<(&str, [&Trials; 2])> = baseline
-            .cases
-            .iter()
-            .filter_map(|(id, before)| Some((&**id, [before, candidate.cases.get(id)?])))
+        let cases: Vec<Case> = (baseline.cases.iter())
+            .filter_map(|(id, before)| Some(Case { id, sides: [before, candidate.cases.get(id)?] }))
             .collect();
-        let gating = (0..rules.len()).filter(|&rule| !rules[rule].warn).map(Measure::Rule);
-        let measures: Vec<Measure> = [Measure::Grade].into_iter().chain(gating).collect();
-        let scores = |&measure: &Measure| {
-            shared.iter().map(|(_, sides)| sides.map(|trials| trials.score(measure))).collect()
-        };
-        let scores: Vec<Vec<Pair>> = measures.iter().map(scores).collect();
-        let has_trials = shared.iter().flat_map(|(_, sides)| sides).any(|trials| trials.len() > 1);
-        let judgement = if has_trials { judge(&scores) } else { noise::at_face_value(&scores) };
+        let has_crashes = cases.iter().flat_map(|case| case.sides).any(|side| side.crashes() > 0);
+        let mut measures = vec![Measure::Grade];
+        measures.extend(has_crashes.then_some(Measure::Finished));
+        measures.extend((0..rules.len()).filter(|&rule| !rules[rule].warn).map(Measure::Rule));
+        let Gate { moves, overall, method } = gate::judge(&cases, &measures);
 
-        let entry = |(case, &(id, sides)): (usize, &(&'d str, [&'d Trials; 2]))| {
-            let moves = measures
-                .iter()
-                .enumerate()
-                .map(|(row, &measure)| (measure, scores[row][case], judgement.cases[row][case]));
-            Entry::new(id, sides, moves, rules, has_trials)
-        };
-        let entries = shared.iter().enumerate().map(entry).collect();
-        let name = |measure| {
-            if let Measure::Rule(rule) = measure { Some(&*rules[rule].name) } else { None }
-        };
-        let overall = measures.iter().zip(judgement.overall).filter_map(|(&measure, change)| {
-            Some(Overall { rule: name(measure), change: change? })
+        let entry =
+            |(case, moves): (_, &Vec<_>)| Entry::new(case, moves, rules, method.by_rate > 0);
+        let overall = overall.into_iter().map(|(measure, change)| {
+            let (measure, rule) = match measure {
+                Measure::Grade => ("grade", None),
+                Measure::Finished => ("finished", None),
+                Measure::Rule(rule) => ("rule", Some(&*rules[rule].name)),
+            };
+            Overall { measure, rule, change }
         });
         let only = |ours: &'d Side, theirs: &Side| {
             ours.cases.keys().filter(|id| !theirs.cases.contains_key(*id)).map(|id| &**id).collect()
         };
-        Self {
+        let mut diff = Self {
             baseline,
             candidate,
-            entries,
+            entries: cases.iter().zip(&moves).map(entry).collect(),
             only_in_baseline: only(baseline, candidate),
             only_in_candidate: only(candidate, baseline),
             overall: overall.collect(),
-            cases_too_small: judgement.cases_too_small,
+            method,
+            warnings: Vec::new(),
+        };
+        let warnings = warnings::find(&diff, &cases, &measures).into_iter();
+        diff.warnings = warnings.map(|message| Warning { message, line: None }).collect();
+        diff
+    }
+
+    pub fn sides(&self) -> [(&'static str, &'d Side); 2] {
+        [("baseline", self.baseline), ("candidate", self.candidate)]
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match () {
+            () if self.has_regressed() => Verdict::Regression,
+            () if self.method.could_fail => Verdict::NoRegression,
+            () => Verdict::Inconclusive,
         }
     }
 
@@ -142,18 +175,11 @@ impl<'d> Diff<'d> {
 }
 
 impl<'d> Entry<'d> {
-    fn new(
-        case_id: &'d str,
-        [before, after]: [&'d Trials; 2],
-        moves: impl Iterator<Item = (Measure, Pair, Direction)>,
-        rules: &'d [Rule],
-        has_trials: bool,
-    ) -> Self {
+    fn new(case: &Case<'d>, moves: &[Move], rules: &'d [Rule], has_trials: bool) -> Self {
+        let Case { id: case_id, sides: [before, after] } = *case;
         let (mut broken_rules, mut fixed_rules, mut fell, mut rose) =
             (Vec::new(), Vec::new(), false, false);
-        for (measure, scores, direction) in
-            moves.filter(|(.., direction)| *direction != Direction::Level)
-        {
+        for &Move { measure, scores, direction } in moves {
             (fell, rose) =
                 (fell || direction == Direction::Down, rose || direction == Direction::Up);
             let Measure::Rule(index) = measure else { continue };
@@ -199,6 +225,11 @@ impl<'d> Entry<'d> {
             candidate_tool_sequence: after.tools(),
             output_changed: before.output() != after.output(),
             rates: has_trials.then_some(GradeRates { baseline_rate, candidate_rate, scores }),
+            crashes: (before.crashes() + after.crashes() > 0).then(|| Crashes {
+                baseline_crashes: before.crashes(),
+                candidate_crashes: after.crashes(),
+                runs: [before.len(), after.len()],
+            }),
             broken_rules,
             fixed_rules,
         }

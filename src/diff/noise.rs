@@ -47,6 +47,13 @@ pub struct Judgement {
     pub cases_too_small: bool,
 }
 
+impl Judgement {
+    pub fn fails(&self) -> bool {
+        let overall = self.overall.iter().flatten().map(|change| &change.direction);
+        self.cases.iter().flatten().chain(overall).any(|direction| *direction == Direction::Down)
+    }
+}
+
 /// With one run on each side there is nothing to measure noise by, so every change counts.
 pub fn at_face_value(measures: &[Vec<Pair>]) -> Judgement {
     let direction = |pair: &Pair| match pair.map(|score| (score.passes, score.runs)) {
@@ -227,12 +234,6 @@ fn change(pairs: &[Pair], p_value: f64, direction: Direction) -> Option<Change> 
 mod tests {
     use super::*;
 
-    fn fails_the_gate(measures: &[Vec<Pair>]) -> bool {
-        let Judgement { cases, overall, .. } = judge(measures);
-        let overall = overall.into_iter().flatten().map(|change| change.direction);
-        cases.into_iter().flatten().chain(overall).any(|direction| direction == Direction::Down)
-    }
-
     /// How often the gate fails when the candidate's chance in each case is `factor` times the baseline's.
     fn alarms(measures: usize, cases: usize, trials: [u64; 2], factor: f64) -> f64 {
         const DIFFS: usize = 1000;
@@ -246,7 +247,7 @@ mod tests {
         };
         let mut diff =
             || (0..measures).map(|_| (0..cases).map(&mut pair).collect()).collect::<Vec<_>>();
-        (0..DIFFS).filter(|_| fails_the_gate(&diff())).count() as f64 / DIFFS as f64
+        (0..DIFFS).filter(|_| judge(&diff()).fails()).count() as f64 / DIFFS as f64
     }
 
     /// `cargo test --lib noise -- --nocapture` prints the table in `docs/statistics.md`.

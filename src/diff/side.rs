@@ -2,87 +2,163 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
+use super::gate::Measure;
 use crate::run::Run;
-use crate::summary::{Example, Measure, Score};
+use crate::summary::{Example, Score};
+
+/// What to make of runs with the same case and trial.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Repeats {
+    /// The last one counts, as in a log that is appended to
+    #[default]
+    Last,
+    /// Each is a trial of its own
+    Trials,
+}
 
 #[derive(Debug, Default)]
 pub struct Side {
     pub name: String,
+    pub repeats: Repeats,
     pub cases: BTreeMap<Box<str>, Trials>,
-    /// Runs that a later one with the same case and trial has replaced.
-    pub superseded: usize,
     pub skipped: usize,
 }
 
 #[derive(Debug, Default)]
-pub struct Trials(BTreeMap<Option<u64>, Trial>);
+pub struct Trials {
+    /// The last run with each trial number.
+    pub(super) last: BTreeMap<Option<u64>, Trial>,
+    /// Earlier runs that count too.
+    repeated: Vec<Trial>,
+    /// Earlier runs that do not.
+    superseded: Vec<Trial>,
+}
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Trial {
     case: Box<str>,
     number: Option<u64>,
     grade: Option<bool>,
+    pub(super) crashed: bool,
     tools: Vec<Box<str>>,
     output_hash: Option<u64>,
     /// The rules that it breaks, and where wanted how.
-    pub failures: Vec<(usize, Option<Box<Example>>)>,
+    pub failures: Vec<(usize, Option<Arc<Example>>)>,
 }
 
 impl Trial {
     /// `None` if the run has no case id.
     pub fn new(run: &Run) -> Option<Self> {
         let hash = |text: &str| foldhash::quality::FixedState::default().hash_one(text);
+        let crashed = run.crash().is_some();
         Some(Self {
             case: run.case()?.into(),
             number: run.trial,
-            grade: run.grade,
+            grade: if crashed { Some(false) } else { run.grade },
+            crashed,
             tools: run.steps().map(|step| step.name().into()).collect(),
             output_hash: run.output().map(|output| hash(&output.text())),
             failures: Vec::new(),
         })
+    }
+
+    /// The same crash, for a case that it kept from starting.
+    pub(super) fn unstarted(&self, case: &str) -> Self {
+        Self { case: case.into(), tools: Vec::new(), output_hash: None, ..self.clone() }
+    }
+
+    fn passed(&self, measure: Measure) -> Option<bool> {
+        match measure {
+            Measure::Grade => self.grade,
+            Measure::Finished => Some(!self.crashed),
+            Measure::Rule(rule) => Some(self.failures.iter().all(|(failed, _)| *failed != rule)),
+        }
     }
 }
 
 impl Side {
     pub fn add(&mut self, mut trial: Trial) {
         let trials = self.cases.entry(std::mem::take(&mut trial.case)).or_default();
-        self.superseded += usize::from(trials.0.insert(trial.number, trial).is_some());
+        let Some(earlier) = trials.last.insert(trial.number, trial) else { return };
+        match self.repeats {
+            Repeats::Last => trials.superseded.push(Trial { tools: Vec::new(), ..earlier }),
+            Repeats::Trials => trials.repeated.push(earlier),
+        }
+    }
+
+    /// Runs that a later one with the same case and trial has replaced.
+    pub fn superseded(&self) -> usize {
+        self.cases.values().map(|trials| trials.superseded.len()).sum()
     }
 
     pub fn runs(&self) -> usize {
         self.cases.values().map(Trials::len).sum()
     }
+
+    pub fn crashes(&self) -> usize {
+        self.cases.values().map(Trials::crashes).sum()
+    }
 }
 
 impl Trials {
+    fn counted(&self) -> impl Iterator<Item = &Trial> {
+        self.repeated.iter().chain(self.last.values())
+    }
+
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.repeated.len() + self.last.len()
+    }
+
+    pub fn crashes(&self) -> usize {
+        self.counted().filter(|trial| trial.crashed).count()
+    }
+
+    pub fn has_steps(&self) -> bool {
+        self.counted().any(|trial| !trial.tools.is_empty())
+    }
+
+    /// Whether any run has a grade of its own, and not just that of a crash.
+    pub fn is_graded(&self) -> bool {
+        self.crashes() + self.ungraded() < self.len()
+    }
+
+    /// Runs that finished and have no grade.
+    pub fn ungraded(&self) -> usize {
+        self.counted().filter(|trial| trial.grade.is_none()).count()
+    }
+
+    /// Superseded runs that came out otherwise than the run that replaced them.
+    pub fn overruled(&self, measures: &[Measure]) -> usize {
+        let differs = |earlier: &&Trial| {
+            let last = self.last.get(&earlier.number);
+            last.is_some_and(|last| {
+                measures.iter().any(|&it| earlier.passed(it) != last.passed(it))
+            })
+        };
+        self.superseded.iter().filter(differs).count()
     }
 
     pub fn score(&self, measure: Measure) -> Score {
-        let passed = |trial: &Trial| match measure {
-            Measure::Grade => trial.grade,
-            Measure::Rule(rule) => Some(trial.failures.iter().all(|(failed, _)| *failed != rule)),
-        };
         let count = |score: Score, passed: bool| Score {
             passes: score.passes + u64::from(passed),
             runs: score.runs + 1,
         };
-        self.0.values().filter_map(passed).fold(Score::default(), count)
+        self.counted().filter_map(|trial| trial.passed(measure)).fold(Score::default(), count)
     }
 
     pub fn example(&self, rule: usize) -> Option<&Example> {
-        let mut failures = self.0.values().flat_map(|trial| &trial.failures);
+        let mut failures = self.counted().flat_map(|trial| &trial.failures);
         failures.find_map(|(failed, example)| example.as_deref().filter(|_| *failed == rule))
     }
 
     pub fn tools(&self) -> &[Box<str>] {
-        commonest(self.0.values().map(|trial| &trial.tools[..])).unwrap_or_default()
+        commonest(self.counted().map(|trial| &trial.tools[..])).unwrap_or_default()
     }
 
     pub fn output(&self) -> Option<u64> {
-        commonest(self.0.values().map(|trial| trial.output_hash)).flatten()
+        commonest(self.counted().map(|trial| trial.output_hash)).flatten()
     }
 }
 

@@ -7,7 +7,7 @@ use super::style::{
     BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, fit, join_lines, pad, paint, paragraph, width,
 };
 use super::{text, wording};
-use crate::diff::{Change, Diff, Direction, Entry, Side, Status};
+use crate::diff::{Change, Diff, Direction, Entry, Status, Verdict};
 use crate::summary::Score;
 use crate::text::plural;
 
@@ -19,7 +19,12 @@ const STEPS_ALIGNED: usize = 200;
 const PATH_ROWS: usize = 14;
 
 pub fn render(diff: &Diff) -> String {
-    let verdict = paint(if diff.has_regressed() { BAD } else { GOOD }.bold(), verdict(diff));
+    let style = match diff.verdict() {
+        Verdict::Regression => BAD,
+        Verdict::NoRegression if diff.warnings.is_empty() => GOOD,
+        Verdict::NoRegression | Verdict::Inconclusive => CAUTION,
+    };
+    let verdict = paint(style.bold(), &verdict(diff));
     let names = paint(BOLD, &format!("{} → {}", diff.baseline.name, diff.candidate.name));
     let mut lines = vec![format!("{names}  {verdict}"), String::new()];
     lines.extend(counts(diff).iter().map(|(count, name, style)| {
@@ -29,14 +34,14 @@ pub fn render(diff: &Diff) -> String {
         let names = diff
             .overall
             .iter()
-            .map(|overall| width(overall.rule.unwrap_or("grade")))
+            .map(|overall| width(overall.rule.unwrap_or(overall.measure)))
             .max()
             .unwrap_or(0)
             .min(36);
         lines.push(String::new());
         for overall in &diff.overall {
             let (name, (style, finding)) =
-                (fit(overall.rule.unwrap_or("grade"), names), finding(&overall.change));
+                (fit(overall.rule.unwrap_or(overall.measure), names), finding(&overall.change));
             lines.push(format!(
                 "  {}  {}  {}",
                 pad(&name, names),
@@ -76,8 +81,15 @@ pub fn render(diff: &Diff) -> String {
     join_lines(&lines)
 }
 
-pub fn verdict(diff: &Diff) -> &'static str {
-    if diff.has_regressed() { "REGRESSION" } else { "NO REGRESSION" }
+pub fn verdict(diff: &Diff) -> String {
+    match (diff.verdict(), diff.warnings.len()) {
+        (Verdict::Regression, _) => "REGRESSION".to_owned(),
+        (Verdict::Inconclusive, _) => "INCONCLUSIVE".to_owned(),
+        (Verdict::NoRegression, 0) => "NO REGRESSION".to_owned(),
+        (Verdict::NoRegression, count) => {
+            format!("NO REGRESSION with {}", plural(count, "warning"))
+        }
+    }
 }
 
 /// The statuses that are listed, with their titles.
@@ -87,10 +99,10 @@ pub fn sections(diff: &Diff) -> [(Status, &'static str, Style); 4] {
         (Status::Improvement, "improvement", GOOD),
         (
             Status::GradeChanged,
-            if diff.overall.is_empty() {
-                "grade added or lost"
-            } else {
-                "rate changed within noise"
+            match (diff.method.singly, diff.method.by_rate) {
+                (_, 0) => "grade added or lost",
+                (0, _) => "rate changed within noise",
+                _ => "grade added, lost or within noise",
             },
             PLAIN,
         ),
@@ -100,7 +112,7 @@ pub fn sections(diff: &Diff) -> [(Status, &'static str, Style); 4] {
 
 /// With several trials most paths vary by chance, and drawing them would bury what does not.
 pub fn in_full(diff: &Diff, status: Status) -> usize {
-    if diff.overall.is_empty() || matches!(status, Status::Regression | Status::Improvement) {
+    if diff.method.singly > 0 || matches!(status, Status::Regression | Status::Improvement) {
         CASES_IN_FULL
     } else {
         0
@@ -138,37 +150,64 @@ pub fn finding(change: &Change) -> (Style, &'static str) {
 }
 
 pub fn notes(diff: &Diff) -> Vec<String> {
-    let sides = [("baseline", diff.baseline), ("candidate", diff.candidate)];
-    let superseded = sides.iter().filter(|(_, side)| side.superseded > 0).map(|(name, side): &(_, &Side)| {
-        let runs = plural(side.superseded, "run");
-        format!("In the {name}, a later line with the same case and trial superseded {runs}. Give runs a `trial` to count them all.")
-    });
-    let skipped = sides.iter().filter(|(_, side)| side.skipped > 0);
-    let skipped = skipped.map(|(name, side)| {
-        format!("In the {name}, {} could not be read.", plural(side.skipped, "run"))
-    });
-    let trials = (!diff.overall.is_empty()).then(|| {
-        let alone = if diff.cases_too_small {
+    let mut notes = method(diff);
+    for (name, side) in diff.sides() {
+        if let crashes @ 1.. = side.crashes() {
+            notes.push(format!(
+                "In the {name}, {crashes} of {} crashed.",
+                plural(side.runs(), "run")
+            ));
+        }
+        if let superseded @ 1.. = side.superseded() {
+            let runs = plural(superseded, "run");
+            notes.push(format!("In the {name}, a later line with the same case and trial superseded {runs}. Give runs a `trial` to count them all."));
+        }
+        if side.skipped > 0 {
+            notes
+                .push(format!("In the {name}, {} could not be read.", plural(side.skipped, "run")));
+        }
+    }
+    notes
+}
+
+/// How the cases were judged, and what that cannot show.
+fn method(diff: &Diff) -> Vec<String> {
+    let (method, mut notes) = (&diff.method, Vec::new());
+    if diff.verdict() == Verdict::Inconclusive {
+        notes.push(
+            "No grade and no rule could have failed this diff, so it shows nothing.".to_owned(),
+        );
+    } else if method.singly > 0 {
+        let cases = match method.by_rate {
+            0 => String::new(),
+            _ => format!(" in {}", plural(method.singly, "case")),
+        };
+        notes.push(format!(
+            "With one trial a side{cases}, noise cannot be told apart from a real change, so every change counts."
+        ));
+    }
+    if !diff.overall.is_empty() {
+        let over = match method.singly {
+            0 => format!("{} and {} runs", diff.baseline.runs(), diff.candidate.runs()),
+            _ => format!("the {} with several trials", plural(method.by_rate, "case")),
+        };
+        let alone = if method.cases_too_small {
             " No case has enough trials to tell on its own."
         } else {
             ""
         };
-        format!(
-            "Rates are over {} and {} runs, with 95% intervals.{alone}",
-            diff.baseline.runs(),
-            diff.candidate.runs()
-        )
-    });
-    trials.into_iter().chain(superseded).chain(skipped).collect()
+        notes.push(format!("Rates are over {over}, with 95% intervals.{alone}"));
+    }
+    notes
 }
 
 /// `pass → fail`, or `4/4 → 0/4`.
 pub fn grades(entry: &Entry) -> String {
     match (entry.rates, [entry.baseline_grade, entry.candidate_grade]) {
         (_, [None, None]) => String::new(),
-        (Some(rates), _) => scores(rates.scores),
-        (None, [before, after]) if before == after => before.unwrap_or_default().to_owned(),
-        (None, grades) => grades.map(|grade| grade.unwrap_or("no grade")).join(" → "),
+        (Some(rates), [Some(_), Some(_)]) => scores(rates.scores),
+        (_, [before, after]) if before == after => before.unwrap_or_default().to_owned(),
+        (_, grades) => grades.map(|grade| grade.unwrap_or("no grade")).join(" → "),
     }
 }
 
@@ -205,6 +244,15 @@ pub fn details(entry: &Entry) -> Vec<String> {
         (false, true) => vec![format!("  {}", paint(DIM, "the same tools, and another output"))],
         (false, false) => vec![format!("  {}", paint(DIM, "the same tools and output"))],
     };
+    lines.extend(entry.crashes.map(|crashes| {
+        let [before, after] = crashes.runs;
+        let counts = format!(
+            "{}/{before} → {}/{after}",
+            crashes.baseline_crashes, crashes.candidate_crashes
+        );
+        let is_now = crashes.candidate_crashes > 0;
+        format!("  {}  {counts}", paint(if is_now { BAD } else { GOOD }, "crashed"))
+    }));
     let rate = |pair| entry.rates.map(|_| format!("  {}", scores(pair))).unwrap_or_default();
     for broken in &entry.broken_rules {
         let place = broken

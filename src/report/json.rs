@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use crate::check::{Checker, Witness};
-use crate::diff::{Diff, Entry, Overall, Status};
+use crate::diff::{Diff, Entry, Overall, Status, Verdict};
 use crate::run::Run;
-use crate::summary::run_name;
+use crate::summary::{Warning, run_name};
 use crate::text::is_control;
 
 #[derive(Serialize)]
@@ -41,6 +41,9 @@ struct DiffReport<'d> {
     only_in_baseline: &'d [&'d str],
     only_in_candidate: &'d [&'d str],
     passed: bool,
+    verdict: Verdict,
+    warnings: &'d [Warning],
+    judged_singly: usize,
     superseded_in_baseline: usize,
     superseded_in_candidate: usize,
     overall: &'d [Overall<'d>],
@@ -56,8 +59,11 @@ pub fn diff(diff: &Diff) -> String {
         only_in_baseline: &diff.only_in_baseline,
         only_in_candidate: &diff.only_in_candidate,
         passed: !diff.has_regressed(),
-        superseded_in_baseline: diff.baseline.superseded,
-        superseded_in_candidate: diff.candidate.superseded,
+        verdict: diff.verdict(),
+        warnings: &diff.warnings,
+        judged_singly: diff.method.singly,
+        superseded_in_baseline: diff.baseline.superseded(),
+        superseded_in_candidate: diff.candidate.superseded(),
         overall: &diff.overall,
     })
 }

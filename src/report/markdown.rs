@@ -26,13 +26,16 @@ pub fn check(summary: &Summary) -> String {
     lines.extend([String::new()].into_iter().chain(
         wording::overview(summary).into_iter().map(|(name, text)| format!("- **{name}:** {text}")),
     ));
-    let warning = |it: &Warning| format!("- ⚠️ {}", trace_code(&it.message));
     lines.extend(summary.warnings.iter().map(warning));
     for rule in summary.rules.iter().filter(|rule| !rule.ok) {
         lines.extend([String::new(), format!("### {}", spec_code(&rule.rule))]);
         lines.extend(block(&text::story(rule)));
     }
     join_lines(&lines)
+}
+
+fn warning(warning: &Warning) -> String {
+    format!("- ⚠️ {}", trace_code(&warning.message))
 }
 
 fn sign(ok: bool) -> &'static str {
@@ -52,10 +55,12 @@ fn row(rule: &RuleSummary, runs: u64) -> String {
 
 pub fn diff(diff: &Diff) -> String {
     let names = format!("{} → {}", spec_code(&diff.baseline.name), spec_code(&diff.candidate.name));
-    let mut lines = vec![
-        format!("## {} {names}: {}", sign(!diff.has_regressed()), diff::verdict(diff)),
-        String::new(),
-    ];
+    let is_doubtful = !diff.has_regressed() && !diff.warnings.is_empty();
+    let sign = if is_doubtful { "⚠️" } else { sign(!diff.has_regressed()) };
+    let mut lines = vec![format!("## {sign} {names}: {}", diff::verdict(diff)), String::new()];
+    if !diff.warnings.is_empty() {
+        lines.extend(diff.warnings.iter().map(warning).chain([String::new()]));
+    }
     lines.extend(["| Cases | Status |", "|--:|---|"].map(str::to_owned));
     lines.extend(diff::counts(diff).iter().map(|(count, name, _)| format!("| {count} | {name} |")));
     if !diff.overall.is_empty() {
@@ -64,8 +69,9 @@ pub fn diff(diff: &Diff) -> String {
                 .map(str::to_owned),
         );
         for overall in &diff.overall {
-            let name =
-                overall.rule.map_or("grade".to_owned(), |rule| spec_code(rule).replace('|', "\\|"));
+            let name = overall
+                .rule
+                .map_or(overall.measure.to_owned(), |rule| spec_code(rule).replace('|', "\\|"));
             lines.push(format!(
                 "| {name} | {} | {} |",
                 diff::figures(&overall.change).trim(),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Output, folder, trajc_in};
 
-fn run(case: &str, grade: impl Into<Value>, tools: &str) -> String {
+pub fn run(case: &str, grade: impl Into<Value>, tools: &str) -> String {
     format!(
         "{}\n",
         json!({"case_id": case, "grade": grade.into(), "trajectory": tools.split_whitespace().collect::<Vec<_>>()})
@@ -12,7 +12,7 @@ fn run(case: &str, grade: impl Into<Value>, tools: &str) -> String {
 }
 
 /// For each case, so many passes in `trials` runs. A run that fails also skips its lookup.
-fn trials(passes: &[usize], trials: usize) -> String {
+pub fn trials(passes: &[usize], trials: usize) -> String {
     let run = |case: usize, trial: usize| {
         let steps =
             if trial < passes[case] { json!(["lookup", "refund"]) } else { json!(["refund"]) };

@@ -9,6 +9,7 @@ mod check_command;
 mod conformance;
 mod diagnostics;
 mod diff_command;
+mod diff_gate;
 mod docs;
 mod examples;
 mod fmt_command;
