@@ -1,6 +1,8 @@
 //! Judges the shared cases, singly or by their rates, and finds whether they could have failed.
 
-use super::noise::{self, Change, Direction, Pair};
+use indexmap::IndexSet;
+
+use super::noise::{self, Change, Direction, Judgement, Pair};
 use super::side::Trials;
 use crate::summary::Score;
 
@@ -73,32 +75,32 @@ pub fn judge(cases: &[Case], measures: &[Measure]) -> Gate {
     let most_have_trials = 2 * cases.iter().filter(|case| case.has_trials()).count() > cases.len();
     let (by_rate, singly): (Vec<usize>, Vec<usize>) =
         (0..cases.len()).partition(|&case| most_have_trials || cases[case].has_trials());
-    let table = |group: &[usize]| -> Vec<Vec<Pair>> {
-        let row = |&measure| group.iter().map(|&case| cases[case].scores(measure)).collect();
+    let table = |group: &[usize]| -> Vec<Row> {
+        let row = |&measure| Row::new(measure, group.iter().map(|&case| &cases[case]));
         measures.iter().map(row).collect()
     };
     let (rates, singles) = (table(&by_rate), table(&singly));
-    let (tested, taken) = (noise::judge(&rates), noise::at_face_value(&singles));
+    let (tested, taken) = (against_noise(&rates), at_face_value(&singles));
 
     let mut moves = vec![Vec::new(); cases.len()];
     for (group, table, judgement) in [(&by_rate, &rates, &tested), (&singly, &singles, &taken)] {
-        for ((&measure, pairs), directions) in measures.iter().zip(table).zip(&judgement.cases) {
-            for ((&case, &scores), &direction) in group.iter().zip(pairs).zip(directions) {
-                let moved = direction != Direction::Level;
-                moves[case].extend(moved.then_some(Move { measure, scores, direction }));
+        for (row, directions) in table.iter().zip(&judgement.cases) {
+            for ((&case, &scores), &direction) in group.iter().zip(&row.scores).zip(directions) {
+                let moved = Move { measure: row.measure, scores, direction };
+                moves[case].extend((direction != Direction::Level).then_some(moved));
             }
         }
     }
-    let rates_could_fail = tested.fails() || noise::judge(&worst(measures, &rates)).fails();
+    let rates_could_fail = tested.fails() || against_noise(&worst(&rates)).fails();
     let dropped = |&column: &usize| {
-        let mut pairs = rates.iter().map(|row| row[column]);
+        let mut pairs = rates.iter().map(|row| row.scores[column]);
         pairs.any(|[before, after]| after.passes * before.runs < before.passes * after.runs)
     };
     let method = Method {
         singly: singly.len(),
         by_rate: by_rate.len(),
         cases_too_small: tested.cases_too_small,
-        could_fail: rates_could_fail || noise::at_face_value(&worst(measures, &singles)).fails(),
+        could_fail: rates_could_fail || at_face_value(&worst(&singles)).fails(),
         untestable_drops: (0..by_rate.len()).filter(|it| !rates_could_fail && dropped(it)).count(),
     };
     let overall = measures.iter().zip(tested.overall);
@@ -106,10 +108,90 @@ pub fn judge(cases: &[Case], measures: &[Measure]) -> Gate {
     Gate { moves, overall, method }
 }
 
+/// One measure in a group of cases.
+struct Row {
+    measure: Measure,
+    scores: Vec<Pair>,
+    /// Whether each run of the baseline passed, and each of the candidate.
+    outcomes: [Vec<Option<bool>>; 2],
+}
+
+impl Row {
+    fn new<'c>(measure: Measure, cases: impl Iterator<Item = &'c Case<'c>> + Clone) -> Self {
+        let outcomes = [0, 1].map(|side| {
+            cases.clone().flat_map(|case| case.sides[side].outcomes(measure)).collect()
+        });
+        Self { measure, scores: cases.map(|case| case.scores(measure)).collect(), outcomes }
+    }
+}
+
+fn at_face_value(rows: &[Row]) -> Judgement {
+    noise::at_face_value(&rows.iter().map(|row| row.scores.clone()).collect::<Vec<_>>())
+}
+
+/// Measures that agree on every run are one test. Counted apart, each would raise the bar for the
+/// others, and a candidate that broke every rule could pass where breaking one would fail.
+fn against_noise(rows: &[Row]) -> Judgement {
+    let mut distinct = IndexSet::new();
+    let tests: Vec<usize> =
+        rows.iter().map(|row| distinct.insert_full((&row.scores, &row.outcomes)).0).collect();
+    let scores: Vec<Vec<Pair>> = distinct.into_iter().map(|(scores, _)| scores.clone()).collect();
+    let judgement = noise::judge(&scores);
+    Judgement {
+        cases: tests.iter().map(|&test| judgement.cases[test].clone()).collect(),
+        overall: tests.iter().map(|&test| judgement.overall[test]).collect(),
+        ..judgement
+    }
+}
+
 /// The same runs, had the candidate failed every grade and rule. Crashes are left out: a gate that
 /// catches nothing else says nothing of what the agent did.
-fn worst(measures: &[Measure], table: &[Vec<Pair>]) -> Vec<Vec<Pair>> {
+fn worst(rows: &[Row]) -> Vec<Row> {
     let failed = |&[before, after]: &Pair| [before, Score { passes: 0, ..after }];
-    let rows = measures.iter().zip(table).filter(|(measure, _)| **measure != Measure::Finished);
-    rows.map(|(_, pairs)| pairs.iter().map(failed).collect()).collect()
+    let worst = |Row { measure, scores, outcomes: [before, after] }: &Row| Row {
+        measure: *measure,
+        scores: scores.iter().map(failed).collect(),
+        outcomes: [before.clone(), after.iter().map(|passed| passed.and(Some(false))).collect()],
+    };
+    rows.iter().filter(|row| row.measure != Measure::Finished).map(worst).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diff::{Side, Trial};
+    use crate::run::Run;
+
+    /// A grade and three rules. Each rule follows the grade, but for a chance of `strays`.
+    fn side(random: &mut fastrand::Rng, cases: usize, trials: u64, strays: f64) -> Side {
+        let mut side = Side::default();
+        for (case, number) in (0..cases).flat_map(|case| (0..trials).map(move |it| (case, it))) {
+            let (mut run, passed) = (Run::new(), random.bool());
+            (run.case, run.trial) = (Some(case.to_string().into()), Some(number));
+            run.grade = Some(passed);
+            let mut trial = Trial::new(&run).unwrap();
+            let broken = (0..3).filter(|_| passed == (random.f64() < strays));
+            trial.failures = broken.map(|rule| (rule, None)).collect();
+            side.add(trial);
+        }
+        side
+    }
+
+    #[test]
+    fn measures_that_mostly_agree_raise_few_false_alarms() {
+        let measures = [Measure::Grade, Measure::Rule(0), Measure::Rule(1), Measure::Rule(2)];
+        let mut random = fastrand::Rng::with_seed(7);
+        for (cases, trials, strays) in [(1, 3, 0.0), (1, 5, 0.05), (4, 4, 0.0), (4, 4, 0.02)] {
+            let fails = |_: &usize| {
+                let [old, new] = [(); 2].map(|()| side(&mut random, cases, trials, strays));
+                let cases = old.cases.iter();
+                let cases = cases.map(|(id, before)| Case { id, sides: [before, &new.cases[id]] });
+                let Gate { moves, overall, .. } = judge(&cases.collect::<Vec<_>>(), &measures);
+                moves.iter().flatten().any(|it| it.direction == Direction::Down)
+                    || overall.iter().any(|(_, it)| it.direction == Direction::Down)
+            };
+            let alarms = (0..1000).filter(fails).count();
+            assert!((1..=50).contains(&alarms), "{alarms} with {cases} cases of {trials} trials");
+        }
+    }
 }

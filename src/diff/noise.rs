@@ -28,7 +28,7 @@ pub enum Direction {
 }
 
 /// A rate over all the cases, each counting once.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Change {
     pub baseline_rate: f64,
     pub candidate_rate: f64,

@@ -140,12 +140,17 @@ impl Trials {
         self.superseded.iter().filter(differs).count()
     }
 
+    /// Whether each run passed, where it has the measure.
+    pub fn outcomes(&self, measure: Measure) -> impl Iterator<Item = Option<bool>> {
+        self.counted().map(move |trial| trial.passed(measure))
+    }
+
     pub fn score(&self, measure: Measure) -> Score {
         let count = |score: Score, passed: bool| Score {
             passes: score.passes + u64::from(passed),
             runs: score.runs + 1,
         };
-        self.counted().filter_map(|trial| trial.passed(measure)).fold(Score::default(), count)
+        self.outcomes(measure).flatten().fold(Score::default(), count)
     }
 
     pub fn example(&self, rule: usize) -> Option<&Example> {

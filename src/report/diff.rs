@@ -101,6 +101,7 @@ pub fn sections(diff: &Diff) -> [(Status, &'static str, Style); 4] {
             Status::GradeChanged,
             match (diff.method.singly, diff.method.by_rate) {
                 (_, 0) => "grade added or lost",
+                (0, _) if !diff.method.could_fail => "rate changed, too few trials to tell",
                 (0, _) => "rate changed within noise",
                 _ => "grade added, lost or within noise",
             },
@@ -160,7 +161,7 @@ pub fn notes(diff: &Diff) -> Vec<String> {
         }
         if let superseded @ 1.. = side.superseded() {
             let runs = plural(superseded, "run");
-            notes.push(format!("In the {name}, a later line with the same case and trial superseded {runs}. Give runs a `trial` to count them all."));
+            notes.push(format!("In the {name}, a later line with the same case and trial superseded {runs}. `--repeats trials` counts them all."));
         }
         if side.skipped > 0 {
             notes
@@ -175,7 +176,8 @@ fn method(diff: &Diff) -> Vec<String> {
     let (method, mut notes) = (&diff.method, Vec::new());
     if diff.verdict() == Verdict::Inconclusive {
         notes.push(
-            "No grade and no rule could have failed this diff, so it shows nothing.".to_owned(),
+            "A candidate that failed every grade and rule would have passed this diff too."
+                .to_owned(),
         );
     } else if method.singly > 0 {
         let cases = match method.by_rate {

@@ -41,7 +41,9 @@ pub enum Case {
 }
 
 /// So many passes in so many runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Score {
     pub passes: u64,
     pub runs: u64,

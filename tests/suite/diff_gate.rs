@@ -154,11 +154,9 @@ fn the_same_runs_are_inconclusive_exactly_where_failing_them_all_would_pass() {
         (1, 2, 0, false),
         (2, 2, 0, true),
         (1, 3, 0, true),
-        (1, 3, 1, false),
-        (1, 4, 2, true),
-        (1, 4, 3, false),
-        (1, 5, 11, true),
-        (1, 5, 12, false),
+        (1, 3, 1, true),
+        (1, 3, 12, true),
+        (1, 2, 12, false),
     ] {
         let rules: Vec<_> =
             (0..rules).map(|rule| format!("--rules=r{rule}: called lookup")).collect();
