@@ -105,7 +105,7 @@ pub fn diff(
     };
     let (mut baseline, _) = collect(sides[0], "baseline", None)?;
     let (mut candidate, checkers) = collect(sides[1], "candidate", Some(false))?;
-    let unseen = Checker::warnings(&checkers);
+    let unseen = Checker::warnings(&checkers, &candidate.unjudged);
     let diff = compare(&mut baseline, &mut candidate, spec, &unseen).map_err(describe)?;
     warnings.extend(unseen.iter().map(ToString::to_string));
     warnings.extend(warnings_about_runs(&diff).map(in_python_terms));
@@ -174,7 +174,7 @@ impl Total {
             return Err(NO_RUN.to_owned());
         }
         let (program, mut warnings) = (&self.spec.program, self.notices);
-        let unseen = self.coverage.warnings(program);
+        let unseen = self.coverage.warnings(program, &self.tally.unjudged);
         let summary = Summary::new(self.tally, program, &unseen, Gate { threshold, each_case });
         warnings.extend(unseen.iter().map(ToString::to_string));
         warnings.extend(summary.warnings_about_runs().map(printable));

@@ -66,7 +66,7 @@ impl Spec {
         let idle = self.idle.lock().ok().and_then(|mut idle| idle.pop());
         let mut checker = idle.unwrap_or_else(|| self.checker());
         checker.check(run);
-        let verdict = checker.verdict(run);
+        let verdict = checker.verdict_with_warnings(run);
         if let Ok(mut idle) = self.idle.lock() {
             idle.push(checker);
         }
@@ -173,6 +173,6 @@ impl Monitor {
         let run = facts(self.run);
         // `facts` is free to return other events than those seen, so the run is read afresh.
         self.checker.check(&run);
-        self.checker.verdict(&run)
+        self.checker.verdict_with_warnings(&run)
     }
 }

@@ -97,7 +97,7 @@ pub fn closest<'c>(word: &str, candidates: impl IntoIterator<Item = &'c str>) ->
 }
 
 /// `getUser`, `get-user` and `GET_USER` are one name to a reader.
-fn fold(name: &str) -> String {
+pub fn fold(name: &str) -> String {
     let letters = name.chars().filter(|c| !matches!(c, '_' | '-'));
     letters.flat_map(char::to_lowercase).collect()
 }

@@ -23,6 +23,7 @@ struct ObjectionRecord {
     advice: Option<String>,
     remedy: Option<String>,
     warn: bool,
+    unjudged: bool,
 }
 
 type Objections = Vec<ObjectionRecord>;
@@ -48,6 +49,10 @@ impl Guard {
 
     fn observe(&self, py: Python, event: &[u8]) -> PyResult<Objections> {
         self.with(py, |guard| Ok(records(&guard.observe(only_event(event)?))))
+    }
+
+    fn take_unjudged(&self, py: Python) -> PyResult<Vec<String>> {
+        self.with(py, |guard| Ok(guard.take_unjudged().iter().map(ToString::to_string).collect()))
     }
 
     fn owed(&self, py: Python) -> PyResult<Objections> {
@@ -89,6 +94,7 @@ fn records(objections: &[Objection]) -> Objections {
         advice: objection.advice().map(str::to_owned),
         remedy: objection.remedy().map(str::to_owned),
         warn: objection.is_warning(),
+        unjudged: objection.is_unjudged(),
     };
     objections.iter().map(record).collect()
 }

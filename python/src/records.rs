@@ -24,6 +24,7 @@ pub struct VerdictRecord {
     passed: bool,
     results: Vec<ResultRecord>,
     lacks_its_calls: bool,
+    warnings: Vec<String>,
 }
 
 impl VerdictRecord {
@@ -34,6 +35,7 @@ impl VerdictRecord {
             passed: verdict.passed(),
             results: verdict.results().iter().map(ResultRecord::from).collect(),
             lacks_its_calls: bindings::lacks_its_calls(run),
+            warnings: verdict.warnings().iter().map(ToString::to_string).collect(),
         }
     }
 }

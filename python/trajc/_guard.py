@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from trajc import _native
+from trajc._errors import warn
 from trajc._spec import Spec, as_spec
 from trajc._trajectory import Message, Span, Step, Trajectory, encode
 
@@ -20,7 +21,9 @@ class Objection:
     remedy: str | None
     """What would make the call acceptable, or pay what is owed."""
     warn: bool
-    """Whether it is a `warn` rule, or one with a threshold under 100%."""
+    """Whether it only warns: it is unjudged, a `warn` rule, or one with a threshold under 100%."""
+    unjudged: bool = False
+    """Whether the rule could not judge the event, as opposed to being broken."""
 
     def __str__(self) -> str:
         notes = (("advice", self.advice), ("remedy", self.remedy))
@@ -80,18 +83,23 @@ class Guard:
     ) -> tuple[Objection, ...]:
         """Records how an allowed call ended, and returns the rules that are newly broken.
 
-        Calls may end in any order. A `status` of `None` leaves it to the spec's `error when`.
+        Calls may end in any order. A `status` of `None` leaves it to the spec's `error when` and
+        `unset is ok`. A rule that could not judge the outcome issues a `TrajcWarning`.
         """
         if decision._guard is not self or decision._call is None:
             raise ValueError("this guard did not allow that call, so it has no outcome to record")
         outcome = Step(
             "outcome", result=result, status=status, code=code, message=message, duration=duration
         )
-        return _objections(self._guard.record(decision._call, encode(Trajectory([outcome]))))
+        return self._broken(self._guard.record(decision._call, encode(Trajectory([outcome]))))
 
     def observe(self, event: Message | Span | Step) -> tuple[Objection, ...]:
         """Adds what happened without being asked about, and returns the rules newly broken."""
-        return _objections(self._guard.observe(encode(Trajectory([event]))))
+        return self._broken(self._guard.observe(encode(Trajectory([event]))))
+
+    def _broken(self, records: Iterable[dict[str, Any]]) -> tuple[Objection, ...]:
+        warn(self._guard.take_unjudged())
+        return _objections(records)
 
     def owed(self) -> tuple[Objection, ...]:
         """The rules that are not broken, but would fail if the run ended now."""

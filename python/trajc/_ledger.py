@@ -9,6 +9,7 @@ from trajc._report import AssertionSummary, Report
 from trajc._spec import Spec, as_spec
 from trajc._summary import Spread, summary
 from trajc._trajectory import Trajectory, encode
+from trajc._verdict import verdict
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Ledger:
         (spec, part), run = self._specs[text], encode(trajectory)
         part.add(run, f"run {self._run}")
         thresholds = spec._compiled.thresholds()
-        for result, threshold in zip(spec.check(run).results, thresholds, strict=True):
+        for result, threshold in zip(verdict(spec._record(run)).results, thresholds, strict=True):
             row = Row(name or result.rule, text, threshold, result.warn)
             advice = f"; {result.advice}" if result.advice else ""
             self.record(row, result._gist, f"{result.reason}{advice}")
@@ -71,13 +72,15 @@ class Ledger:
         if has_finished_run and not self._rows:
             raise TrajcError(f"{name} made no assertion, so there is nothing to check")
         rows = tuple(self._summarize(row, threshold) for row in self._rows)
+        steps, warnings = self._steps_and_warnings() if has_finished_run else (None, ())
         return Report(
             name=name,
             passed=has_finished_run and all(row.ok or row.warn for row in rows),
             runs=self._run,
             assertions=rows,
             crashes=dict(self._crashes.most_common()),
-            steps=self._steps_and_warnings() if has_finished_run else None,
+            steps=steps,
+            warnings=warnings,
         )
 
     @staticmethod
@@ -101,11 +104,12 @@ class Ledger:
             first_failure=outcomes.first_failure,
         )
 
-    def _steps_and_warnings(self) -> Spread:
+    def _steps_and_warnings(self) -> tuple[Spread, tuple[str, ...]]:
         overall, *others = (
             _native.merge(spec._compiled, [part.save()], 1.0, False)
             for spec, part in (self._all_runs, *self._specs.values())
         )
-        warnings = dict.fromkeys(text for record in others for text in record["warnings"])
+        texts = (text for record in (*others, overall) for text in record["warnings"])
+        warnings = tuple(dict.fromkeys(texts))
         warn(text for text in warnings if text not in overall["warnings"])
-        return summary(overall).steps
+        return summary(overall).steps, warnings

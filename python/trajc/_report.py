@@ -41,6 +41,8 @@ class Report:
     """Runs for each exception that the factory raised."""
     steps: Spread | None
     """`None` if every run crashed."""
+    warnings: tuple[str, ...] = ()
+    """Why a pass may mean less than it seems to."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -55,7 +57,10 @@ class Report:
 def render_text(report: Report) -> str:
     """Draws a bar and the reasons for each assertion, and then the spread of steps."""
     runs = f"{report.runs} run{'' if report.runs == 1 else 's'}"
-    lines = [f"{report.name}  {'PASS' if report.passed else 'FAIL'}  {runs}"]
+    verdict = "PASS" if report.passed else "FAIL"
+    if report.passed and (count := len(report.warnings)):
+        verdict += f" with {count} warning{'' if count == 1 else 's'}"
+    lines = [f"{report.name}  {verdict}  {runs}"]
     width = min(max((len(row.name) for row in report.assertions), default=0), _NAME_COLUMNS)
     lines += [""] if report.assertions else []
     for row in report.assertions:

@@ -42,9 +42,15 @@ class Spec:
         It may be a `Trajectory`, a dict or a list of messages in any format that trajc reads (SDK
         objects too), JSON text, or the `Path` of a file with one run.
         """
+        record = self._record(run)
+        warn(record["warnings"])
+        return verdict(record)
+
+    def _record(self, run: object) -> "_native.VerdictRecord":
+        """Leaves what could not be judged to the caller, who may count it over many runs."""
         record = self._compiled.check(encode(run))
         warn([CALLS_MISSED] if record["lacks_its_calls"] else [])
-        return verdict(record)
+        return record
 
     def check_all(
         self,

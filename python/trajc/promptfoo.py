@@ -8,6 +8,7 @@ from trajc._errors import SpecError, TraceError
 from trajc._spec import Spec
 from trajc._trajectory import Trajectory, encode
 from trajc._verdict import RuleResult
+from trajc._verdict import verdict as as_verdict
 
 __all__ = ["get_assert"]
 
@@ -22,7 +23,7 @@ def get_assert(output: object, context: Mapping[str, Any]) -> dict[str, Any]:
     spec = _spec(context.get("config") or {})
     run = Trajectory.read({"spans": _spans(context.get("trace") or {})})
     _add_facts(run, output, context)
-    verdict = spec.check(run)
+    verdict = as_verdict(spec._record(run))
     gating = [result for result in verdict.results if not result.warn]
     # promptfoo shows no Python warning, and a rule that passes blind must not go unremarked.
     warnings = spec._compiled.summarize([encode(run)], 1.0, False, False)["warnings"]

@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::unjudged::Gap;
 use super::view::View;
 use crate::automaton::Letter;
 use crate::compile::MatcherId;
@@ -17,13 +18,15 @@ pub struct Class {
     pub moves: Vec<Move>,
     /// The probes that are about such events.
     pub probes: Vec<usize>,
+    /// What the rules cannot judge of such events.
+    pub gaps: Vec<Gap>,
 }
 
 impl Class {
     /// For an event that has not happened, and that one rule's tracker is to be shown.
     pub fn supposed(matched: FixedBitSet) -> Self {
-        let (status, letters, moves, probes) = Default::default();
-        Self { status, matched, letters, moves, probes }
+        let (status, letters, moves, probes, gaps) = Default::default();
+        Self { status, matched, letters, moves, probes, gaps }
     }
 
     pub fn is(&self, matcher: MatcherId) -> bool {

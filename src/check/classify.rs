@@ -1,21 +1,24 @@
 //! Sorts events into classes that no rule can tell apart, and remembers each class's letters.
 //!
 //! An event's kind, name and status give its *shape* in one look-up. Most shapes are one class.
-//! The others list the tests that can still matter, and only those are run.
+//! The others list the tests that can still matter, and only those are run. An answer that could not
+//! be judged makes a class of its own, which knows the rules that it matters to.
 
-use fixedbitset::FixedBitSet;
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use super::class::Class;
 use super::coverage::Coverage;
+use super::known::{Identity, Known, Questions, open_atoms};
 use super::lanes::Lanes;
-use super::predicate::holds;
+use super::predicate::{Answer, holds, judge};
+use super::status::{self, StatusGap};
+use super::unjudged::{NearNames, Read};
 use super::view::View;
-use crate::automaton::Letter;
-use crate::compile::{Atom, Program, TestId, Want};
-use crate::formula::Formula;
-use crate::run::{EventKind, Status};
+use crate::compile::{Atom, Program};
+use crate::run::EventKind;
 
 /// Logs with an id in every tool's name would otherwise make the tables grow without end.
 const MOST_REMEMBERED: usize = 20_000;
@@ -23,37 +26,45 @@ const MOST_REMEMBERED: usize = 20_000;
 #[derive(Clone, Copy, Debug)]
 pub struct ClassId(u32);
 
-/// What the spec sees of an event's kind and name, and its shape for each status.
+/// The events of one identity, and their shape for each status and each doubt about it.
 #[derive(Debug)]
 struct Family {
-    kind: EventKind,
-    name_sets: FixedBitSet,
-    shapes: [Option<Shape>; 3],
+    identity: Identity,
+    reads_status: bool,
+    shapes: [[Option<Shape>; StatusGap::COUNT + 1]; 3],
 }
 
 #[derive(Debug)]
 enum Shape {
     Settled(ClassId),
-    Open { tests: Vec<TestId>, classes: HashMap<SmallVec<[bool; 16]>, ClassId> },
+    Open(Box<Questions>, HashMap<SmallVec<[Answer; 16]>, ClassId>),
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Classifier {
+    near_names: NearNames,
+    reads: Vec<Arc<Read>>,
     by_name: HashMap<Box<str>, usize>,
-    by_traits: HashMap<(EventKind, FixedBitSet), usize>,
+    by_identity: HashMap<Identity, usize>,
     families: Vec<Family>,
     classes: Vec<Class>,
 }
 
 impl Classifier {
+    pub fn new(program: &Program) -> Self {
+        let (by_name, by_identity, families, classes) = Default::default();
+        let reads = Read::all(program).into_iter().map(Arc::new).collect();
+        Self { near_names: NearNames::new(program), reads, by_name, by_identity, families, classes }
+    }
+
     pub fn class(&self, id: ClassId) -> &Class {
         &self.classes[id.0 as usize]
     }
 
     /// Call this between runs only: it ends the life of every [`ClassId`].
-    pub fn forget_if_large(&mut self) {
+    pub fn forget_if_large(&mut self, program: &Program) {
         if self.by_name.len().max(self.classes.len()) > MOST_REMEMBERED {
-            *self = Self::default();
+            *self = Self::new(program);
         }
     }
 
@@ -66,35 +77,41 @@ impl Classifier {
         lanes: &mut Lanes,
         coverage: &mut Coverage,
     ) -> ClassId {
-        if let Some(condition) = &program.error_when {
-            view.status = inferred_status(condition, view, program);
-        }
         let known = view.event.is_step().then(|| self.by_name.get(&*view.event.name)).flatten();
         let family = known.copied().unwrap_or_else(|| self.family(view, program, coverage));
-        match self.families[family].shapes[view.status as usize] {
+        let gap = status::settle(view, program, self.families[family].reads_status);
+        match self.families[family].shapes[view.status as usize][slot(gap)] {
             Some(Shape::Settled(class)) => class,
-            _ => self.run_tests(family, view, program, lanes),
+            _ => self.run_tests(family, gap, view, program, lanes),
         }
     }
 
     fn family(&mut self, view: &View, program: &Program, coverage: &mut Coverage) -> usize {
         let (kind, name) = (view.event.kind, &*view.event.name);
-        let mut name_sets = FixedBitSet::new();
+        let (name_sets, near, near_sets) = Default::default();
+        let mut identity = Identity { kind, name_sets, near, near_sets };
         if kind == EventKind::Step {
-            name_sets.grow(program.name_sets.len());
-            name_sets.extend(
-                (0..program.name_sets.len()).filter(|&set| program.name_sets[set].matches(name)),
-            );
+            identity.near = self.near_names.of(name, program);
+            identity.name_sets.grow(program.name_sets.len());
+            for (index, set) in program.name_sets.iter().enumerate() {
+                let mut near =
+                    identity.near.iter().filter_map(|&at| program.mentions.get_index(at));
+                if set.matches(name) {
+                    identity.name_sets.insert(index);
+                } else if near.any(|(name, _)| set.has(name)) {
+                    identity.near_sets.grow_and_insert(index);
+                }
+            }
         }
-        let family =
-            *self.by_traits.entry((kind, name_sets)).or_insert_with_key(|(_, name_sets)| {
-                self.families.push(Family {
-                    kind,
-                    name_sets: name_sets.clone(),
-                    shapes: [None, None, None],
-                });
-                self.families.len() - 1
+        let family = *self.by_identity.entry(identity).or_insert_with_key(|identity| {
+            let atoms = open_atoms(program, |atom| identity.certain(atom));
+            self.families.push(Family {
+                identity: identity.clone(),
+                reads_status: atoms.iter().any(|atom| matches!(atom, Atom::Status(_))),
+                shapes: Default::default(),
             });
+            self.families.len() - 1
+        });
         if kind == EventKind::Step {
             coverage.observe_tool(name);
             self.by_name.insert(name.into(), family);
@@ -105,50 +122,42 @@ impl Classifier {
     fn run_tests(
         &mut self,
         family: usize,
+        gap: Option<StatusGap>,
         view: &View,
         program: &Program,
         lanes: &mut Lanes,
     ) -> ClassId {
-        let Family { kind, name_sets, shapes } = &mut self.families[family];
-        let by_name = |atom| match atom {
-            Atom::Kind(wanted) => Some(wanted == *kind),
-            Atom::Name(set) => Some(name_sets[set.0]),
-            Atom::Status(_) | Atom::Test(_) => None,
-        };
-        let by_shape = |atom| match atom {
-            Atom::Status(wanted) => Some(wanted == view.status),
-            _ => by_name(atom),
-        };
-        let mut add_class = |tests: &[TestId], answers: &[bool]| {
-            let answer = |atom| match atom {
-                Atom::Test(test) => tests.binary_search(&test).is_ok_and(|found| answers[found]),
-                _ => by_shape(atom) == Some(true),
-            };
-            self.classes.push(new_class(program, view.status, answer, by_name, lanes));
+        let Family { identity, shapes, .. } = &mut self.families[family];
+        let known = Known { identity, status: view.status, gap };
+        let mut add_class = |questions: &Questions, answers: &[Answer]| {
+            self.classes.push(known.class(questions, answers, program, lanes));
             ClassId(self.classes.len() as u32 - 1)
         };
-        let shape = shapes[view.status as usize].get_or_insert_with(|| {
-            match open_tests(program, by_shape) {
-                tests if tests.is_empty() => Shape::Settled(add_class(&[], &[])),
-                tests => Shape::Open { tests, classes: HashMap::default() },
+        let shape = shapes[view.status as usize][slot(gap)].get_or_insert_with(|| {
+            match known.questions(&self.reads, program) {
+                none if none.tests.is_empty() && none.reads.is_empty() => {
+                    Shape::Settled(add_class(&none, &[]))
+                }
+                questions => Shape::Open(Box::new(questions), HashMap::default()),
             }
         });
         match shape {
             Shape::Settled(class) => *class,
-            Shape::Open { tests, classes } => {
-                let answers = tests.iter().map(|&test| holds(program.test(test), view)).collect();
-                *classes.entry(answers).or_insert_with_key(|answers| add_class(tests, answers))
+            Shape::Open(questions, classes) => {
+                let tests = questions.tests.iter().map(|&test| judge(program.test(test), view));
+                let reads = questions
+                    .reads
+                    .iter()
+                    .map(|read| Answer { holds: false, cause: read.judge(view) });
+                let answers = tests.chain(reads).collect();
+                *classes.entry(answers).or_insert_with_key(|answers| add_class(questions, answers))
             }
         }
     }
 }
 
-fn inferred_status(condition: &Formula<Atom>, view: &View, program: &Program) -> Status {
-    let has_result = view.event.content.as_ref().is_some_and(|result| !result.is_null());
-    if view.status != Status::Unset || !view.event.is_step() || !has_result {
-        return view.status;
-    }
-    Status::from_success(!condition.holds(|atom| decide(atom, view, program)))
+fn slot(gap: Option<StatusGap>) -> usize {
+    gap.map_or(0, |gap| gap as usize + 1)
 }
 
 /// One atom for one event, with no tables. Too slow for every event, and right for the odd one.
@@ -161,38 +170,4 @@ pub fn decide(atom: Atom, view: &View, program: &Program) -> bool {
         Atom::Status(status) => status == view.status,
         Atom::Test(test) => holds(program.test(test), view),
     }
-}
-
-/// The tests on which some matcher still depends, in order.
-fn open_tests(program: &Program, known: impl Fn(Atom) -> Option<bool>) -> Vec<TestId> {
-    let atoms = program.matchers.iter().flat_map(|matcher| matcher.formula.assume(&known).atoms());
-    let mut tests: Vec<TestId> = atoms
-        .filter_map(|atom| if let Atom::Test(test) = atom { Some(test) } else { None })
-        .collect();
-    tests.sort_unstable();
-    tests.dedup();
-    tests
-}
-
-fn new_class(
-    program: &Program,
-    status: Status,
-    answer: impl Fn(Atom) -> bool,
-    mut by_name: impl Fn(Atom) -> Option<bool>,
-    lanes: &mut Lanes,
-) -> Class {
-    let mut matched = FixedBitSet::with_capacity(program.matchers.len());
-    matched.extend(
-        (0..program.matchers.len()).filter(|&id| program.matchers[id].formula.holds(&answer)),
-    );
-    let letters: Vec<Letter> =
-        program.rules.iter().map(|rule| rule.alphabet.letter(&matched)).collect();
-    let applies = |&probe: &usize| {
-        let probe = &program.probes[probe];
-        // Any step with a status shows that the trace records failures.
-        let shows_status = matches!(probe.want, Want::Status) && status != Status::Unset;
-        shows_status || probe.subject.evaluate(&mut by_name) != Some(false)
-    };
-    let probes = (0..program.probes.len()).filter(applies).collect();
-    Class { status, moves: lanes.moves(&letters, program), matched, letters, probes }
 }

@@ -1,10 +1,13 @@
-//! Notices what a spec reads that the input never had, so that no rule passes blind.
+//! Notices what a spec reads that the input never had, which is most likely a slip in the spec.
+//!
+//! What could not be judged of a single step is for `unjudged`.
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
 use super::class::Class;
+use super::unjudged::{Cause, Unjudged};
 use super::view::{Fields, Value, View};
 use crate::compile::{Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name};
 use crate::diagnostic::{Diagnostic, Fault};
@@ -86,35 +89,54 @@ impl Coverage {
         }
     }
 
-    pub fn warnings(&self, program: &Program) -> Vec<Diagnostic> {
-        let mut faults = self.misspelt_tools(program);
+    /// Its own warnings, less those that `unjudged` says better, and then one for each count there.
+    pub fn warnings(&self, program: &Program, unjudged: &Unjudged) -> Vec<Diagnostic> {
+        let topics = || unjudged.counts().iter().map(|count| &count.topic);
+        let is_counted =
+            |cause, subject: &str| topics().any(|it| it.cause == cause && it.subject == subject);
+        let is_repeat = |want: &Want| match want.fields().first() {
+            Some(field) => {
+                is_counted(Cause::WrongType, &field.to_string())
+                    || is_counted(Cause::NotJson, &Field::whole(field.root).to_string())
+            }
+            None => topics().any(|topic| topic.cause.is_about_status()),
+        };
+        let mut faults = self.misspelt_tools(program, |name| is_counted(Cause::NearName, name));
         let mut said = BTreeSet::new();
         for (probe, finding) in program.probes.iter().zip(&self.findings) {
-            faults.extend(finding.fault(probe).filter(|fault| said.insert(fault.message.clone())));
+            let fault = finding.fault(probe).filter(|_| !is_repeat(&probe.want));
+            faults.extend(fault.filter(|fault| said.insert(fault.message.clone())));
         }
         faults.sort_by_key(|fault| fault.span.start);
         faults.truncate(crate::limits::DIAGNOSTICS);
-        faults.into_iter().map(|fault| fault.warning(&program.source)).collect()
+        let unseen = faults.into_iter().map(|fault| fault.warning(&program.source));
+        unseen.chain(unjudged.warnings(program)).collect()
     }
 
-    fn misspelt_tools(&self, program: &Program) -> Vec<Fault> {
+    fn misspelt_tools(&self, program: &Program, is_counted: impl Fn(&str) -> bool) -> Vec<Fault> {
         let seen: BTreeSet<&str> = self
             .tools
             .iter()
             .flat_map(|tool| [Some(&**tool), short_name(tool)])
             .flatten()
             .collect();
-        // A tool that the spec also names is one that its author knows of.
+        // A tool that the spec also names or declares is one that its author knows of.
+        let exact = |tool: &str| Name::Exact(tool.to_owned());
         let is_unnamed =
-            |tool: &&str| !program.mentions.contains_key(&Name::Exact((*tool).to_owned()));
+            |tool: &&str| !program.mentions.contains_key(&exact(tool)) && !program.declares(tool);
+        let is_alternative = |name: &str, tool: &str| {
+            program.declares(tool)
+                || program.name_sets.iter().any(|set| set.has(&exact(name)) && set.matches(tool))
+        };
         let strangers: Vec<&str> = seen.iter().copied().filter(is_unnamed).collect();
         let check = |(name, span): (&Name, &crate::diagnostic::Span)| {
             let meant = match name {
+                _ if is_counted(name.text()) => None,
                 Name::Exact(name) if seen.contains(&**name) => None,
                 Name::Exact(name) => seen
                     .iter()
                     .copied()
-                    .find(|tool| tool.eq_ignore_ascii_case(name))
+                    .find(|tool| tool.eq_ignore_ascii_case(name) && !is_alternative(name, tool))
                     .or_else(|| closest(name, strangers.iter().copied()))
                     .or_else(|| {
                         strangers
@@ -206,9 +228,7 @@ impl Finding {
             (_, Want::Success) => {
                 let message =
                     format!("no {events} in these runs has the status `ok`, and some have none");
-                let unset = format!(
-                    "if success is left unset, as in OpenTelemetry, write `{subject} except failed {subject}`"
-                );
+                let unset = "if success is left unset, as in OpenTelemetry, add `unset is ok`";
                 Fault::new(message, span, "a step with no status is not `ok`")
                     .hint(format!("{textual}; {unset}"))
             }

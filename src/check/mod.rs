@@ -7,12 +7,15 @@ mod cohorts;
 mod coverage;
 mod data;
 mod keys;
+mod known;
 mod lanes;
 mod live;
 mod outcome;
 mod predicate;
 mod progress;
+mod status;
 mod tracker;
+mod unjudged;
 mod verdict;
 mod view;
 
@@ -30,6 +33,8 @@ use self::outcome::Failure;
 pub use self::outcome::Outcome;
 pub use self::predicate::{accepts, passes_test};
 use self::tracker::Tracker;
+use self::unjudged::Gap;
+pub use self::unjudged::{Cause, Count, Place, Unjudged};
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use self::view::View;
 use crate::compile::{Program, Trigger};
@@ -50,6 +55,11 @@ pub struct Checker {
     matched: FixedBitSet,
     outcomes: Vec<Outcome>,
     coverage: Coverage,
+    /// Some event so far has a gap.
+    has_gaps: bool,
+    fact_gaps: Vec<Gap>,
+    /// For each rule, whether its gaps could have changed its outcome. Kept only if there are any.
+    gaps_matter: Vec<bool>,
 }
 
 impl Checker {
@@ -57,13 +67,16 @@ impl Checker {
         let lanes = Lanes::new(&program);
         let others = program.rules.iter().enumerate().filter(|&(index, _)| !lanes.has(index));
         Self {
-            classifier: Classifier::default(),
+            classifier: Classifier::new(&program),
             trackers: others.map(|(index, rule)| (index, Tracker::new(rule))).collect(),
             lanes,
             classes: Vec::new(),
             matched: FixedBitSet::with_capacity(program.matchers.len()),
             outcomes: vec![Outcome::default(); program.rules.len()],
             coverage: Coverage::new(&program),
+            has_gaps: false,
+            fact_gaps: Vec::new(),
+            gaps_matter: Vec::new(),
             program,
         }
     }
@@ -76,11 +89,12 @@ impl Checker {
     }
 
     pub fn begin(&mut self) {
-        self.classifier.forget_if_large();
+        self.classifier.forget_if_large(&self.program);
         self.lanes.reset();
         self.trackers.iter_mut().for_each(|(_, tracker)| tracker.reset());
         self.classes.clear();
         self.matched.clear();
+        self.has_gaps = false;
     }
 
     /// Reads the events that `run` has gained since the last call.
@@ -93,6 +107,7 @@ impl Checker {
             let class = self.classifier.class(id);
             self.classes.push(id);
             self.matched.union_with(&class.matched);
+            self.has_gaps |= !class.gaps.is_empty();
             self.coverage.observe(&view, class, program);
             self.lanes.step(&class.moves, index);
             let seen =
@@ -112,13 +127,40 @@ impl Checker {
             let triggered = !passed | program.rules[index].trigger.holds(occurs);
             self.outcomes[index] = Outcome { passed, triggered };
         }
+        self.fact_gaps.clear();
         for (index, tracker) in &mut self.trackers {
             self.outcomes[*index] = tracker.finish(&program.rules[*index], run, program, &occurs);
+            tracker.find_fact_gaps(*index, run, program, &mut self.fact_gaps);
         }
         if run.crash().is_some() {
             self.outcomes.fill(Outcome { passed: false, triggered: true });
+            self.has_gaps = false;
+            self.fact_gaps.clear();
+        }
+        if self.has_gaps {
+            self.weigh_gaps();
         }
         &self.outcomes
+    }
+
+    /// In a run with no `refund`, nothing about a `lookup` matters to `ok lookup < refund`.
+    fn weigh_gaps(&mut self) {
+        self.gaps_matter.clear();
+        self.gaps_matter.extend(self.outcomes.iter().map(|outcome| outcome.triggered));
+        let gaps = self.classes.iter().flat_map(|&id| &self.classifier.class(id).gaps);
+        for gap in gaps.chain(&self.fact_gaps) {
+            self.gaps_matter[gap.topic.rule] |= gap.could_trigger;
+        }
+    }
+
+    /// Shows `visit` what could not be judged in the finished run, with the event if it has one.
+    fn each_gap(&self, mut visit: impl FnMut(&Gap, Option<usize>)) {
+        for event in (0..self.classes.len()).take_while(|_| self.has_gaps) {
+            let gaps = self.class(event).gaps.iter();
+            gaps.filter(|gap| self.gaps_matter[gap.topic.rule])
+                .for_each(|gap| visit(gap, Some(event)));
+        }
+        self.fact_gaps.iter().for_each(|gap| visit(gap, None));
     }
 
     pub fn outcomes(&self) -> &[Outcome] {
@@ -154,7 +196,12 @@ impl Checker {
         Verdict::new(self.outcomes.iter().enumerate().map(result).collect())
     }
 
-    /// An event's status once `error when` has had its say.
+    /// The verdict, with a warning for each kind of test that could not be judged.
+    pub fn verdict_with_warnings(&self, run: &Run) -> Verdict {
+        self.verdict(run).with_warnings(Unjudged::of(self, run).warnings(&self.program))
+    }
+
+    /// An event's status once `error when` and `unset is ok` have had their say.
     pub fn status(&self, event: usize) -> Status {
         self.class(event).status
     }
@@ -169,11 +216,12 @@ impl Checker {
     }
 
     /// What the spec reads that none of the runs had, over checkers of one spec.
-    pub fn warnings(checkers: &[Self]) -> Vec<Diagnostic> {
+    /// Then what they could not judge.
+    pub fn warnings(checkers: &[Self], unjudged: &Unjudged) -> Vec<Diagnostic> {
         let Some((first, others)) = checkers.split_first() else { return Vec::new() };
         let mut coverage = first.coverage.clone();
         others.iter().for_each(|other| coverage.merge(&other.coverage));
-        coverage.warnings(&first.program)
+        coverage.warnings(&first.program, unjudged)
     }
 
     pub fn coverage(&self) -> &Coverage {

@@ -6,7 +6,9 @@ use super::class::Seen;
 use super::cohorts::Cohorts;
 use super::keys::{Key, keys_of};
 use super::outcome::{Failure, Outcome};
+use super::predicate::{doubt, judge};
 use super::progress::{Progress, is_doomed};
+use super::unjudged::Gap;
 use crate::automaton::Letter;
 use crate::compile::{DataRule, Leaf, Per, Program, Rule, Trigger};
 use crate::run::Run;
@@ -130,6 +132,29 @@ impl Tracker {
             let holds = rule.formula.holds(|leaf| progress.holds(leaf, rule, run, program));
             (!holds).then(|| Failure { event: None, key: key.cloned() })
         })
+    }
+
+    /// Adds the tests of facts that could not be judged, if the finished rule depended on them.
+    pub fn find_fact_gaps(&self, index: usize, run: &Run, program: &Program, gaps: &mut Vec<Gap>) {
+        let rule = &program.rules[index];
+        let cause = |leaf: &Leaf| match leaf {
+            Leaf::Fact(test) => Some((*test, doubt(program.test(*test), run)?)),
+            _ => None,
+        };
+        if !rule.leaves.iter().any(|leaf| cause(leaf).is_some())
+            || self.failure.as_ref().is_some_and(|failure| failure.event.is_some())
+        {
+            return;
+        }
+        let certain = |leaf: usize| match &rule.leaves[leaf] {
+            Leaf::Fact(test) => judge(program.test(*test), run).certain(),
+            _ => rule.per.is_none().then(|| self.common.holds(leaf, rule, run, program)),
+        };
+        for leaf in rule.formula.assume(&certain).atoms() {
+            let gap =
+                cause(&rule.leaves[leaf]).map(|(test, it)| Gap::of_fact(index, test, it, program));
+            gaps.extend(gap.filter(|gap| gaps.iter().all(|other| other.topic != gap.topic)));
+        }
     }
 
     pub fn finish(

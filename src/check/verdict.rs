@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::compile::Rule;
+use crate::diagnostic::Diagnostic;
 use crate::text::printable;
 
 /// How one run fared against a spec. `Display` prints a line for each rule that failed.
@@ -21,11 +22,30 @@ use crate::text::printable;
 #[must_use]
 pub struct Verdict {
     results: Vec<RuleResult>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Verdict {
     pub(super) fn new(results: Vec<RuleResult>) -> Self {
-        Self { results }
+        Self { results, warnings: Vec::new() }
+    }
+
+    pub(super) fn with_warnings(self, warnings: Vec<Diagnostic>) -> Self {
+        Self { warnings, ..self }
+    }
+
+    /// The tests that could not be judged in this run, so that a pass may mean less than it seems to.
+    ///
+    /// ```
+    /// use trajc::{Event, Run, Spec};
+    ///
+    /// let refund = Event::step("refund").with_args(serde_json::json!({"amount": "5,000"}));
+    /// let verdict = Spec::compile("never refund(amount > 100)")?.check(&Run::from_iter([refund]));
+    /// assert!(verdict.passed() && verdict.warnings()[0].message().contains("5,000"));
+    /// # Ok::<(), trajc::CompileError>(())
+    /// ```
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// Whether every rule held, `warn` rules aside. Thresholds are about many runs and play no part.

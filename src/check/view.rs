@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use super::unjudged::hides_script;
 use crate::compile::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::json::{Document, Json, Kind, Node, quote};
 use crate::number::Number;
 use crate::run::{Event, Run, Status};
-use crate::shell::Script;
+use crate::shell::{CommandPattern, Script};
 
 /// One value of a field.
 #[derive(Clone, Copy)]
@@ -62,17 +63,38 @@ impl<'v> Value<'v> {
     }
 }
 
-/// Is shown each value of a field, and returns `true` to stop.
-type Visitor<'f> = &'f mut dyn FnMut(Value) -> bool;
+/// Where a field's path leads.
+#[derive(Clone, Copy)]
+pub enum Reached<'v> {
+    Value(Value<'v>),
+    /// A value that the rest of the path cannot enter, or that has no length.
+    Obstacle {
+        value: Value<'v>,
+        rest: &'v [Segment],
+    },
+}
+
+/// Returns `true` to stop.
+type Visitor<'f> = &'f mut dyn FnMut(Reached) -> bool;
 
 /// Something that has fields: an event, or a run with its facts.
 pub trait Fields {
+    /// Shows `visit` each place that `field` leads to, and returns whether it stopped.
+    fn walk(&self, field: &Field, visit: Visitor) -> bool;
+
     /// Whether `visit` accepts some value of `field`. A missing field has none, and `[*]` many.
-    fn any(&self, field: &Field, visit: Visitor) -> bool;
+    fn any(&self, field: &Field, visit: &mut impl FnMut(Value) -> bool) -> bool {
+        self.walk(field, &mut |reached| matches!(reached, Reached::Value(value) if visit(value)))
+    }
 
     /// The shell commands that it runs.
     fn script(&self) -> Option<&Script> {
         None
+    }
+
+    /// Whether it may run `pattern` in a script that [`script`](Self::script) does not have.
+    fn hides_script(&self, _pattern: &CommandPattern) -> bool {
+        false
     }
 
     fn each(&self, field: &Field, mut visit: impl FnMut(Value)) {
@@ -85,7 +107,7 @@ pub trait Fields {
 
 pub struct View<'v> {
     pub event: &'v Event<'v>,
-    /// The event's status, or what `error when` made of it.
+    /// The event's status, or what `error when` and `unset is ok` made of it.
     pub status: Status,
     args: OnceCell<Document<'v>>,
     result: OnceCell<Document<'v>>,
@@ -145,7 +167,12 @@ impl Fields for View<'_> {
         }))
     }
 
-    fn any(&self, field: &Field, visit: Visitor) -> bool {
+    fn hides_script(&self, pattern: &CommandPattern) -> bool {
+        self.event.details().commands.is_none()
+            && self.args().is_some_and(|args| hides_script(&self.event.name, args, pattern))
+    }
+
+    fn walk(&self, field: &Field, visit: Visitor) -> bool {
         let (event, details) = (self.event, self.event.details());
         let mut plain = |value| end(value, field, visit);
         match field.root {
@@ -165,13 +192,14 @@ impl Fields for View<'_> {
             Root::Message => read(details.message.as_ref(), field, visit),
             Root::Duration => read(details.duration.as_ref(), field, visit),
             Root::BatchSize => event.is_step() && plain(Value::Count(event.batch_size as usize)),
+            Root::Unfinished => event.unfinished && plain(Value::Count(1)),
             Root::Fact(_) => false,
         }
     }
 }
 
 impl Fields for Run<'_> {
-    fn any(&self, field: &Field, visit: Visitor) -> bool {
+    fn walk(&self, field: &Field, visit: Visitor) -> bool {
         let Root::Fact(fact) = field.root else { return false };
         let mut word = |word: Option<&str>| {
             field.path.is_empty() && word.is_some_and(|word| end(Value::Text(word), field, visit))
@@ -209,6 +237,14 @@ fn walk(node: Node, path: &[Segment], field: &Field, visit: Visitor) -> bool {
     let Some((segment, rest)) = path.split_first() else {
         return end(Value::Json(node), field, visit);
     };
+    let can_enter = match segment {
+        Segment::Key(_) => node.is(Kind::Object),
+        Segment::Index(_) => node.is(Kind::Array),
+        Segment::Each => node.is(Kind::Array) || node.is(Kind::Object),
+    };
+    if !can_enter {
+        return visit(Reached::Obstacle { value: Value::Json(node), rest: path });
+    }
     let inside = |node| walk(node, rest, field, visit);
     match segment {
         Segment::Key(key) => node.member(key).is_some_and(inside),
@@ -218,9 +254,9 @@ fn walk(node: Node, path: &[Segment], field: &Field, visit: Visitor) -> bool {
 }
 
 fn end(value: Value, field: &Field, visit: Visitor) -> bool {
-    if field.length {
-        value.length().is_some_and(|length| visit(Value::Count(length)))
-    } else {
-        visit(value)
-    }
+    visit(match field.length.then(|| value.length()) {
+        None => Reached::Value(value),
+        Some(Some(length)) => Reached::Value(Value::Count(length)),
+        Some(None) => Reached::Obstacle { value, rest: &[] },
+    })
 }

@@ -118,18 +118,18 @@ impl<'c> Checking<'c> {
     pub fn finish(self, checkers: &[Checker], skipped: usize) -> Result<Exit, Error> {
         let mut tally = self.total.into_inner().unwrap_or_else(PoisonError::into_inner);
         tally.skipped = skipped;
-        let unseen = Checker::warnings(checkers);
+        let unseen = Checker::warnings(checkers, &tally.unjudged);
         let gate = Gate { threshold: self.options.threshold, each_case: self.options.each_case };
         let summary = Summary::new(tally, &self.spec.program, &unseen, gate);
         terminal::diagnose(&unseen);
         summary.warnings_about_runs().for_each(terminal::warn);
-        self.options.strictness.allow(summary.warnings.len())?;
         self.outputs.write(Report::Json, || report::json::pretty(&summary))?;
         self.outputs.write(Report::Junit, || report::junit::render(&summary))?;
         self.outputs.write(Report::Github, || report::github::render(&summary))?;
         self.outputs.write(Report::Markdown, || report::markdown::check(&summary))?;
         self.outputs.write(Report::Html, || report::html::render(&summary))?;
         self.outputs.write(Report::Text, || report::text::render(&summary))?;
+        self.options.strictness.allow(summary.warnings.len())?;
         Ok(if summary.passed { Exit::Success } else { Exit::Failed })
     }
 }

@@ -96,6 +96,7 @@ impl Consumer for Collector<'_> {
         let mut trial = Trial::new(&found.run).ok_or_else(|| run_name(&found.run, file));
         if let (Ok(trial), Some(checker)) = (&mut trial, checker) {
             checker.check(&found.run);
+            trial.unjudged.add(checker, found, file, self.examples != Some(false));
             let example = |rule| {
                 let redact = self.examples?;
                 Some(Arc::new(Example::new(
@@ -150,7 +151,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     };
     let (mut baseline, _) = read(&arguments.baseline, None)?;
     let (mut candidate, checkers) = read(&arguments.candidate, Some(arguments.redact))?;
-    let unseen = Checker::warnings(&checkers);
+    let unseen = Checker::warnings(&checkers, &candidate.unjudged);
     terminal::diagnose(&unseen);
 
     let diff = compare(&mut baseline, &mut candidate, spec.as_ref(), &unseen)?;
@@ -185,8 +186,7 @@ pub fn compare<'d>(
         ));
     }
     let compiled = spec.map(Spec::warnings).unwrap_or_default();
-    let warning = |it: &Diagnostic| Warning { message: it.message().into(), line: Some(it.line()) };
-    diff.warnings.extend(compiled.iter().chain(unseen).map(warning));
+    diff.warnings.extend(compiled.iter().chain(unseen).map(Warning::about_spec));
     Ok(diff)
 }
 

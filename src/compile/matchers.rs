@@ -127,7 +127,9 @@ impl Compiler {
         if !self.program.mentions.contains_key(&name) {
             self.count_glob(&name, &text.span)?;
             self.check_declared(&name, &text.span)?;
-            self.program.warnings.extend(unlikely_tool(text).filter(|_| self.declared.is_none()));
+            self.program
+                .warnings
+                .extend(unlikely_tool(text).filter(|_| self.program.declared.is_none()));
             self.program.mentions.insert(name.clone(), text.span.clone());
         }
         Ok(self.named(vec![name]))
@@ -161,7 +163,7 @@ impl Compiler {
     pub fn declare(&mut self, text: &Text) -> Result<(), Fault> {
         let tool = name(text)?;
         self.count_glob(&tool, &text.span)?;
-        let declared = self.declared.get_or_insert_default();
+        let declared = self.program.declared.get_or_insert_default();
         let short = short_name(tool.text()).map(str::to_owned);
         match tool {
             Name::Exact(name) => declared.exact.extend([name].into_iter().chain(short)),
@@ -171,7 +173,7 @@ impl Compiler {
     }
 
     fn check_declared(&self, name: &Name, span: &Span) -> Result<(), Fault> {
-        let Some(declared) = &self.declared else { return Ok(()) };
+        let Some(declared) = &self.program.declared else { return Ok(()) };
         let is_declared = match name {
             Name::Exact(name) => declared.matches(name),
             Name::Glob(glob) => {

@@ -32,6 +32,8 @@ pub enum Root {
     Depth,
     BatchSize,
     Text,
+    /// Present if the call never ended. No spec can write it: the prover spells out statuses with it.
+    Unfinished,
     Fact(Fact),
 }
 

@@ -23,6 +23,9 @@ pub struct Program {
     pub tests: IndexSet<Test>,
     /// Every `error when`, joined by "or".
     pub error_when: Option<Formula<Atom>>,
+    pub unset_is_ok: bool,
+    /// What `tools` declares, if there is such a statement.
+    pub declared: Option<NameSet>,
     /// Each tool name and glob that a matcher has, and where it first stands.
     pub mentions: IndexMap<Name, Span>,
     pub probes: Vec<Probe>,
@@ -189,6 +192,10 @@ impl Program {
 
     pub fn test(&self, id: TestId) -> &Test {
         &self.tests[id.0]
+    }
+
+    pub fn declares(&self, tool: &str) -> bool {
+        self.declared.as_ref().is_some_and(|declared| declared.matches(tool))
     }
 
     /// The warnings that are shown.

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::alphabet::Alphabet;
 use super::leaves::Leaves;
 use super::machines::{Builder, too_big};
-use super::names::{Name, NameSet};
+use super::names::Name;
 use super::program::{
     Atom, EVERY_STEP, Matcher, Part, PartKind, PathForm, Per, Program, Rule, Want,
 };
@@ -24,8 +24,6 @@ use crate::syntax::ast::{self, RuleStatement, Statement, Text};
 pub struct Compiler {
     pub program: Program,
     pub bindings: HashMap<String, Formula<Atom>>,
-    /// What `tools` declares, if there is such a statement.
-    pub declared: Option<NameSet>,
     pub globs: usize,
     pub matcher_room: usize,
     pub regex_room: usize,
@@ -57,6 +55,8 @@ impl Compiler {
             name_sets: Default::default(),
             tests: Default::default(),
             error_when: None,
+            unset_is_ok: false,
+            declared: None,
             mentions: IndexMap::new(),
             probes: Vec::new(),
             warnings: Vec::new(),
@@ -64,7 +64,6 @@ impl Compiler {
         Self {
             program,
             bindings: HashMap::default(),
-            declared: None,
             globs: 0,
             matcher_room: limits::MATCHER_SIZE,
             regex_room: limits::ALL_REGEX_BYTES,
@@ -83,6 +82,7 @@ impl Compiler {
                 self.program.error_when =
                     Some(Formula::any(earlier.into_iter().chain([condition])));
             }
+            Statement::UnsetIsOk => self.program.unset_is_ok = true,
             Statement::Rule(rule) => {
                 let rule = self.rule(rule)?;
                 self.program.rules.push(rule);

@@ -148,7 +148,7 @@ impl<'d> Diff<'d> {
             warnings: Vec::new(),
         };
         let warnings = warnings::find(&diff, &cases, &measures).into_iter();
-        diff.warnings = warnings.map(|message| Warning { message, line: None }).collect();
+        diff.warnings = warnings.map(Warning::about_runs).collect();
         diff
     }
 

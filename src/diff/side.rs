@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use super::gate::Measure;
+use crate::check::Unjudged;
 use crate::run::Run;
 use crate::summary::{Example, Score};
 
@@ -22,6 +23,7 @@ pub enum Repeats {
 pub struct Side {
     pub name: String,
     pub repeats: Repeats,
+    pub unjudged: Unjudged,
     pub cases: BTreeMap<Box<str>, Trials>,
     pub skipped: usize,
 }
@@ -40,6 +42,8 @@ pub struct Trials {
 pub struct Trial {
     case: Box<str>,
     number: Option<u64>,
+    /// Moves to the side when the trial is added.
+    pub unjudged: Unjudged,
     grade: Option<bool>,
     pub(super) crashed: bool,
     tools: Vec<Box<str>>,
@@ -58,6 +62,7 @@ impl Trial {
             number: run.trial,
             grade: if crashed { Some(false) } else { run.grade },
             crashed,
+            unjudged: Unjudged::default(),
             tools: run.steps().map(|step| step.name().into()).collect(),
             output_hash: run.output().map(|output| hash(&output.text())),
             failures: Vec::new(),
@@ -80,6 +85,7 @@ impl Trial {
 
 impl Side {
     pub fn add(&mut self, mut trial: Trial) {
+        self.unjudged.merge(std::mem::take(&mut trial.unjudged));
         let trials = self.cases.entry(std::mem::take(&mut trial.case)).or_default();
         let Some(earlier) = trials.last.insert(trial.number, trial) else { return };
         match self.repeats {

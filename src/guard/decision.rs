@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::check::Breach;
+use crate::check::{Breach, Count};
 use crate::compile::Rule;
 use crate::text::printable;
 
@@ -35,7 +35,7 @@ impl Decision {
         &self.denials
     }
 
-    /// The rules that it breaks but that only warn.
+    /// The rules that it breaks but that only warn, and those that [could not judge](Objection::is_unjudged) it.
     pub fn warnings(&self) -> &[Objection] {
         &self.warnings
     }
@@ -62,6 +62,7 @@ pub struct Objection {
     advice: Option<String>,
     remedy: Option<String>,
     is_warning: bool,
+    is_unjudged: bool,
 }
 
 impl Objection {
@@ -73,6 +74,19 @@ impl Objection {
             advice: rule.advice.clone(),
             remedy: breach.remedy,
             is_warning: rule.only_warns(),
+            is_unjudged: false,
+        }
+    }
+
+    pub(super) fn unjudged(rule: &Rule, count: &Count) -> Self {
+        Self {
+            index: count.topic.rule,
+            rule: rule.name.clone(),
+            reason: count.sentence(),
+            advice: None,
+            remedy: None,
+            is_warning: true,
+            is_unjudged: true,
         }
     }
 
@@ -101,7 +115,20 @@ impl Objection {
         self.remedy.as_deref()
     }
 
-    /// Whether it is a `warn` rule, or one with a threshold under 100%.
+    /// Whether the rule could not judge an event, as opposed to being broken. That only warns.
+    ///
+    /// ```
+    /// let mut guard = trajc::Spec::compile("never refund")?.guard();
+    /// let decision = guard.ask(trajc::Event::step("functions.refund"));
+    /// assert!(decision.allowed() && decision.warnings()[0].is_unjudged());
+    /// # Ok::<(), trajc::CompileError>(())
+    /// ```
+    pub fn is_unjudged(&self) -> bool {
+        self.is_unjudged
+    }
+
+    /// Whether it only warns: it is [unjudged](Self::is_unjudged), a `warn` rule, or one with a
+    /// threshold under 100%.
     pub fn is_warning(&self) -> bool {
         self.is_warning
     }

@@ -5,7 +5,7 @@ mod decision;
 use std::sync::Arc;
 
 pub use self::decision::{CallId, Decision, Objection};
-use crate::check::Live;
+use crate::check::{Count, Live};
 use crate::compile::{Program, Rule};
 use crate::run::{Event, EventKind, Run};
 
@@ -37,6 +37,7 @@ pub struct Guard {
     reported: Vec<bool>,
     /// The rules that were found broken and have yet to be reported.
     news: Vec<Objection>,
+    unjudged: Vec<Objection>,
 }
 
 impl Guard {
@@ -46,6 +47,7 @@ impl Guard {
             rules: (0..program.rules.len()).collect(),
             reported: vec![false; program.rules.len()],
             news: Vec::new(),
+            unjudged: Vec::new(),
             program: Arc::clone(program),
         }
     }
@@ -66,6 +68,8 @@ impl Guard {
         }
         if denials.is_empty() {
             warnings.iter().for_each(|warning| self.reported[warning.index] = true);
+            let counts = self.live.unjudged(index);
+            warnings.extend(self.objections(&counts));
         } else {
             self.live.pop();
         }
@@ -82,14 +86,31 @@ impl Guard {
         outcome: impl FnOnce(Event<'e>) -> Event<'e>,
     ) -> Vec<Objection> {
         self.complete(call, outcome(Event::step("")).into_owned());
+        self.review_outcome(call);
         self.news()
     }
 
     /// Adds what has happened without being asked about, such as a message, and returns the rules
     /// that are newly broken.
     pub fn observe(&mut self, event: Event) -> Vec<Objection> {
-        self.live.push(event.into_owned(), false);
+        let index = self.live.push(event.into_owned(), false);
+        let counts = self.live.unjudged(index);
+        self.unjudged.extend(self.objections(&counts));
         self.news()
+    }
+
+    /// The rules that could not judge what was recorded or observed since this was last called. Those
+    /// that cannot judge a proposed call are among its decision's [warnings](Decision::warnings).
+    ///
+    /// ```
+    /// let mut guard = trajc::Spec::compile("no errors")?.guard();
+    /// let call = guard.ask(trajc::Event::step("pay")).call().unwrap();
+    /// assert!(guard.record(call, |step| step.with_result("declined")).is_empty());
+    /// assert_eq!(guard.take_unjudged()[0].rule(), "no errors");
+    /// # Ok::<(), trajc::CompileError>(())
+    /// ```
+    pub fn take_unjudged(&mut self) -> Vec<Objection> {
+        std::mem::take(&mut self.unjudged)
     }
 
     /// The rules that are not broken, but would fail if the run ended now: under `per`, once for each
@@ -135,6 +156,19 @@ impl Guard {
     pub(crate) fn news(&mut self) -> Vec<Objection> {
         self.review();
         std::mem::take(&mut self.news)
+    }
+
+    /// Notes the rules that could not judge how a completed call ended.
+    pub(crate) fn review_outcome(&mut self, call: CallId) {
+        let counts = self.live.unjudged_outcome(call.0);
+        self.unjudged.extend(self.objections(&counts));
+    }
+
+    fn objections(&self, counts: &[Count]) -> Vec<Objection> {
+        let followed = counts.iter().filter(|count| self.rules.contains(&count.topic.rule));
+        followed
+            .map(|count| Objection::unjudged(&self.program.rules[count.topic.rule], count))
+            .collect()
     }
 
     fn review(&mut self) {

@@ -3,6 +3,7 @@
 //! Reading JSON is nearly the whole cost of a check. So a document is validated once into a
 //! [`Tape`] of offsets, and its strings and numbers are decoded only on request.
 
+mod escapes;
 mod node;
 mod strings;
 mod surrogates;
@@ -11,6 +12,7 @@ mod write;
 
 use std::borrow::Cow;
 
+pub use escapes::decode_escapes;
 pub use node::{Kind, Node};
 pub use strings::quote;
 pub use surrogates::mend_surrogates;

@@ -61,6 +61,7 @@ fn brief(run: &Run) -> String {
             let status = match event.status() {
                 crate::run::Status::Ok => "ok ",
                 crate::run::Status::Error => "failed ",
+                _ if event.unfinished => "unfinished ",
                 _ => "",
             };
             format!("{status}{}{}", native::brief(event), if joins { " (same batch)" } else { "" })

@@ -15,6 +15,12 @@ pub fn render(summary: &Summary) -> String {
         format!(r#"<testsuites name="trajc" {counts}>"#),
         format!(r#"  <testsuite name="{}" {counts}>"#, markup(&summary.spec)),
     ];
+    if summary.passed_with_warnings() {
+        let verdict = wording::verdict(summary);
+        lines.push(format!(
+            r#"    <properties><property name="verdict" value="{verdict}"/></properties>"#
+        ));
+    }
     let mut names = BTreeSet::new();
     for rule in &summary.rules {
         // GitLab keeps only one of the tests that share a name.

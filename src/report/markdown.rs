@@ -13,7 +13,7 @@ pub fn check(summary: &Summary) -> String {
     let mut lines = vec![
         format!(
             "## {} {}: {}, {}",
-            sign(summary.passed),
+            if summary.passed_with_warnings() { "⚠️" } else { sign(summary.passed) },
             spec_code(&summary.spec),
             wording::verdict(summary),
             wording::runs(summary)

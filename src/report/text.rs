@@ -13,7 +13,9 @@ const BAR: u64 = 20;
 const NAME_COLUMNS: usize = 32;
 
 pub fn render(summary: &Summary) -> String {
-    let verdict = paint(if summary.passed { GOOD } else { BAD }.bold(), wording::verdict(summary));
+    let style = if summary.passed { GOOD } else { BAD };
+    let style = if summary.passed_with_warnings() { CAUTION } else { style };
+    let verdict = paint(style.bold(), &wording::verdict(summary));
     let mut lines = vec![
         format!("{}  {verdict}  {}", paint(BOLD, &summary.spec), wording::runs(summary)),
         String::new(),

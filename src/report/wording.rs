@@ -27,8 +27,13 @@ pub fn threshold(rule: &RuleSummary) -> String {
     format!("{}{each}", exact_percent(rule.threshold))
 }
 
-pub fn verdict(summary: &Summary) -> &'static str {
-    if summary.passed { "PASS" } else { "FAIL" }
+/// `PASS`, `PASS with 2 warnings` or `FAIL`
+pub fn verdict(summary: &Summary) -> String {
+    match (summary.passed, summary.warnings.len()) {
+        (true, 0) => "PASS".to_owned(),
+        (true, warnings) => format!("PASS with {}", plural(warnings, "warning")),
+        (false, _) => "FAIL".to_owned(),
+    }
 }
 
 /// `200 runs of 50 cases, 3 crashed`

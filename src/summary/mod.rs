@@ -21,6 +21,7 @@ pub use self::inventory::{FEATURES, Inventory};
 pub use self::rates::{Rates, Z, wilson};
 use self::tally::RuleTally;
 pub use self::tally::{Detail, Tally, reasons_for_each};
+use crate::check::{Cause, Place};
 use crate::compile::{Program, Rule};
 use crate::diagnostic::Diagnostic;
 
@@ -98,20 +99,51 @@ pub struct Warning {
     pub message: String,
     /// In the spec. A warning about the runs alone has none.
     pub line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unjudged: Option<UnjudgedSummary>,
+}
+
+/// What one rule could not judge, for one cause.
+#[derive(Debug, Serialize)]
+struct UnjudgedSummary {
+    rule: String,
+    kind: Cause,
+    count: u64,
+    first: Place,
+}
+
+impl Warning {
+    pub fn about_runs(message: String) -> Self {
+        Self { message, line: None, unjudged: None }
+    }
+
+    pub fn about_spec(diagnostic: &Diagnostic) -> Self {
+        Self { line: Some(diagnostic.line()), ..Self::about_runs(diagnostic.message().to_owned()) }
+    }
 }
 
 impl Summary {
-    /// `unseen` is what the spec reads that the runs never had.
+    /// `unseen` is what the spec reads that the runs never had. It ends with a warning for each of
+    /// the tally's unjudged counts.
     pub fn new(tally: Tally, program: &Program, unseen: &[Diagnostic], gate: Gate) -> Self {
         let compiled = program.diagnostics();
-        let of_spec = (compiled.iter().chain(unseen))
-            .map(|it| Warning { message: it.message().to_owned(), line: Some(it.line()) });
+        let counted = tally.unjudged.counts().iter().map(|count| UnjudgedSummary {
+            rule: program.rules[count.topic.rule].name.clone(),
+            kind: count.topic.cause,
+            count: count.times,
+            first: count.first.clone(),
+        });
+        let mut of_spec: Vec<Warning> =
+            (compiled.iter().chain(unseen)).map(Warning::about_spec).collect();
+        for (warning, counted) in of_spec.iter_mut().rev().zip(counted.rev()) {
+            warning.unjudged = Some(counted);
+        }
         let mut of_runs = tally.blind_spots.warnings();
         if of_runs.is_empty() && tally.rules.iter().all(|rule| rule.untriggered == tally.runs) {
             of_runs.push("no run triggered any rule, so nothing was put to the test".to_owned());
         }
-        let of_runs = of_runs.into_iter().map(|message| Warning { message, line: None });
-        let warnings = of_spec.chain(of_runs).collect();
+        let of_runs = of_runs.into_iter().map(Warning::about_runs);
+        let warnings = of_spec.into_iter().chain(of_runs).collect();
         let Tally { runs, cases, grade, .. } = tally;
         let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleTally))| {
             let (total, threshold) = (
@@ -164,6 +196,10 @@ impl Summary {
             warnings,
             by_case: cases,
         }
+    }
+
+    pub fn passed_with_warnings(&self) -> bool {
+        self.passed && !self.warnings.is_empty()
     }
 
     /// The warnings that have no place in the spec, and so no diagnostic.

@@ -6,7 +6,7 @@ use super::blind_spots::BlindSpots;
 use super::cases::{Cases, Flags, Score};
 use super::distribution::Distribution;
 use super::example::{Example, case_key};
-use crate::check::Checker;
+use crate::check::{Checker, Unjudged};
 use crate::limits;
 use crate::trace::Found;
 
@@ -31,6 +31,7 @@ pub struct Tally {
     pub runs: u64,
     pub skipped: usize,
     pub blind_spots: BlindSpots,
+    pub unjudged: Unjudged,
     pub(super) rules: Vec<RuleTally>,
     pub(super) steps: Distribution,
     pub(super) grade: Score,
@@ -62,6 +63,7 @@ impl Tally {
             runs: 0,
             skipped: 0,
             blind_spots: BlindSpots::default(),
+            unjudged: Unjudged::default(),
             rules: (0..rules).map(|_| RuleTally::default()).collect(),
             steps: Distribution::default(),
             grade: Score::default(),
@@ -87,6 +89,7 @@ impl Tally {
         self.runs += 1;
         self.steps.add(steps);
         self.blind_spots.add(run, steps, file);
+        self.unjudged.add(checker, found, file, self.detail.redact);
         self.crashed += u64::from(run.crash().is_some());
         self.grade.runs += u64::from(run.grade.is_some());
         self.grade.passes += u64::from(graded_pass);
@@ -130,6 +133,7 @@ impl Tally {
         self.runs += later.runs;
         self.steps.merge(later.steps);
         self.blind_spots.merge(later.blind_spots);
+        self.unjudged.merge(later.unjudged);
         self.crashed += later.crashed;
         self.grade = Score {
             passes: self.grade.passes + later.grade.passes,

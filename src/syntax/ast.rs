@@ -22,6 +22,7 @@ pub enum Statement<'s> {
     Let(Text<'s>, Matcher<'s>),
     Tools(Vec<Text<'s>>),
     ErrorWhen(Condition<'s>),
+    UnsetIsOk,
 }
 
 #[derive(Clone, Debug)]

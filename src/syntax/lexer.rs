@@ -55,8 +55,10 @@ pub const KEYWORDS: &[&str] = &[
 ];
 
 /// The words that have a meaning in one place only, and are free as tool names.
-pub const SOFT_KEYWORDS: &[&str] =
-    &["contains", "errors", "false", "len", "loop", "null", "of", "repeat", "runs", "true", "when"];
+pub const SOFT_KEYWORDS: &[&str] = &[
+    "contains", "errors", "false", "is", "len", "loop", "null", "of", "repeat", "runs", "true",
+    "unset", "when",
+];
 
 /// The keywords that name a fact about a run.
 pub const FACTS: &[&str] =

@@ -59,6 +59,24 @@ fn keyed_rules() {
 }
 
 #[test]
+fn unset_is_ok() {
+    // These seeds make rules about status.
+    for seed in seeds().filter(|seed| seed % 4 == 1) {
+        let mut generator = Generator::new(seed);
+        let statement = Statement { rule: generator.regular(1), per: false };
+        let spec = Spec::compile(&format!("unset is ok; {statement}")).unwrap();
+        for _ in 0..RUNS_PER_RULE {
+            let events = generator.run(7);
+            let verdict = spec.check(&parse_run(Event::run_json(&events)));
+            let ours = verdict.results()[0].witness().map(|it| it.event().unwrap_or(events.len()));
+            let events = Vec::from_iter(events.into_iter().map(Event::with_unset_as_ok));
+            let agrees = |reach| witness(&statement, &events, reach) == ours;
+            assert!([2, 4, 6, 9].into_iter().any(agrees), "seed {seed}: {statement}");
+        }
+    }
+}
+
+#[test]
 fn rules_in_one_spec_do_not_disturb_each_other() {
     for seed in seeds().step_by(10) {
         let mut generator = Generator::new(seed);

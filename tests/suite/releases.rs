@@ -16,12 +16,16 @@ fn releases() -> Vec<PathBuf> {
     releases
 }
 
-/// Asserts that `now` has all that `then` had. It may have more keys, and other wording.
+/// Asserts that `now` has all that `then` had. It may have more keys and warnings, and other wording.
 fn assert_keeps(now: &Value, then: &Value, at: &str) {
     match (now, then) {
         (Value::Object(now), Value::Object(then)) => then.iter().for_each(|(key, value)| {
             assert_keeps(now.get(key).expect(key), value, &format!("{at}.{key}"));
         }),
+        (Value::Array(now), Value::Array(then)) if at == "summary.warnings" => {
+            assert!(now.len() >= then.len(), "{at}");
+            now.iter().zip(then).for_each(|(now, then)| assert_keeps(now, then, at));
+        }
         (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
             now.iter().zip(then).for_each(|(now, then)| assert_keeps(now, then, at));
         }

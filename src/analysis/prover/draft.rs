@@ -98,6 +98,7 @@ impl Draft {
             (details.code, details.message) = (value(Root::Code), value(Root::Message));
             (details.duration, details.tool_type) = (value(Root::Duration), value(Root::Type));
         }
+        event.unfinished = value(Root::Unfinished).is_some();
         let details = event.details_mut();
         (details.agent, details.depth) = (
             value(Root::Agent),

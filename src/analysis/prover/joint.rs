@@ -21,8 +21,15 @@ pub struct Joint<'p> {
     matchers: Vec<Vec<Formula<Atom>>>,
     /// By program and rule: text that only rules with the same meaning share.
     identities: Vec<Vec<String>>,
-    /// The programs disagree on `error when`, so "the status" is not one thing.
+    /// The programs infer statuses differently, so "the status" is not one thing.
     statuses_differ: bool,
+}
+
+/// How a program gives a status to a step that has none.
+#[derive(PartialEq)]
+struct Inference {
+    error_when: Option<Formula<Atom>>,
+    unset_is_ok: bool,
 }
 
 impl<'p> Joint<'p> {
@@ -37,18 +44,23 @@ impl<'p> Joint<'p> {
             identities,
             statuses_differ: false,
         };
-        let conditions: Vec<_> = (0..programs.len())
-            .map(|index| Some(joint.import(programs[index].error_when.as_ref()?, index, None)))
-            .collect();
+        let infer = |(index, program): (usize, &&Program)| Inference {
+            error_when: program.error_when.as_ref().map(|it| joint.import(it, index, None)),
+            unset_is_ok: program.unset_is_ok,
+        };
+        let inferences: Vec<_> = programs.iter().enumerate().map(infer).collect();
         let readers: Vec<_> =
-            conditions.iter().zip(&programs).filter(|(_, program)| reads_status(program)).collect();
+            inferences.iter().zip(&programs).filter(|(_, program)| reads_status(program)).collect();
         joint.statuses_differ = readers.windows(2).any(|pair| pair[0].0 != pair[1].0);
-        for (index, (program, condition)) in programs.iter().zip(&conditions).enumerate() {
-            let condition = condition.as_ref().filter(|_| joint.statuses_differ);
+        // Under `unset is ok`, a step that is made up with no status does not stay so.
+        let is_spelt_out = joint.statuses_differ || readers.iter().any(|(it, _)| it.unset_is_ok);
+        for (index, (program, inference)) in programs.iter().zip(&inferences).enumerate() {
+            let infers = inference.unset_is_ok || inference.error_when.is_some();
+            let inference = (is_spelt_out && infers).then_some(inference);
             let matchers = program
                 .matchers
                 .iter()
-                .map(|matcher| joint.import(&matcher.formula, index, condition))
+                .map(|matcher| joint.import(&matcher.formula, index, inference))
                 .collect();
             joint.matchers.push(matchers);
             let identity = |rule: &Rule| {
@@ -66,15 +78,15 @@ impl<'p> Joint<'p> {
         joint
     }
 
-    /// With `error_when`, a status is spelt out in terms of what the trace states.
+    /// With an `inference`, a status is spelt out in terms of what the trace states.
     fn import(
         &mut self,
         formula: &Formula<Atom>,
         index: usize,
-        error_when: Option<&Formula<Atom>>,
+        inference: Option<&Inference>,
     ) -> Formula<Atom> {
         let program = self.programs[index];
-        formula.replace(&mut |atom| match (atom, error_when) {
+        formula.replace(&mut |atom| match (atom, inference) {
             (Atom::Name(id), _) => Formula::Atom(Atom::Name(NamesId(
                 self.name_sets.insert_full(program.name_sets[id.0].clone()).0,
             ))),
@@ -89,31 +101,36 @@ impl<'p> Joint<'p> {
                 }
                 test => self.test(test.clone()),
             },
-            (Atom::Status(status), Some(condition)) => {
-                let has_result = self.test(Test::Field(
-                    Field::whole(Root::Result),
-                    Check::Compare(Comparison::NotEqual, Literal::Null),
-                ));
-                let inferred = Formula::all(
-                    [Atom::Kind(EventKind::Step), Atom::Status(Status::Unset)]
-                        .map(Formula::Atom)
-                        .into_iter()
-                        .chain([has_result]),
-                );
-                match status {
-                    Status::Error => Formula::any([
-                        Formula::Atom(atom),
-                        Formula::all([inferred, condition.clone()]),
-                    ]),
-                    Status::Ok => Formula::any([
-                        Formula::Atom(atom),
-                        Formula::all([inferred, condition.clone().negate()]),
-                    ]),
-                    Status::Unset => Formula::all([Formula::Atom(atom), inferred.negate()]),
-                }
-            }
+            (Atom::Status(status), Some(inference)) => self.inferred(status, inference),
             _ => Formula::Atom(atom),
         })
+    }
+
+    /// The events that have `status`, whether the trace states it or it is inferred.
+    fn inferred(&mut self, status: Status, inference: &Inference) -> Formula<Atom> {
+        let has_result = Check::Compare(Comparison::NotEqual, Literal::Null);
+        let applies = Formula::all([
+            Formula::Atom(Atom::Kind(EventKind::Step)),
+            Formula::Atom(Atom::Status(Status::Unset)),
+            match inference.unset_is_ok {
+                true => Formula::Constant(true),
+                false => self.test(Test::Field(Field::whole(Root::Result), has_result)),
+            },
+        ]);
+        let has_ended =
+            self.test(Test::Field(Field::whole(Root::Unfinished), Check::Present)).negate();
+        let is_error = inference.error_when.clone().unwrap_or(Formula::Constant(false));
+        let stated = Formula::Atom(Atom::Status(status));
+        match status {
+            Status::Error => Formula::any([stated, Formula::all([applies, is_error])]),
+            Status::Ok => {
+                Formula::any([stated, Formula::all([applies, is_error.negate(), has_ended])])
+            }
+            Status::Unset => {
+                let is_given = Formula::all([applies, Formula::any([is_error, has_ended])]);
+                Formula::all([stated, is_given.negate()])
+            }
+        }
     }
 
     fn test(&mut self, test: Test) -> Formula<Atom> {
@@ -234,7 +251,7 @@ impl<'p> Joint<'p> {
     }
 }
 
-/// A program that reads no status is indifferent to `error when`.
+/// A program that reads no status is indifferent to how one is inferred.
 fn reads_status(program: &Program) -> bool {
     let is_status = |atom: &Atom| matches!(atom, Atom::Status(_));
     program.error_when.is_some()

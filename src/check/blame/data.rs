@@ -156,7 +156,10 @@ impl Blame<'_> {
             Reason::new(format!("{label} uses {field} {}, {missing}", shown(value)), gist);
         reason.excerpts.push((user, format!("{field}: {}", shown(value))));
 
-        let text = |event: usize| self.run.events[event].text().unwrap_or_default();
+        let text = |event: usize| {
+            let text = self.run.events[event].text().unwrap_or_default();
+            crate::json::decode_escapes(&text).map_or(text, Into::into)
+        };
         if let Some((event, similar)) =
             nearest(value, sources.iter().rev().map(|&event| (event, text(event))))
         {

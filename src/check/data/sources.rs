@@ -8,6 +8,7 @@ use std::hash::BuildHasher;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use crate::json::decode_escapes;
 use crate::run::Event;
 
 /// Indexing a byte costs about as much as searching this many.
@@ -35,8 +36,10 @@ impl Sources {
     pub fn have(&mut self, value: &str, earlier: &[Event]) -> bool {
         while let Some(event) = self.unread.front().and_then(|&event| earlier.get(event)) {
             let text = event.text().unwrap_or_default();
-            self.bytes += text.len() + 1;
-            self.texts.push(text.into_owned());
+            for text in decode_escapes(&text).into_iter().chain([text.into_owned()]) {
+                self.bytes += text.len() + 1;
+                self.texts.push(text);
+            }
             self.unread.pop_front();
         }
         if self.confirmed.contains(value) {
@@ -80,16 +83,37 @@ impl Sources {
 }
 
 fn is_word_character(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+    (c.is_alphanumeric() || c == '_') && !is_unspaced(c)
 }
 
-/// Each run of word characters, with its offset.
+/// A letter of a script that does not set words apart. Korean does, but joins particles to them.
+fn is_unspaced(c: char) -> bool {
+    let is_in_script = matches!(c,
+        '\u{0e00}'..='\u{109f}' // Thai, Lao, Tibetan, Myanmar
+        | '\u{1780}'..='\u{17ff}' // Khmer
+        | '\u{3005}'..='\u{31ff}' // Kana, Bopomofo
+        | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}' // Han
+        | '\u{ac00}'..='\u{d7af}' // Hangul
+        | '\u{ff66}'..='\u{ff9f}' // Half-width Kana
+    );
+    is_in_script && c.is_alphabetic()
+}
+
+/// Each run of word characters, and each unspaced letter, with its offset.
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(|c| !is_word_character(c)).filter(|word| !word.is_empty());
-    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c| !is_word_character(c) && !is_unspaced(c));
+        let run = rest.len() - rest.trim_start_matches(is_word_character).len();
+        let offset = text.len() - rest.len();
+        let word;
+        (word, rest) = rest.split_at(run.max(rest.chars().next()?.len_utf8()));
+        Some((offset, word))
+    })
 }
 
-/// Whether `text` has `value` with no letter, digit or `_` touching it.
+/// Whether `text` has `value` with no letter, digit or `_` touching it, unless a script
+/// that has no spaces is on one side.
 pub fn stands_in(value: &str, text: &str) -> bool {
     let (finder, mut from) = (memchr::memmem::Finder::new(value), 0);
     // Matches may overlap, as `1-1` does in `11-1-1`, so a search resumes after the first word.
@@ -109,5 +133,7 @@ fn stands_at(value: &str, text: &str, start: usize) -> bool {
 }
 
 fn is_untouched(text: &str, start: usize, end: usize) -> bool {
-    !text[..start].ends_with(is_word_character) && !text[end..].starts_with(is_word_character)
+    let (before, value, after) = (&text[..start], &text[start..end], &text[end..]);
+    (!before.ends_with(is_word_character) || value.starts_with(is_unspaced))
+        && (!after.starts_with(is_word_character) || value.ends_with(is_unspaced))
 }

@@ -11,6 +11,7 @@ use self::outcomes::possible_matches;
 use self::watch::Watch;
 use super::class::{Class, Seen};
 use super::keys::is_settled;
+use super::unjudged::{Cause, Count, Gap};
 use super::view::{Fields, View};
 use super::{Checker, Failure, Witness, blame};
 use crate::compile::Program;
@@ -121,6 +122,26 @@ impl Live {
         }
         let failures = tracker.failures_at_end(rule, &self.run, program).take(MOST_DEBTS);
         failures.map(|failure| self.explain(index, &failure)).collect()
+    }
+
+    /// What the rules cannot judge of an event. A call in flight is not expected to have a status.
+    pub fn unjudged(&mut self, event: usize) -> Vec<Count> {
+        self.classify();
+        let Some(&class) = self.checker.classes.get(event) else { return Vec::new() };
+        let gaps = self.checker.classifier.class(class).gaps.iter();
+        let count = |gap: &Gap| Count::new(gap, Some(event), &self.run, &self.checker.program);
+        gaps.filter(|gap| gap.topic.cause != Cause::Unfinished).map(count).collect()
+    }
+
+    /// As [`unjudged`](Self::unjudged), less what was so already when the call was proposed.
+    pub fn unjudged_outcome(&mut self, call: usize) -> Vec<Count> {
+        let mut counts = self.unjudged(call);
+        if !counts.is_empty() {
+            let proposed = self.checker.classify(&self.run.events[call].clone().without_outcome());
+            let known = &self.checker.classifier.class(proposed).gaps;
+            counts.retain(|count| known.iter().all(|gap| gap.topic != count.topic));
+        }
+        counts
     }
 
     fn explain(&self, rule: usize, failure: &Failure) -> Breach {

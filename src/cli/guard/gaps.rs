@@ -40,9 +40,13 @@ impl Host {
                 terminal::warn(&format!("a {host} cannot enforce `{}`: {gap}", rule.name));
             }
         }
-        if program.error_when.is_some() {
+        let statements = [
+            program.error_when.is_some().then_some("error when"),
+            program.unset_is_ok.then_some("unset is ok"),
+        ];
+        for statement in statements.into_iter().flatten() {
             terminal::warn(&format!(
-                "`error when` changes nothing here: a {host} is told each call's status"
+                "`{statement}` changes nothing here: a {host} is told each call's status"
             ));
         }
     }

@@ -179,6 +179,7 @@ impl Conversation {
             (None, None) => return,
         };
         log("trajc found a rule broken", &self.guard.record(call.id, |_| outcome));
+        log("trajc could not apply a rule", &self.guard.take_unjudged());
     }
 }
 

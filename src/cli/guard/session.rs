@@ -10,7 +10,7 @@ use super::{denial, told};
 use crate::compile::SCRIPT_ARGUMENTS;
 use crate::guard::{CallId, Guard, Objection};
 use crate::json::Json;
-use crate::run::{Event, EventKind};
+use crate::run::{Event, EventKind, Status};
 use crate::shell;
 use crate::trace::journal::Entry;
 
@@ -51,7 +51,9 @@ impl<'s> Session<'s> {
                 self.in_flight.push((id.clone(), step.clone()));
                 self.calls.insert(id, guard.as_mut().map_or(CallId(0), |guard| guard.admit(step)));
             }
-            (Entry::Outcome { id, step }, guard) => {
+            (Entry::Outcome { id, mut step }, guard) => {
+                // A hook is told the status of every call that has ended.
+                step.unfinished |= step.status == Status::Unset;
                 if let Some(ended) = self.in_flight.iter().rposition(|(other, _)| *other == id) {
                     self.in_flight.remove(ended);
                 }
@@ -108,8 +110,14 @@ impl<'s> Session<'s> {
                 ("duration", details.duration.clone()),
             ],
         );
+        let call = self.calls.get(&id).copied();
         self.apply(Entry::Outcome { id, step });
-        notice(&self.news())
+        let mut notices = self.news();
+        if let (Some(guard), Some(call)) = (&mut self.guard, call) {
+            guard.review_outcome(call);
+            notices.extend(guard.take_unjudged());
+        }
+        notice(&notices)
     }
 
     pub fn hear(&mut self, message: Option<Event<'static>>) -> Reply {
@@ -151,8 +159,8 @@ impl<'s> Session<'s> {
     }
 
     fn note_told(&mut self, event: &str, objection: &Objection) {
-        // In the shadow nobody is told.
-        if !self.shadow {
+        // `--shadow` tells the agent nothing, and an unjudged rule must still be reported if it breaks.
+        if !self.shadow && !objection.is_unjudged() {
             self.journal.note(event, grounds(objection).map(|(key, text)| (key, Some(text))));
         }
     }
@@ -197,5 +205,9 @@ fn notice(objections: &[Objection]) -> Reply {
     if objections.is_empty() {
         return Reply::Silence;
     }
-    Reply::Notice(told("trajc: this session does not keep to a rule.", objections))
+    let heading = match objections.iter().all(Objection::is_unjudged) {
+        true => "trajc: a rule could not judge this call, and did not stop it.",
+        false => "trajc: this session does not keep to a rule.",
+    };
+    Reply::Notice(told(heading, objections))
 }

@@ -19,7 +19,8 @@ pub fn render(summary: &Summary) -> String {
     let warnings = summary.warnings.iter().map(|it| ("warning", printable(&it.message).into()));
     let data = json!({
         "spec": printable(&summary.spec),
-        "passed": summary.passed,
+        "verdict": wording::verdict(summary),
+        "state": if summary.passed_with_warnings() { "warn" } else if summary.passed { "ok" } else { "bad" },
         "runs": wording::runs(summary),
         "overview": Vec::from_iter(wording::overview(summary).into_iter().chain(warnings)),
         "rules": summary.rules.iter().map(rule).collect::<Value>(),

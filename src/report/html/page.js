@@ -114,7 +114,7 @@ function showCases() {
 }
 
 find("#spec").textContent = data.spec;
-Object.assign(find("#verdict"), { textContent: data.passed ? "PASS" : "FAIL", className: data.passed ? "ok" : "bad" });
+Object.assign(find("#verdict"), { textContent: data.verdict, className: data.state });
 find("#runs").textContent = data.runs;
 find("#rules tbody").append(...data.rules.map(ruleRow));
 find("#overview").append(...data.overview.flatMap(([name, text]) => [make("dt", {}, name), make("dd", {}, text)]));

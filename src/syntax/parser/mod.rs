@@ -58,7 +58,8 @@ fn spec<'t, 's: 't>() -> impl Parses<'t, 's, Vec<Statement<'s>>> {
     statements.map(|statements| statements.into_iter().flatten().collect())
 }
 
-/// `let edit = Edit | Write`, `tools a, b`, `error when @result ~ /^Error/`, or a rule.
+/// `let edit = Edit | Write`, `tools a, b`, `error when @result ~ /^Error/`, `unset is ok`,
+/// or a rule.
 fn statement<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
     let matcher = matchers::matcher();
     let binding = word("let")
@@ -68,8 +69,11 @@ fn statement<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
         .map(|(name, matcher)| Statement::Let(name, matcher));
     let tools = word("tools").ignore_then(commas(matchers::name())).map(Statement::Tools);
     let error_when = word("error").then(word("when")).ignore_then(conditions::condition());
+    let unset_is_ok = word("unset").then(word("is")).then(word("ok")).to(Statement::UnsetIsOk);
     let rule = rule_statement(rules::rule(matcher)).map(Box::new).map(Statement::Rule);
-    choice((binding, tools, error_when.map(Statement::ErrorWhen), rule)).labelled(RULE).boxed()
+    choice((binding, tools, error_when.map(Statement::ErrorWhen), unset_is_ok, rule))
+        .labelled(RULE)
+        .boxed()
 }
 
 /// `warn short: steps <= 5 per id in 90% of runs else "Plan first."`

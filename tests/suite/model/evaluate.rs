@@ -33,6 +33,13 @@ pub fn witness(statement: &Statement, run: &[Event], reach: usize) -> Option<usi
     keys.filter_map(|key| in_group(group(key))).min()
 }
 
+impl Event {
+    /// What `unset is ok` makes of an event that has ended.
+    pub fn with_unset_as_ok(self) -> Self {
+        Self { ok: self.tool.and(self.ok.or(Some(true))), ..self }
+    }
+}
+
 impl Matcher {
     fn matches(&self, event: &Event) -> bool {
         match self {

@@ -1,0 +1,208 @@
+//! Which rules an unjudged answer matters to.
+//!
+//! Each matcher is given the answers that are certain. What is left of its formula could have
+//! changed whether the event matches, and nothing else could.
+
+use std::sync::Arc;
+
+use super::{Cause, Read, Topic};
+use crate::check::predicate::{Answer, cause};
+use crate::check::status::StatusGap;
+use crate::check::view::{Fields, Reached, Value};
+use crate::compile::{
+    Atom, Field, MatcherId, PartKind, Program, Root, Rule, Test, TestId, Trigger,
+};
+use crate::diagnostic::Span;
+use crate::formula::Formula;
+use crate::json::{Kind, quote};
+use crate::run::Status;
+use crate::text::shorten;
+
+const VALUE_CHARACTERS: usize = 60;
+
+/// Something that one rule could not judge of an event, or of a run's facts.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub topic: Topic,
+    pub span: Span,
+    /// It may be why the rule was not triggered.
+    pub could_trigger: bool,
+    origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+enum Origin {
+    Name,
+    Status,
+    Test(TestId),
+    Read(Arc<Read>),
+}
+
+/// What is known of the events of one class.
+pub struct Evidence<'e> {
+    /// An atom's answer, where it is certain.
+    pub certain: &'e dyn Fn(Atom) -> Option<bool>,
+    /// The answer that the rules go by.
+    pub assumed: &'e dyn Fn(Atom) -> bool,
+    pub answer: &'e dyn Fn(TestId) -> Answer,
+    pub status: Option<StatusGap>,
+    /// The mentions that the name is like.
+    pub near: &'e [usize],
+    pub unread: Vec<(&'e Arc<Read>, Cause)>,
+}
+
+impl Evidence<'_> {
+    pub fn gaps(&self, program: &Program) -> Vec<Gap> {
+        let mut gaps = Vec::new();
+        for (index, rule) in program.rules.iter().enumerate() {
+            for id in rule.all_matchers() {
+                let matcher = program.matcher(id);
+                for atom in matcher.formula.assume(&self.certain).atoms() {
+                    let Some((cause, origin, subject)) =
+                        self.blame(atom, &matcher.formula, program)
+                    else {
+                        continue;
+                    };
+                    gaps.push(Gap {
+                        topic: Topic { rule: index, cause, subject },
+                        span: matcher.span.clone(),
+                        could_trigger: could_trigger(rule, id),
+                        origin,
+                    });
+                }
+            }
+        }
+        for &(read, cause) in &self.unread {
+            let is_possible = |&id: &MatcherId| {
+                program.matcher(id).formula.evaluate(&mut &self.certain) != Some(false)
+            };
+            let rule = &program.rules[read.rule];
+            if read.matchers.iter().any(is_possible) {
+                gaps.push(Gap {
+                    topic: Topic { rule: read.rule, cause, subject: subject(&read.fields, cause) },
+                    span: read.span.clone(),
+                    could_trigger: read
+                        .matchers
+                        .iter()
+                        .any(|&id| is_possible(&id) && could_trigger(rule, id)),
+                    origin: Origin::Read(Arc::clone(read)),
+                });
+            }
+        }
+        // A step counts once for a topic, however many of the rule's tests stumble on it.
+        gaps.sort_by(|a, b| (&a.topic, !a.could_trigger).cmp(&(&b.topic, !b.could_trigger)));
+        gaps.dedup_by(|a, b| a.topic == b.topic);
+        gaps
+    }
+
+    fn blame(
+        &self,
+        atom: Atom,
+        matcher: &Formula<Atom>,
+        program: &Program,
+    ) -> Option<(Cause, Origin, String)> {
+        match atom {
+            Atom::Kind(_) => None,
+            Atom::Name(set) => {
+                let mut names = self.near.iter().filter_map(|&at| program.mentions.get_index(at));
+                let (name, _) = names.find(|(name, _)| program.name_sets[set.0].has(name))?;
+                Some((Cause::NearName, Origin::Name, name.text().to_owned()))
+            }
+            Atom::Status(_) => {
+                let gap = self.status.filter(|_| !self.provides_for_unset(matcher))?;
+                Some((gap.cause(), Origin::Status, String::new()))
+            }
+            Atom::Test(test) => {
+                let cause = (self.answer)(test).cause?;
+                Some((cause, Origin::Test(test), test_subject(program.test(test), cause)))
+            }
+        }
+    }
+
+    /// `@status == "unset"` and `a except failed a` are written for steps that have no status.
+    fn provides_for_unset(&self, matcher: &Formula<Atom>) -> bool {
+        let atoms = matcher.atoms();
+        (self.assumed)(Atom::Status(Status::Unset))
+            && (atoms.contains(&Atom::Status(Status::Unset))
+                || !atoms.contains(&Atom::Status(Status::Ok)) && matcher.holds(self.assumed))
+    }
+}
+
+fn could_trigger(rule: &Rule, id: MatcherId) -> bool {
+    let mut conditions = rule.root.descendants().filter_map(|part| match &part.kind {
+        PartKind::If(pair) => Some(&pair[0]),
+        _ => None,
+    });
+    let is_trigger = |trigger: &Trigger| matches!(trigger, Trigger::Occurs(other) if *other == id);
+    let triggers = rule.trigger.atoms();
+    triggers.is_empty()
+        || triggers.iter().any(is_trigger)
+        || conditions.any(|condition| {
+            condition
+                .descendants()
+                .any(|part| part.matchers().contains(&id) || matches!(part.kind, PartKind::Data(_)))
+        })
+}
+
+fn test_subject(test: &Test, cause: Cause) -> String {
+    match test {
+        Test::Field(field, _) => subject(std::slice::from_ref(field), cause),
+        Test::Shell(_) => String::new(),
+    }
+}
+
+fn subject(fields: &[Field], cause: Cause) -> String {
+    let name = |field: &Field| match cause {
+        Cause::NotJson => Field::whole(field.root).to_string(),
+        _ => field.to_string(),
+    };
+    let names: indexmap::IndexSet<String> = fields.iter().map(name).collect();
+    Vec::from_iter(names).join(" | ")
+}
+
+impl Gap {
+    pub fn of_fact(rule: usize, test: TestId, cause: Cause, program: &Program) -> Self {
+        let mut parts = program.rules[rule].root.descendants();
+        let part = parts.find(|part| matches!(part.kind, PartKind::Fact(other) if other == test));
+        Self {
+            topic: Topic { rule, cause, subject: test_subject(program.test(test), cause) },
+            span: part.map_or(&program.rules[rule].span, |part| &part.span).clone(),
+            could_trigger: true,
+            origin: Origin::Test(test),
+        }
+    }
+
+    /// The value that could not be judged, as JSON cut to a few words.
+    pub fn value(&self, subject: &impl Fields, program: &Program) -> Option<String> {
+        let first = |field: &Field, is_cause: &dyn Fn(Reached) -> bool| {
+            let mut shown = None;
+            subject.walk(field, &mut |reached| {
+                let (Reached::Value(value) | Reached::Obstacle { value, .. }) = reached;
+                shown = is_cause(reached).then(|| show(value));
+                shown.is_some()
+            });
+            shown
+        };
+        match &self.origin {
+            Origin::Name => None,
+            Origin::Status if matches!(self.topic.cause, Cause::NoStatus | Cause::Unfinished) => {
+                None
+            }
+            Origin::Status => first(&Field::whole(Root::Result), &|_| true),
+            Origin::Test(test) => match program.test(*test) {
+                Test::Shell(_) => first(&Field::whole(Root::Args), &|_| true),
+                Test::Field(field, check) => first(field, &|it| cause(check, field, it).is_some()),
+            },
+            Origin::Read(read) => read
+                .fields
+                .iter()
+                .find_map(|field| first(field, &|it| read.cause(field, it).is_some())),
+        }
+    }
+}
+
+fn show(value: Value) -> String {
+    let text = value.text();
+    let text = shorten(&text, VALUE_CHARACTERS);
+    if value.kind() == Kind::String { quote(&text) } else { text.into_owned() }
+}

@@ -1,0 +1,113 @@
+//! Counts of unjudged tests as warnings.
+
+use super::{Cause, Count, Place, Unjudged};
+use crate::compile::Program;
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::syntax::spell_name;
+use crate::text::{plural, shorten};
+
+impl Unjudged {
+    /// One for each of its counts.
+    pub fn warnings(&self, program: &Program) -> Vec<Diagnostic> {
+        self.counts().iter().map(|count| count.diagnostic(program)).collect()
+    }
+}
+
+impl Count {
+    fn diagnostic(&self, program: &Program) -> Diagnostic {
+        let rule = shorten(&program.rules[self.topic.rule].name, 80);
+        let noun = match self.first.step {
+            Some(_) => "step",
+            None if self.is_fact => "run",
+            None => "event",
+        };
+        let which = if self.times == 1 { "" } else { "first " };
+        let example = format!("{}{}", self.first.position(), self.first.shown_value());
+        let example = match example.trim_start_matches([' ', ',']) {
+            "" => String::new(),
+            example => format!(" ({which}{example})"),
+        };
+        let message = format!(
+            "`{rule}` could not judge {}: {}{example}",
+            plural(self.times, noun),
+            self.problem()
+        );
+        let fault = Fault::new(message, self.span.clone(), self.consequence());
+        fault.hint(self.hint()).warning(&program.source)
+    }
+
+    /// For a guard, which tells of one step at a time.
+    pub fn sentence(&self) -> String {
+        let step = match (self.first.step, &self.first.tool) {
+            (Some(step), Some(tool)) => format!("step {step} ({tool})"),
+            _ => "an event".to_owned(),
+        };
+        let value = self.first.value.iter().map(|value| format!(" ({value})")).collect::<String>();
+        format!("{step} could not be judged: {}{value}", self.problem())
+    }
+
+    fn problem(&self) -> String {
+        let subject = shorten(&self.topic.subject, 80);
+        match self.topic.cause {
+            Cause::NearName => format!("the name is close to `{subject}`, and does not match it"),
+            Cause::NotJson => format!("`{subject}` is not JSON"),
+            Cause::WrongType => format!("`{subject}` meets a value of the wrong type"),
+            Cause::UnseenScript => "`sh` cannot see the script".to_owned(),
+            Cause::NoStatus => "no status is recorded".to_owned(),
+            Cause::Unfinished => "no status is recorded, and no end of the call".to_owned(),
+            Cause::ErrorWhenOverruled => {
+                "`error when` holds, but the trace records `ok`".to_owned()
+            }
+            Cause::ErrorWhenUnjudged => "`error when` cannot read the value it tests".to_owned(),
+        }
+    }
+
+    fn consequence(&self) -> &'static str {
+        match self.topic.cause {
+            Cause::NearName => "takes it for another tool",
+            Cause::NotJson => "finds no field there",
+            Cause::WrongType => "cannot read that value",
+            Cause::UnseenScript => "finds no command there",
+            Cause::NoStatus | Cause::Unfinished => "takes it for neither `ok` nor `failed`",
+            Cause::ErrorWhenOverruled => "takes it for `ok`",
+            Cause::ErrorWhenUnjudged => "may have the wrong status",
+        }
+    }
+
+    fn hint(&self) -> String {
+        match self.topic.cause {
+            Cause::NearName => {
+                let tool = spell_name(self.first.tool.as_deref().unwrap_or_default());
+                return format!("did you mean `{tool}`? Add it with `|`, or if it is another tool, list it in `tools`");
+            }
+            Cause::NotJson => "record it as JSON, or test it whole, as text, with `~` or `contains`",
+            Cause::WrongType => "record it with the type that the rule expects, or test it as text with `~`",
+            Cause::UnseenScript => "`sh` reads one script or one list of words, from the argument `command` or `cmd`",
+            Cause::NoStatus => {
+                "if success is left unset, as in OpenTelemetry, add `unset is ok`; \
+                 if errors are only text, say which: `error when @result ~ /^Error/`"
+            }
+            Cause::Unfinished => "record each call's result or status; `unset is ok` is only for calls that ended",
+            Cause::ErrorWhenOverruled => "a recorded status is kept, so put the condition in the rule: `never any(…)`",
+            Cause::ErrorWhenUnjudged => "record the result as JSON with the types that it expects, or test it as text with `~`",
+        }
+        .to_owned()
+    }
+}
+
+impl Place {
+    /// `at runs.jsonl:2, step 1, refund`
+    fn position(&self) -> String {
+        let file = self.file.iter().zip(self.line).map(|(file, line)| format!("{file}:{line}"));
+        let step =
+            self.step.iter().zip(&self.tool).map(|(step, tool)| format!("step {step}, `{tool}`"));
+        match Vec::from_iter(file.chain(step)).join(", ") {
+            position if position.is_empty() => position,
+            position => format!("at {position}"),
+        }
+    }
+
+    fn shown_value(&self) -> String {
+        self.value.iter().map(|value| format!(", with {value}")).collect()
+    }
+}
