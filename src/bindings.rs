@@ -13,7 +13,7 @@ use crate::report::{self, style::plain};
 use crate::run::Run;
 use crate::spec::Spec;
 use crate::summary::{Detail, Gate, Summary, Tally};
-use crate::trace::{Chunks, Found, ReadError};
+use crate::trace::{Chunks, Found, ReadError, ReadOptions, Warnings};
 
 const NO_RUN: &str = "no run could be read, so there is nothing to check";
 
@@ -64,11 +64,6 @@ pub fn printable(text: &str) -> String {
     crate::text::printable(text).into_owned()
 }
 
-/// Whether the run has tool results and no calls, so that its calls were probably missed.
-pub fn lacks_its_calls(run: &Run) -> bool {
-    run.stray_results && run.steps().next().is_none()
-}
-
 /// `trajc check`
 pub fn check(
     spec: &Spec,
@@ -83,6 +78,7 @@ pub fn check(
     let tally = counting.tally.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut total = Total { tally, notices: read.notices, ..total };
     total.tally.skipped = read.skipped;
+    total.tally.blind_spots.unread = read.unread;
     read.workers.iter().for_each(|checker| total.coverage.merge(checker.coverage()));
     total.finish(threshold, each_case)
 }
@@ -101,7 +97,7 @@ pub fn diff(
         let read = read(traces, manner, &collector).map_err(|cause| format!("{name}: {cause}"))?;
         warnings.extend(read.notices);
         let checkers: Vec<Checker> = read.workers.into_iter().flatten().collect();
-        Ok::<_, String>((collector.finish(name.to_owned(), read.skipped), checkers))
+        Ok::<_, String>((collector.finish(name.to_owned(), read.skipped, &read.unread), checkers))
     };
     let (mut baseline, _) = collect(sides[0], "baseline", None)?;
     let (mut candidate, checkers) = collect(sides[1], "candidate", Some(false))?;
@@ -126,10 +122,11 @@ impl Part {
 
     /// Counts the runs in `text`. What cannot be read counts as skipped.
     pub fn add(&mut self, text: &[u8], name: &str) {
-        each_run(text, &mut |found| match found {
+        each_run(text, ReadOptions::default(), &mut |found| match found {
             Ok(found) => {
                 self.checker.check(&found.run);
                 self.tally.add(&self.checker, &found, name);
+                self.tally.blind_spots.unread.add(&found, name);
             }
             Err(_) => self.tally.skipped += 1,
         });
@@ -225,6 +222,7 @@ struct Hosted<'h, C> {
 impl<C: Consumer> Consumer for Hosted<'_, C> {
     type Worker = C::Worker;
     type Batch = C::Batch;
+    const GRADES_SUFFICE: bool = C::GRADES_SUFFICE;
 
     fn worker(&self) -> C::Worker {
         self.inner.worker()
@@ -254,6 +252,7 @@ impl<C: Consumer> Consumer for Hosted<'_, C> {
 struct Read<W> {
     workers: Vec<W>,
     skipped: usize,
+    unread: Warnings,
     notices: Vec<String>,
 }
 
@@ -271,7 +270,7 @@ fn read<C: Consumer>(
         Traces::Texts(texts) => scan_texts(texts, &hosted)?,
     };
     let notices = hosted.notices.into_inner().unwrap_or_else(PoisonError::into_inner);
-    Ok(Read { workers: scanned.workers, skipped: scanned.skipped, notices })
+    Ok(Read { workers: scanned.workers, skipped: scanned.skipped, unread: scanned.unread, notices })
 }
 
 fn scan_texts<C: Consumer>(
@@ -279,11 +278,14 @@ fn scan_texts<C: Consumer>(
     hosted: &Hosted<C>,
 ) -> Result<scan::Scanned<C::Worker>, String> {
     let (mut worker, mut runs, mut skipped) = (hosted.worker(), 0_u64, 0);
+    let mut unread = Warnings::default();
+    let options = ReadOptions { grades_suffice: C::GRADES_SUFFICE, ..ReadOptions::default() };
     for (index, text) in texts.iter().enumerate() {
         let (name, mut batch, mut errors) = (format!("runs[{index}]"), hosted.batch(), Vec::new());
-        each_run(text, &mut |found| match found {
+        each_run(text, options, &mut |found| match found {
             Ok(found) => {
                 runs += 1;
+                unread.add(&found, &name);
                 hosted.add(&mut worker, &mut batch, &found, &name);
             }
             Err(error) => errors.push(error.in_file(&name)),
@@ -304,11 +306,11 @@ fn scan_texts<C: Consumer>(
     if runs == 0 {
         return Err(NO_RUN.to_owned());
     }
-    Ok(scan::Scanned { workers: vec![worker], skipped })
+    Ok(scan::Scanned { workers: vec![worker], skipped, unread })
 }
 
-fn each_run(text: &[u8], sink: &mut dyn FnMut(Result<Found, ReadError>)) {
-    for chunk in Chunks::open(crate::trace::plain(text), None) {
+fn each_run(text: &[u8], options: ReadOptions, sink: &mut dyn FnMut(Result<Found, ReadError>)) {
+    for chunk in Chunks::open(crate::trace::plain(text), options) {
         match chunk {
             Ok(chunk) => chunk.read(sink),
             Err(error) => sink(Err(error)),

@@ -72,7 +72,7 @@ pub use crate::check::{Related, RuleResult, Verdict, Witness};
 pub use crate::diagnostic::{CompileError, Diagnostic};
 pub use crate::guard::{CallId, Decision, Guard, Objection};
 pub use crate::infer::{InferError, infer};
-pub use crate::run::{Event, EventKind, Run, Status};
+pub use crate::run::{Event, EventKind, Run, Status, Unread};
 pub use crate::spec::{Monitor, Spec};
 pub use crate::syntax::format;
 pub use crate::trace::{ReadError, read_runs};

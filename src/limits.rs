@@ -38,6 +38,8 @@ pub const RUN_EVENTS: usize = 4_000_000;
 pub const HELD_RUNS: usize = 500_000;
 /// Cases whose trials are told apart, unless a flag needs them all. This bounds memory.
 pub const CASES: usize = 200_000;
+/// Unread calls and skipped files that are named in warnings. The rest are counted.
+pub const UNREAD_SHOWN: usize = 20;
 /// Runs with one grade that `infer` keeps. Of more it draws a sample.
 pub const INFER_RUNS: usize = 2000;
 /// Bytes in the runs with one grade that `infer` keeps.

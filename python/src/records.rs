@@ -23,7 +23,7 @@ pub struct VerdictRecord {
     trial: Option<u64>,
     passed: bool,
     results: Vec<ResultRecord>,
-    lacks_its_calls: bool,
+    unread: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -34,7 +34,7 @@ impl VerdictRecord {
             trial: run.trial(),
             passed: verdict.passed(),
             results: verdict.results().iter().map(ResultRecord::from).collect(),
-            lacks_its_calls: bindings::lacks_its_calls(run),
+            unread: run.unread().iter().map(ToString::to_string).collect(),
             warnings: verdict.warnings().iter().map(ToString::to_string).collect(),
         }
     }

@@ -40,11 +40,12 @@ pub fn only_run(text: &[u8]) -> PyResult<Run<'static>> {
     }
 }
 
-/// The one run in `text` as native JSON, and whether its calls seem to be missing.
+/// The one run in `text` as native JSON, and what was left unread.
 #[pyfunction]
-pub fn to_native(py: Python, text: &[u8]) -> PyResult<(String, bool)> {
+pub fn to_native(py: Python, text: &[u8]) -> PyResult<(String, Vec<String>)> {
     py.detach(|| {
-        only_run(text).map(|run| (bindings::native(&run), bindings::lacks_its_calls(&run)))
+        let run = only_run(text)?;
+        Ok((bindings::native(&run), run.unread().iter().map(ToString::to_string).collect()))
     })
 }
 

@@ -105,10 +105,11 @@ def test_what_is_no_run_is_an_error(run, cause):
         Spec("never a").check(run)
 
 
-def test_results_without_calls_warn():
-    messages = [{"role": "user", "content": "Hi"}, {"role": "tool", "content": "done"}]
-    with pytest.warns(TrajcWarning, match="results but no calls"):
-        Spec("never a").check(messages)
+def test_unread_calls_warn_and_a_run_with_nothing_else_is_refused():
+    with pytest.warns(TrajcWarning, match="a call of `a` in `children`"):
+        Spec("never a").check([{"tool": "b", "children": [{"tool": "a"}]}])
+    with pytest.raises(TraceError, match="a result with no call"):
+        Spec("never a").check([{"role": "user", "content": "Hi"}, {"role": "tool", "content": "x"}])
 
 
 def test_arguments_may_be_any_object():

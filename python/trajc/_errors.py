@@ -5,10 +5,6 @@ import warnings
 from collections.abc import Iterable
 from types import FrameType
 
-CALLS_MISSED = (
-    "the run has tool results but no calls; calls written in a message's text are not steps"
-)
-
 
 class TrajcError(Exception):
     """The job could not be done. A rule that fails is a result, and raises nothing."""

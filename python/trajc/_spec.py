@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 
 from trajc import _native, _sources
-from trajc._errors import CALLS_MISSED, require_share, warn
+from trajc._errors import require_share, warn
 from trajc._sources import StrPath
 from trajc._summary import Summary, summary
 from trajc._trajectory import encode
@@ -49,7 +49,7 @@ class Spec:
     def _record(self, run: object) -> "_native.VerdictRecord":
         """Leaves what could not be judged to the caller, who may count it over many runs."""
         record = self._compiled.check(encode(run))
-        warn([CALLS_MISSED] if record["lacks_its_calls"] else [])
+        warn(record["unread"])
         return record
 
     def check_all(

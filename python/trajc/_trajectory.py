@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from trajc import _json, _native
-from trajc._errors import CALLS_MISSED, TraceError, warn
+from trajc._errors import TraceError, warn
 
 
 @dataclass(kw_only=True)
@@ -88,8 +88,8 @@ class Trajectory:
     @classmethod
     def read(cls, run: object) -> "Trajectory":
         """Reads one run from anything that `Spec.check` takes."""
-        native, lacks_its_calls = _native.to_native(encode(run))
-        warn([CALLS_MISSED] if lacks_its_calls else [])
+        native, unread = _native.to_native(encode(run))
+        warn(unread)
         facts = json.loads(native)
         events = [_event(event) for event in facts.pop("trajectory")]
         return cls(

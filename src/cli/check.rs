@@ -29,5 +29,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let (spec, traces) = spec_file::split(&arguments.checking.rules, &arguments.paths)?;
     let checking = Checking::new(&spec, &arguments.checking, outputs)?;
     let scanned = scan::scan(traces, arguments.reading, &checking)?;
-    checking.finish(&scanned.workers, scanned.skipped)
+    checking.finish(&scanned.workers, scanned.skipped, scanned.unread)
 }

@@ -12,7 +12,7 @@ use crate::report;
 use crate::spec::Spec;
 use crate::summary::{Detail, Gate, Summary, Tally};
 use crate::text::plural;
-use crate::trace::Found;
+use crate::trace::{Found, Warnings};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -115,9 +115,15 @@ impl<'c> Checking<'c> {
         Ok(Self { spec, options, outputs, total: Mutex::new(Tally::new(rules, detail)) })
     }
 
-    pub fn finish(self, checkers: &[Checker], skipped: usize) -> Result<Exit, Error> {
+    pub fn finish(
+        self,
+        checkers: &[Checker],
+        skipped: usize,
+        unread: Warnings,
+    ) -> Result<Exit, Error> {
         let mut tally = self.total.into_inner().unwrap_or_else(PoisonError::into_inner);
         tally.skipped = skipped;
+        tally.blind_spots.unread.merge(unread);
         let unseen = Checker::warnings(checkers, &tally.unjudged);
         let gate = Gate { threshold: self.options.threshold, each_case: self.options.each_case };
         let summary = Summary::new(tally, &self.spec.program, &unseen, gate);

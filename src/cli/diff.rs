@@ -14,7 +14,7 @@ use crate::diff::{Diff, Repeats, Side, Trial, assign_crashes};
 use crate::report;
 use crate::spec::Spec;
 use crate::summary::{Example, Warning, run_name};
-use crate::trace::Found;
+use crate::trace::{Found, Warnings};
 
 /// Compare two sets of runs, case by case. A regression is exit status 2.
 #[derive(clap::Args)]
@@ -74,8 +74,14 @@ impl<'c> Collector<'c> {
         Self { spec, examples, side: Mutex::new(Side { repeats, ..Side::default() }) }
     }
 
-    pub fn finish(self, name: String, skipped: usize) -> Side {
-        Side { name, skipped, ..self.side.into_inner().unwrap_or_else(PoisonError::into_inner) }
+    pub fn finish(self, name: String, skipped: usize, unread: &Warnings) -> Side {
+        let unread = unread.messages();
+        Side {
+            name,
+            skipped,
+            unread,
+            ..self.side.into_inner().unwrap_or_else(PoisonError::into_inner)
+        }
     }
 }
 
@@ -83,6 +89,7 @@ impl Consumer for Collector<'_> {
     type Worker = Option<Checker>;
     /// A run with no case id is given by its place.
     type Batch = Vec<Result<Trial, String>>;
+    const GRADES_SUFFICE: bool = true;
 
     fn worker(&self) -> Self::Worker {
         self.spec.map(Spec::checker)
@@ -147,7 +154,10 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         let collector = Collector::new(spec.as_ref(), examples, arguments.repeats);
         let scanned = scan::scan(std::slice::from_ref(path), arguments.reading, &collector)?;
         let checkers: Vec<Checker> = scanned.workers.into_iter().flatten().collect();
-        Ok::<_, Error>((collector.finish(path.display().to_string(), scanned.skipped), checkers))
+        Ok::<_, Error>((
+            collector.finish(path.display().to_string(), scanned.skipped, &scanned.unread),
+            checkers,
+        ))
     };
     let (mut baseline, _) = read(&arguments.baseline, None)?;
     let (mut candidate, checkers) = read(&arguments.candidate, Some(arguments.redact))?;
@@ -171,6 +181,7 @@ pub fn compare<'d>(
     unseen: &[Diagnostic],
 ) -> Result<Diff<'d>, Error> {
     assign_crashes(baseline, candidate);
+    let unread = [&baseline.unread[..], &candidate.unread].concat();
     let mut diff = Diff::new(baseline, candidate, spec.map_or(&[], |spec| &spec.program.rules));
     if diff.entries.is_empty() {
         let first =
@@ -185,6 +196,7 @@ pub fn compare<'d>(
             hint,
         ));
     }
+    diff.warnings.extend(unread.into_iter().map(|message| Warning { message, line: None }));
     let compiled = spec.map(Spec::warnings).unwrap_or_default();
     diff.warnings.extend(compiled.iter().chain(unseen).map(Warning::about_spec));
     Ok(diff)

@@ -47,7 +47,8 @@ impl Consumer for Mutex<Sample> {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let sample = Mutex::<Sample>::default();
-    scan::scan(&arguments.paths, arguments.reading, &sample)?;
+    let scanned = scan::scan(&arguments.paths, arguments.reading, &sample)?;
+    scanned.unread.messages().iter().for_each(|warning| terminal::warn(warning));
     let spec = infer_from(&lock(&sample)).map_err(|error| match error {
         InferError::Rules(error) => Error::Spec(error),
         _ => Error::hinted(error.to_string(), "`trajc show` tells what was read from the traces"),

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Error;
-use crate::trace::{Doubt, ReadError};
+use crate::trace::{Doubt, Format, ReadError};
 
 pub struct Input {
     pub name: String,
@@ -83,9 +83,17 @@ impl Input {
     /// Whether this error just shows that a folder has other files too. A `.json` file that is
     /// empty or broken is more likely the trace of a run that crashed, and is not passed over.
     pub fn is_bystander(&self, error: &ReadError) -> bool {
-        let claims_json = claims_json(&self.name);
+        let is_other = matches!(error.doubt, Doubt::NotJson | Doubt::Unclear);
+        self.found && is_other && !claims_json(&self.name)
+    }
+
+    /// Whether it was found in a folder, and not named.
+    pub fn is_found(&self) -> bool {
         self.found
-            && (error.doubt == Doubt::Foreign || (error.doubt == Doubt::Unclear && !claims_json))
+    }
+
+    pub fn is_companion(&self, format: &Format) -> bool {
+        (format.is_companion)(&self.path)
     }
 }
 

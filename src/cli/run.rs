@@ -21,7 +21,7 @@ use crate::diff::DEFAULT_CASE;
 use crate::report;
 use crate::run::Run;
 use crate::text::plural;
-use crate::trace::{self, Chunks, Format, ReadError};
+use crate::trace::{self, Chunks, ReadError, ReadOptions, Warnings};
 
 const STDERR_LINES: usize = 20;
 
@@ -49,7 +49,7 @@ pub struct Arguments {
     save: Option<PathBuf>,
     /// The format that the agent prints, if it should not be detected
     #[arg(long, value_name = "FORMAT", value_parser = scan::format_parser())]
-    from: Option<Format>,
+    from: Option<&'static str>,
     /// Pass over lines of its output that are not part of a trace
     #[arg(long)]
     skip_bad: bool,
@@ -85,9 +85,12 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         progress.advance();
         // Checking what is saved, and not what was printed, makes `check` on that file agree.
         let (mut batch, name) = (checking.batch(), format!("<trial {trial}>"));
-        for chunk in Chunks::open(Ok(lines.as_bytes()), Some(Format::Native)).flatten() {
+        for chunk in Chunks::open(Ok(lines.as_bytes()), native()).flatten() {
             chunk.read(&mut |found| {
-                found.iter().for_each(|found| checking.add(checker, &mut batch, found, &name))
+                if let Ok(found) = found {
+                    checking.add(checker, &mut batch, &found, &name);
+                    batch.0.blind_spots.unread.add(&found, &name);
+                }
             });
         }
         Ok::<_, Error>(Some((batch, skipped)))
@@ -124,7 +127,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         ));
         return Ok(Exit::Interrupted);
     }
-    checking.finish(&checkers, skipped)
+    checking.finish(&checkers, skipped, Warnings::default())
 }
 
 /// One trial's runs in the native format, and how many lines were skipped. `None` if it was stopped.
@@ -153,10 +156,11 @@ fn run_trial(
         )),
     };
     let (mut runs, mut errors) = (Vec::new(), Vec::new());
-    trace::read_as(&stdout[..], arguments.from).for_each(|run| match run.and_then(savable) {
-        Ok(run) => runs.push(run),
-        Err(error) => errors.push(error),
-    });
+    trace::read_as(&stdout[..], ReadOptions { format: arguments.from, ..ReadOptions::default() })
+        .for_each(|run| match run.and_then(savable) {
+            Ok(run) => runs.push(run),
+            Err(error) => errors.push(error),
+        });
     let unreadable =
         errors.first().filter(|_| crash.is_none() && (runs.is_empty() || !arguments.skip_bad));
     if unreadable.is_some() {
@@ -187,11 +191,14 @@ fn run_trial(
     Ok(Some((runs.into_iter().map(line).collect(), if crash.is_some() { 0 } else { errors.len() })))
 }
 
+fn native() -> ReadOptions {
+    ReadOptions { format: Some(trace::NATIVE.id), ..ReadOptions::default() }
+}
+
 /// Runs are checked as they are saved, so one that would not read back counts as unreadable.
 fn savable(run: Run) -> Result<Run, ReadError> {
     let line = report::native::line(&run);
-    let Some(error) = trace::read_as(line.as_bytes(), Some(Format::Native)).find_map(Result::err)
-    else {
+    let Some(error) = trace::read_as(line.as_bytes(), native()).find_map(Result::err) else {
         return Ok(run);
     };
     Err(ReadError::new(None, format!("a run does not fit the native format: {}", error.cause())))

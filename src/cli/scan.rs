@@ -10,7 +10,9 @@ use super::inputs::{self, Input};
 use super::progress::Progress;
 use super::{Error, pipeline, terminal};
 use crate::text::plural;
-use crate::trace::{Chunk, Chunks, FORMATS, Format, Found, ReadError, plain};
+use crate::trace::{
+    Chunk, Chunks, Doubt, Format, Found, ReadError, ReadOptions, Warnings, plain, readable,
+};
 
 /// How many skipped runs or files are named. The rest are counted.
 pub const MOST_NAMED: usize = 50;
@@ -22,7 +24,7 @@ const MOST_THREADS: usize = 32;
 pub struct Reading {
     /// The traces' format, if it should not be detected
     #[arg(long, value_name = "FORMAT", value_parser = format_parser())]
-    pub from: Option<Format>,
+    pub from: Option<&'static str>,
     /// Pass over runs that cannot be read, and list them
     #[arg(long)]
     pub skip_bad: bool,
@@ -31,10 +33,18 @@ pub struct Reading {
     pub jobs: Option<NonZeroUsize>,
 }
 
-pub fn format_parser() -> impl TypedValueParser<Value = Format> {
-    let find =
-        |name: String| FORMATS.iter().find(|row| row.1 == name).map_or(Format::Native, |row| row.0);
-    PossibleValuesParser::new(FORMATS.iter().map(|row| row.1)).map(find)
+impl Reading {
+    fn options<C: Consumer>(self) -> ReadOptions {
+        ReadOptions { format: self.from, grades_suffice: C::GRADES_SUFFICE }
+    }
+}
+
+pub fn format_parser() -> impl TypedValueParser<Value = &'static str> {
+    let ids = || readable().map(|format| format.id);
+    let mut sorted = Vec::from_iter(ids());
+    sorted.sort_unstable();
+    PossibleValuesParser::new(sorted)
+        .map(move |name| ids().find(|id| *id == name).unwrap_or_default())
 }
 
 /// What a command does with runs. Any thread may fill a batch; batches are taken in input order.
@@ -42,6 +52,8 @@ pub trait Consumer: Sync {
     /// What one thread keeps from batch to batch.
     type Worker: Send;
     type Batch: Send;
+    /// As in [`ReadOptions`].
+    const GRADES_SUFFICE: bool = false;
 
     fn worker(&self) -> Self::Worker;
     fn batch(&self) -> Self::Batch;
@@ -64,6 +76,8 @@ pub struct Scanned<W> {
     pub workers: Vec<W>,
     /// The runs, lines or files that `--skip-bad` passed over.
     pub skipped: usize,
+    /// The calls and files that were not read.
+    pub unread: Warnings,
 }
 
 #[derive(Default)]
@@ -78,6 +92,10 @@ struct Account {
     runs: u64,
     bad: Notices,
     bystanders: Notices,
+    unread: Warnings,
+    formats: Vec<&'static Format>,
+    /// JSON files that are no traces, each with the formats that it may be a companion of.
+    other_json: Vec<(String, Vec<&'static Format>)>,
     fatal: Option<Error>,
 }
 
@@ -91,7 +109,7 @@ pub fn scan<C: Consumer>(
         Progress::of_bytes(inputs.iter().map(|input| input.size).sum(), consumer.prints());
     let chunks = inputs.iter().flat_map(|input| {
         let reader = input.open().and_then(|reader| plain(progress.counting(reader)));
-        Chunks::open(reader, options.from).map(move |chunk| (input, chunk))
+        Chunks::open(reader, options.options::<C>()).map(move |chunk| (input, chunk))
     });
     let work = |worker: &mut C::Worker, (input, chunk): (&Input, Result<Chunk, ReadError>)| {
         let (mut batch, mut account) = (consumer.batch(), Account::default());
@@ -99,6 +117,8 @@ pub fn scan<C: Consumer>(
             _ if account.fatal.is_some() => {}
             Ok(found) => {
                 account.runs += 1;
+                account.unread.add(&found, &input.name);
+                account.saw(found.format);
                 consumer.add(worker, &mut batch, &found, &input.name);
             }
             Err(error) => account.record(&error, input, options),
@@ -138,23 +158,41 @@ pub fn scan<C: Consumer>(
 
     total.bystanders.warn("other file", consumer);
     total.bad.warn("other unreadable run", consumer);
+    for (message, companion_of) in std::mem::take(&mut total.other_json) {
+        if !companion_of.iter().any(|format| total.formats.contains(format)) {
+            total.unread.push(|| format!("skipped {message}"));
+        }
+    }
+    if total.runs == 0 {
+        total.unread.messages().iter().for_each(|message| consumer.warn(message));
+    }
     match total {
         Account { fatal: Some(error), .. } => Err(error),
         Account { runs: 0, .. } => {
             Err(Error::new("no run could be read, so there is nothing to check"))
         }
-        _ => Ok(Scanned { workers, skipped: total.bad.count }),
+        _ => Ok(Scanned { workers, skipped: total.bad.count, unread: total.unread }),
     }
 }
 
 impl Account {
     fn record(&mut self, error: &ReadError, input: &Input, options: Reading) {
         let message = error.in_file(&input.name);
-        if input.is_bystander(error) {
+        let companion_of =
+            || readable().filter(|format| input.is_companion(format)).collect::<Vec<_>>();
+        if input.is_found()
+            && error.doubt != Doubt::Trace
+            && !companion_of().is_empty()
+            && error.doubt != Doubt::Unsupported
+        {
+            self.other_json.push((message, companion_of()));
+        } else if input.is_found() && error.doubt == Doubt::OtherJson {
+            self.unread.push(|| format!("skipped {message}"));
+        } else if input.is_bystander(error) {
             self.bystanders.add(vec![message], 1);
         } else if options.skip_bad && !error.is_io {
             self.bad.add(vec![message], 1);
-        } else if error.doubt == crate::trace::Doubt::Trace && error.line().is_some() {
+        } else if error.doubt == Doubt::Trace && error.line().is_some() {
             self.fatal =
                 Some(Error::hinted(message, "`--skip-bad` passes over what cannot be read"));
         } else {
@@ -162,7 +200,16 @@ impl Account {
         }
     }
 
-    fn merge(&mut self, later: Self) {
+    fn saw(&mut self, format: &'static Format) {
+        if !self.formats.contains(&format) {
+            self.formats.push(format);
+        }
+    }
+
+    fn merge(&mut self, mut later: Self) {
+        later.formats.into_iter().for_each(|format| self.saw(format));
+        self.other_json.append(&mut later.other_json);
+        self.unread.merge(later.unread);
         self.runs += later.runs;
         self.bad.add(later.bad.named, later.bad.count);
         self.bystanders.add(later.bystanders.named, later.bystanders.count);

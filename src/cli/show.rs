@@ -85,7 +85,8 @@ impl Consumer for Show<'_> {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let show = Show { arguments, total: Mutex::default() };
-    scan::scan(&arguments.paths, arguments.reading, &show)?;
+    let scanned = scan::scan(&arguments.paths, arguments.reading, &show)?;
+    scanned.unread.messages().iter().for_each(|warning| terminal::warn(warning));
     let (inventory, printed) = &*lock(&show.total);
     match &arguments.case {
         Some(case) if !printed => {

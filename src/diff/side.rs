@@ -26,6 +26,8 @@ pub struct Side {
     pub unjudged: Unjudged,
     pub cases: BTreeMap<Box<str>, Trials>,
     pub skipped: usize,
+    /// Warnings of the calls and files that were not read.
+    pub unread: Vec<String>,
 }
 
 #[derive(Debug, Default)]

@@ -13,7 +13,7 @@ mod write;
 use std::borrow::Cow;
 
 pub use escapes::decode_escapes;
-pub use node::{Kind, Node};
+pub use node::{Kind, Mark, Node};
 pub use strings::quote;
 pub use surrogates::mend_surrogates;
 pub use tape::{SyntaxError, Tape};
@@ -120,6 +120,13 @@ impl<'a> Json<'a> {
 impl<'a> Node<'_, 'a> {
     pub fn json(self) -> Json<'a> {
         Json(self.raw().into())
+    }
+
+    /// The value, marked as [`Mark::Data`].
+    #[inline]
+    pub fn data(self) -> Json<'a> {
+        self.mark_data();
+        self.json()
     }
 }
 

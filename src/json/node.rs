@@ -1,6 +1,7 @@
 //! A view of one value on a tape.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use super::strings::unquote;
 use crate::number::Number;
@@ -16,7 +17,20 @@ pub enum Kind {
     Object,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+/// What a reader has made of a value. The audit looks at all that is left unmarked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mark {
+    #[default]
+    None,
+    /// The object itself is understood, though its members may not be.
+    Read,
+    /// Nothing in it is a call of this run: it is arguments, a result or text.
+    Data,
+    /// Any call in it is recorded elsewhere too.
+    Copy,
+}
+
+#[derive(Clone, Debug, Default)]
 pub(super) struct Slot {
     pub start: u32,
     pub end: u32,
@@ -25,6 +39,7 @@ pub(super) struct Slot {
     pub key_end: u32,
     /// The slots that this value takes, its own included.
     pub size: u32,
+    pub mark: Cell<Mark>,
 }
 
 /// What it hands out borrows from the text (`'a`), and so outlives the tape (`'t`).
@@ -130,17 +145,11 @@ impl<'t, 'a> Node<'t, 'a> {
 
     /// This member's key, decoded.
     pub fn key(self) -> Cow<'a, str> {
-        match self.slots[0] {
-            Slot { key_start: 0, .. } => "".into(),
-            slot => unquote(self.quoted_key(slot)),
-        }
+        if self.slots[0].key_start == 0 { "".into() } else { unquote(self.raw_quoted_key()) }
     }
 
     pub(super) fn raw_quoted_key(self) -> &'a str {
-        self.quoted_key(self.slots[0])
-    }
-
-    fn quoted_key(self, slot: Slot) -> &'a str {
+        let slot = &self.slots[0];
         &self.text[slot.key_start as usize - 1..slot.key_end as usize + 1]
     }
 
@@ -175,6 +184,33 @@ impl<'t, 'a> Node<'t, 'a> {
     /// Whether `key` holds `true`.
     pub fn is_set(self, key: &str) -> bool {
         self.get(key).and_then(Self::as_bool) == Some(true)
+    }
+
+    /// Whether `other` is this value or lies inside it.
+    pub fn contains(self, other: Node) -> bool {
+        (self.offset()..self.slots[0].end as usize).contains(&other.offset())
+    }
+
+    #[inline]
+    pub fn mark(self) -> Mark {
+        self.slots[0].mark.get()
+    }
+
+    /// Sets [`Mark::Read`], unless there is a mark already.
+    #[inline]
+    pub fn mark_read(self) {
+        if self.mark() == Mark::None {
+            self.slots[0].mark.set(Mark::Read);
+        }
+    }
+
+    #[inline]
+    pub fn mark_data(self) {
+        self.slots[0].mark.set(Mark::Data);
+    }
+
+    pub fn mark_copy(self) {
+        self.slots[0].mark.set(Mark::Copy);
     }
 
     /// The string under `key`.

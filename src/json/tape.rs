@@ -101,7 +101,7 @@ impl<'a> Recorder<'_, 'a> {
         depth: usize,
     ) -> Result<(), Box<SyntaxError>> {
         let start = (self.from + reader.current_index()) as u32;
-        let slot = Slot { start, end: start, key_start, key_end, size: 1 };
+        let slot = Slot { start, end: start, key_start, key_end, size: 1, ..Slot::default() };
         match peek {
             Peek::Object | Peek::Array => return self.container(reader, peek, slot, depth),
             Peek::String => drop(reader.known_bytes()?),
@@ -146,7 +146,7 @@ impl<'a> Recorder<'_, 'a> {
             return Err(SyntaxError::past_limit(reader, cause));
         }
         let index = self.slots.len();
-        self.slots.push(slot);
+        self.slots.push(slot.clone());
         if peek == Peek::Object {
             let mut key = reader.next_object_bytes()?;
             while let Some(name) = key {

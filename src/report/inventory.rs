@@ -11,8 +11,8 @@ const NAME_COLUMNS: usize = 44;
 
 pub fn render(inventory: &Inventory) -> String {
     let formats = inventory.formats.iter().map(|(format, runs)| match inventory.formats.len() {
-        1 => format.title().to_owned(),
-        _ => format!("{} ({runs})", format.title()),
+        1 => (*format).to_owned(),
+        _ => format!("{format} ({runs})"),
     });
     let calls: u64 = inventory.tools.values().map(|tool| tool.calls).sum();
     let more = if inventory.runs > inventory.names.len() as u64 { ", …" } else { "" };

@@ -2,6 +2,7 @@
 
 use crate::json::Json;
 use crate::run::{Event, EventKind, Run, Status};
+use crate::trace::UNREAD;
 
 pub fn line(run: &Run) -> String {
     super::json::harmless(record(run).raw().to_owned()) + "\n"
@@ -10,6 +11,7 @@ pub fn line(run: &Run) -> String {
 pub fn record(run: &Run) -> Json<'static> {
     let meta: indexmap::IndexMap<&str, Json> =
         run.meta.iter().map(|(key, value)| (&**key, value.clone())).collect();
+    let unread = || Json::array(run.unread.iter().map(|it| Json::string(it.what())));
     object([
         ("case_id", run.case().map(Json::string)),
         ("trial", run.trial.map(Json::from_value)),
@@ -20,6 +22,7 @@ pub fn record(run: &Run) -> Json<'static> {
         ("tokens", run.tokens.clone()),
         ("duration", run.duration.clone()),
         ("metadata", (!meta.is_empty()).then(|| Json::object(meta))),
+        (UNREAD, (!run.unread.is_empty()).then(unread)),
         ("trajectory", Some(trajectory(run))),
     ])
 }
@@ -50,11 +53,15 @@ fn event(event: &Event) -> Json<'static> {
         EventKind::User => ("role", "user"),
         EventKind::Assistant => ("role", "assistant"),
     };
+    let status = match event.status {
+        Status::Unset => event.unfinished.then_some("running"),
+        status => Some(status.name()),
+    };
     object([
         (key, Some(Json::string(name))),
         ("args", event.args.clone()),
         (if event.is_message() { "text" } else { "result" }, event.content.clone()),
-        ("status", (event.status != Status::Unset).then(|| Json::string(event.status.name()))),
+        ("status", status.map(Json::string)),
         ("code", details.code.clone()),
         ("message", details.message.clone()),
         ("duration", details.duration.clone()),

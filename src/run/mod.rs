@@ -1,11 +1,13 @@
 //! Runs and their events, borrowing from the input where they can.
 
 mod event;
+mod unread;
 
 use std::borrow::Cow;
 
 use self::event::owned;
 pub use self::event::{Event, EventKind, Status};
+pub use self::unread::Unread;
 use crate::json::Json;
 
 /// The key in `meta` under which a run says that it did not finish, and why.
@@ -39,8 +41,10 @@ pub struct Run<'a> {
     /// Where it starts in the text that it was read from.
     pub(crate) offset: u32,
     pub(crate) line: Option<usize>,
-    /// Whether the trace has results that belong to no call.
-    pub(crate) stray_results: bool,
+    /// What looks like a call or a result in the trace, and is no part of any step.
+    pub(crate) unread: Vec<Unread>,
+    /// The ids that the trace gives its calls, until the audit has used them to tell copies.
+    pub(crate) call_ids: Vec<Cow<'a, str>>,
 }
 
 impl<'a> Run<'a> {
@@ -143,6 +147,12 @@ impl<'a> Run<'a> {
         self.line
     }
 
+    /// What the trace has that looks like a call or a result, and was not read as one. Any rule
+    /// may be blind to it.
+    pub fn unread(&self) -> &[Unread] {
+        &self.unread
+    }
+
     pub(crate) fn output(&self) -> Option<&Json<'a>> {
         let is_main_agents =
             |event: &&Event| event.kind == EventKind::Assistant && event.details().depth == 0;
@@ -186,7 +196,8 @@ impl<'a> Run<'a> {
             meta: self.meta.into_iter().map(own).collect(),
             offset: self.offset,
             line: self.line,
-            stray_results: self.stray_results,
+            unread: self.unread,
+            call_ids: Vec::new(),
         }
     }
 }

@@ -58,10 +58,10 @@ pub fn run_name(run: &Run, file: &str) -> String {
 
 /// What tells a run's case from others: its id, or else the run's exact place.
 pub fn case_key(found: &Found, file: &str) -> String {
-    found.run.case().map_or_else(
-        || format!("{file}:{}", { found.locator }.locate(found.run.offset as usize)),
-        str::to_owned,
-    )
+    found
+        .run
+        .case()
+        .map_or_else(|| found.locator.place(found.run.offset as usize, file), str::to_owned)
 }
 
 impl Example {
@@ -101,7 +101,7 @@ impl Example {
             has_case: run.case.is_some(),
             crashed: run.crash().is_some(),
             trial: run.trial,
-            place: format!("{file}:{}", { found.locator }.locate(offset as usize)),
+            place: found.locator.place(offset as usize, file),
             reason: witness.told(redact),
             rows,
             at_end: witness.event.is_none(),

@@ -8,7 +8,7 @@ use super::blind_spots::BlindSpots;
 use super::distribution::Distribution;
 use super::run_name;
 use crate::run::{Event, EventKind, Run, Status};
-use crate::trace::{Format, Found};
+use crate::trace::Found;
 
 const MOST_NAMES: usize = 5;
 const MOST_FIELDS: usize = 40;
@@ -39,7 +39,8 @@ pub const FEATURES: &[(&str, Probe)] = &[
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub runs: u64,
-    pub formats: BTreeMap<Format, u64>,
+    /// By title.
+    pub formats: BTreeMap<&'static str, u64>,
     pub steps: Distribution,
     pub tools: IndexMap<String, Tool>,
     /// For each of [`FEATURES`], the runs that have it.
@@ -62,9 +63,9 @@ impl Inventory {
     pub fn add(&mut self, Found { run, format, .. }: &Found, file: &str) {
         let steps = run.steps().count();
         self.runs += 1;
-        *self.formats.entry(*format).or_default() += 1;
+        *self.formats.entry(format.title).or_default() += 1;
         self.steps.add(steps);
-        self.blind_spots.add(run, steps, file);
+        self.blind_spots.add(steps);
         self.add_name(run, file);
         self.features
             .iter_mut()

@@ -88,7 +88,7 @@ impl Tally {
         let (steps, graded_pass) = (run.steps().count(), run.grade == Some(true));
         self.runs += 1;
         self.steps.add(steps);
-        self.blind_spots.add(run, steps, file);
+        self.blind_spots.add(steps);
         self.unjudged.add(checker, found, file, self.detail.redact);
         self.crashed += u64::from(run.crash().is_some());
         self.grade.runs += u64::from(run.grade.is_some());

@@ -6,8 +6,9 @@ use std::collections::VecDeque;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use crate::json::Json;
-use crate::run::{Event, EventKind, Run, Status};
+use crate::json::{Json, Node};
+use crate::run::{Event, EventKind, Run, Status, Unread};
+use crate::text::shorten;
 
 type Text<'a> = Cow<'a, str>;
 
@@ -103,7 +104,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives a result to the latest unanswered call with its id, or else the oldest of its name.
-    pub fn answer(&mut self, answer: Answer<'a>) -> Option<&mut Event<'a>> {
+    /// `node` is the record of the result.
+    pub fn answer(&mut self, node: Node, answer: Answer<'a>) -> Option<&mut Event<'a>> {
+        node.mark_read();
         let by_id = answer
             .id
             .as_ref()
@@ -113,9 +116,14 @@ impl<'a> Builder<'a> {
             Some(call) => call,
             // An unknown id with no name is the result of a call that the trace does not have.
             None if answer.id.is_some() && answer.name.is_none() => None,
-            None => self.oldest_waiting(&answer.name.unwrap_or_default()),
+            None => self.oldest_waiting(answer.name.as_deref().unwrap_or_default()),
         };
-        self.run.stray_results |= call.is_none();
+        // A result that is written twice has lost no call, unless it says that the call failed.
+        let is_repeat = by_id.is_some() && answer.status != Status::Error;
+        if call.is_none() && !is_repeat {
+            let tool = answer.name.map(|name| format!(" of `{}`", shorten(&name, 60)));
+            self.leave_unread(node, format!("a result{} with no call", tool.unwrap_or_default()));
+        }
         let event = self.run.events.get_mut(call? as usize)?;
         event.unfinished = false;
         event.content = Some(
@@ -125,6 +133,13 @@ impl<'a> Builder<'a> {
             event.status = answer.status;
         }
         Some(event)
+    }
+
+    /// Reports something that may be a call, and that the reader cannot place.
+    #[cold]
+    pub fn leave_unread(&mut self, node: Node, what: String) {
+        node.mark_data();
+        self.run.unread.push(Unread::new(node.offset(), what));
     }
 
     /// A result with no id can no longer belong to any of the calls so far.
@@ -163,6 +178,7 @@ impl<'a> Builder<'a> {
                 batch.iter_mut().for_each(|step| step.batch_size = size);
             }
         }
+        self.run.call_ids = self.waiting.into_keys().collect();
         self.run.tokens = self.run.tokens.or(self.tokens.map(Json::from_value));
         self.run
     }

@@ -4,11 +4,12 @@ use std::io::{self, Read};
 
 use jiter::Jiter;
 
-use super::dispatch;
 use super::documents::documents;
 use super::error::ReadError;
-use super::format::{Extent, Format};
-use super::text::{Position, decode};
+use super::format::Extent;
+use super::options::ReadOptions;
+use super::registry;
+use super::text::{Part, Position, decode};
 use crate::json::{Kind, Tape, mend_surrogates};
 use crate::limits;
 
@@ -17,9 +18,10 @@ const CHUNK_BYTES: usize = 256 << 10;
 
 pub struct Chunk {
     pub(super) bytes: Vec<u8>,
-    pub(super) start: Position,
+    /// Where its bytes come from.
+    pub(super) parts: Vec<Part>,
     pub(super) layout: Layout,
-    pub(super) format: Option<Format>,
+    pub(super) options: ReadOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +36,7 @@ pub(super) enum Layout {
 
 pub struct Chunks<R> {
     reader: R,
-    format: Option<Format>,
+    options: ReadOptions,
     /// Read but not yet handed out. It begins at `start`.
     buffer: Vec<u8>,
     start: Position,
@@ -58,17 +60,17 @@ impl<R: Read> Iterator for Chunks<R> {
 }
 
 impl<R: Read> Chunks<R> {
-    /// The chunks of a reader that may have failed to open. `format` overrules detection.
+    /// The chunks of a reader that may have failed to open.
     pub fn open(
         reader: io::Result<R>,
-        format: Option<Format>,
+        options: ReadOptions,
     ) -> impl Iterator<Item = Result<Chunk, ReadError>> {
         let (buffer, start) = (Vec::new(), Position::START);
         let (chunks, failure) = match reader {
             Ok(reader) => (
                 Some(Self {
                     reader,
-                    format,
+                    options,
                     buffer,
                     start,
                     layout: None,
@@ -122,7 +124,8 @@ impl<R: Read> Chunks<R> {
         let rest = self.buffer.split_off(end);
         let (bytes, start) = (std::mem::replace(&mut self.buffer, rest), self.start);
         self.start = start.after(&bytes);
-        Chunk { bytes, start, layout, format: self.format }
+        let parts = vec![Part { offset: 0, file: None, start }];
+        Chunk { bytes, parts, layout, options: self.options }
     }
 
     fn rest(&mut self) -> Chunk {
@@ -141,7 +144,7 @@ impl<R: Read> Chunks<R> {
             return None;
         };
         if self.layout.is_none() {
-            match first_extent(&decode(self.buffer[..end].to_vec()), self.format) {
+            match first_extent(&decode(self.buffer[..end].to_vec()), &self.options) {
                 Some(Extent::Run) => self.layout = Some(Layout::Documents),
                 Some(Extent::Piece) => {
                     self.layout = Some(Layout::Whole);
@@ -155,7 +158,7 @@ impl<R: Read> Chunks<R> {
 
     /// Stops reading what has no record so far. A trace may have lines of a log among its records.
     fn give_up_if_foreign(&mut self) -> Option<Chunk> {
-        let first = first_extent(&decode(self.buffer.clone()), self.format);
+        let first = first_extent(&decode(self.buffer.clone()), &self.options);
         first.is_none().then(|| self.rest())
     }
 
@@ -167,7 +170,7 @@ impl<R: Read> Chunks<R> {
             return;
         }
         let (text, mut tape) = (decode(self.buffer[inside..].to_vec()), Tape::default());
-        if tape.read(&text, 0).is_ok() && dispatch::is_run(tape.root(&text), self.format) {
+        if tape.read(&text, 0).is_ok() && registry::is_run(tape.root(&text), &self.options) {
             self.take(inside, Layout::Items);
             self.layout = Some(Layout::Items);
         }
@@ -233,12 +236,12 @@ fn last_boundary(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Whether the first record that is recognised is a run or a piece of one.
-fn first_extent(text: &str, forced: Option<Format>) -> Option<Extent> {
+fn first_extent(text: &str, options: &ReadOptions) -> Option<Extent> {
     let mut extent = None;
     documents(text, false, |document| {
         extent = match document {
             Ok(node) if node.is(Kind::Array) => Some(Extent::Run),
-            Ok(node) => dispatch::detect(node, forced).map(|(_, extent)| extent),
+            Ok(node) => registry::detect(node, options).map(|(_, extent)| extent),
             Err(_) => None,
         };
         extent.is_none()

@@ -1,6 +1,7 @@
 //! Why part of a trace could not be read.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::text::Position;
 use crate::json::{Kind, Node};
@@ -11,6 +12,8 @@ use crate::text::{list, printable, shorten};
 #[derive(Clone, Debug)]
 pub struct ReadError {
     pub(crate) position: Option<Position>,
+    /// Where it is not the file that the run goes by.
+    file: Option<Arc<str>>,
     cause: String,
     pub(crate) doubt: Doubt,
     /// The input could not be opened or read, so what it holds is unknown.
@@ -24,17 +27,25 @@ pub enum Doubt {
     Trace,
     /// It is empty, or starts like JSON and is not.
     Unclear,
+    /// It has calls, in a way that trajc does not read.
+    Unsupported,
+    /// It is JSON or an archive, with no sign of a call.
+    OtherJson,
     /// It is something else.
-    Foreign,
+    NotJson,
 }
 
 impl ReadError {
     pub(crate) fn new(position: Option<Position>, cause: impl Into<String>) -> Self {
-        Self { position, cause: cause.into(), doubt: Doubt::Trace, is_io: false }
+        Self { position, file: None, cause: cause.into(), doubt: Doubt::Trace, is_io: false }
     }
 
     pub(crate) fn doubting(self, doubt: Doubt) -> Self {
         Self { doubt, ..self }
+    }
+
+    pub(crate) fn in_part(self, file: Option<&Arc<str>>) -> Self {
+        Self { file: file.cloned(), ..self }
     }
 
     /// The line at fault, from 1, unless the fault is with the trace as a whole.
@@ -49,6 +60,7 @@ impl ReadError {
 
     /// `file:line:column: cause`, safe to print.
     pub(crate) fn in_file(&self, file: &str) -> String {
+        let file = self.file.as_deref().unwrap_or(file);
         let place = self.position.map(|position| format!(":{position}")).unwrap_or_default();
         printable(&format!("{file}{place}: {}", self.cause)).into_owned()
     }

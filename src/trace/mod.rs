@@ -3,24 +3,25 @@
 //! [`Chunks`] cuts a stream into pieces that hold whole runs, and [`Chunk::read`] finds the runs
 //! in one piece. The first is cheap and serial; the second is the work, and any thread can do it.
 
-mod atif;
+mod audit;
 mod builder;
 mod chat;
 mod chunks;
-mod conversation;
-mod dispatch;
 mod documents;
 mod encoding;
 mod error;
 mod foreign;
 mod format;
-mod lines;
+mod formats;
 mod logs;
-mod native;
+mod options;
 mod otel;
 mod records;
+mod registry;
+mod results;
 mod spelling;
 mod text;
+mod warnings;
 
 use std::collections::VecDeque;
 use std::io::Read;
@@ -28,9 +29,13 @@ use std::io::Read;
 pub use self::chunks::{Chunk, Chunks};
 pub use self::encoding::plain;
 pub use self::error::{Doubt, ReadError};
-pub use self::format::{FORMATS, Format};
+pub use self::format::Format;
+pub use self::formats::native::{FORMAT as NATIVE, facts::UNREAD};
 pub use self::logs::{is_injected, journal};
+pub use self::options::ReadOptions;
 pub use self::records::Found;
+pub use self::registry::readable;
+pub use self::warnings::Warnings;
 use crate::run::Run;
 
 /// Reads the runs in a trace, and finds its format, compression and encoding from its content.
@@ -50,15 +55,14 @@ use crate::run::Run;
 pub fn read_runs<'r>(
     reader: impl Read + 'r,
 ) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
-    read_as(reader, None)
+    read_as(reader, ReadOptions::default())
 }
 
-/// `format` overrules detection.
 pub fn read_as<'r>(
     reader: impl Read + 'r,
-    format: Option<Format>,
+    options: ReadOptions,
 ) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
-    Chunks::open(plain(reader), format).flat_map(|chunk| {
+    Chunks::open(plain(reader), options).flat_map(|chunk| {
         let mut runs = VecDeque::new();
         match chunk {
             Ok(chunk) => {

@@ -1,11 +1,14 @@
-//! Hands each JSON document in a chunk to the reader of its format.
+//! Hands each JSON document in a chunk to the reader of its format, and audits what that leaves.
 
+use super::audit::{self, Leftover};
 use super::chunks::{Chunk, Layout};
-use super::dispatch;
 use super::documents::documents;
 use super::error::{Doubt, Problem, ReadError, Reading};
 use super::foreign::other_content;
-use super::format::{Extent, Format, Pieces};
+use super::format::{Context, Extent, Format, Pieces};
+use super::options::ReadOptions;
+use super::registry::{self, FORMATS};
+use super::results;
 use super::text::{Locator, Position, decode};
 use crate::json::{Kind, Node};
 use crate::limits;
@@ -17,22 +20,24 @@ const MOST_DOUBTS: usize = 10_000;
 /// A run that was read.
 pub struct Found<'a> {
     pub run: Run<'a>,
-    pub format: Format,
+    pub format: &'static Format,
     /// Turns the run's offsets into positions in the file.
     pub locator: Locator<'a>,
 }
 
 type Sink<'s> = &'s mut dyn FnMut(Result<Found, ReadError>);
+type Read<'a> = Reading<(Run<'a>, &'static Format)>;
 
 impl Chunk {
     pub fn read(self, sink: Sink) {
         let text = decode(self.bytes);
         let mut reader = Reader {
             sink,
-            locator: Locator::new(text.as_bytes(), self.start),
-            forced: self.format,
+            locator: Locator::new(text.as_bytes(), &self.parts),
+            options: &self.options,
             whole: self.layout == Layout::Whole,
-            held: None,
+            held: Vec::new(),
+            leftovers: Vec::new(),
             doubts: (self.layout == Layout::Whole).then(Vec::new),
             delivered: false,
             pieces: 0,
@@ -57,10 +62,12 @@ impl Chunk {
 struct Reader<'r, 'a> {
     sink: Sink<'r>,
     locator: Locator<'a>,
-    forced: Option<Format>,
+    options: &'a ReadOptions,
     whole: bool,
-    /// The runs whose pieces are spread over this file's lines.
-    held: Option<Box<dyn Pieces<'a> + 'a>>,
+    /// For each format, the runs whose pieces are spread over this file's lines. The latest is last.
+    held: Vec<(&'static Format, Box<dyn Pieces<'a> + 'a>)>,
+    /// What the audit found in those pieces, and in records that nothing read.
+    leftovers: Vec<Leftover>,
     /// Until something is recognised: what was not, and whether it was at least JSON.
     doubts: Option<Vec<(Problem, bool)>>,
     delivered: bool,
@@ -69,68 +76,126 @@ struct Reader<'r, 'a> {
 }
 
 impl<'a> Reader<'_, 'a> {
+    fn context(&self, format: &'static Format) -> Context<'a> {
+        Context { format, registry: FORMATS, options: self.options }
+    }
+
     fn document(&mut self, node: Node<'_, 'a>) {
         if !node.is(Kind::Array) {
             return self.record(node);
         }
-        if node.items().next().is_some_and(|first| dispatch::is_run(first, self.forced)) {
+        let first = node.items().next();
+        if first.is_some_and(|first| registry::is_run(first, self.options)) {
             return node.items().for_each(|item| self.document(item));
         }
         // A list of steps, messages or spans is complete in itself.
-        let known = node.items().find_map(|item| dispatch::detect_item(item, self.forced));
-        let (format, mut pieces) = match (known, node.items().next()) {
-            (None, Some(first)) => {
-                return self.doubt(
-                    Problem::expected("a run, a step or a message in this list", first),
-                    true,
-                );
-            }
-            (known, _) => (
-                known.unwrap_or(Format::Native),
-                known.unwrap_or(Format::Native).pieces(node.offset()),
-            ),
+        let Some(format) = registry::detect_list(node, self.options) else {
+            return self.unknown(
+                node,
+                Problem::expected("a run, a step or a message in this list", first.unwrap_or(node)),
+            );
         };
+        let Some(gather) = format.pieces else { return self.unsupported(node, format) };
         self.recognised(format);
+        let mut pieces = gather(self.context(format), node.offset());
         let add =
             |(count, item)| pieces.add(item).and_then(|()| within_limits(&*pieces, count, item));
+        let mut runs = Vec::new();
         match node.items().enumerate().try_for_each(add) {
-            Ok(()) => pieces.finish(&mut |run| self.deliver(run)),
+            Ok(()) => pieces.finish(&mut |run| runs.push(run)),
+            Err(problem) => runs.push(Err(problem)),
+        }
+        self.audit(node, format, runs);
+    }
+
+    fn record(&mut self, node: Node<'_, 'a>) {
+        if self.gave_up {
+            return;
+        }
+        if self.held.last().is_some_and(|(_, held)| held.claims(node)) {
+            return self.piece(node);
+        }
+        let Some((format, extent)) = registry::detect(node, self.options) else {
+            return self.unknown(node, Problem::expected("a run", node));
+        };
+        match (extent, format.read, format.pieces) {
+            (Extent::Run, Some(read), _) => {
+                self.recognised(format);
+                let mut runs = Vec::new();
+                read(node, self.context(format), &mut |run| runs.push(run));
+                self.audit(node, format, runs);
+            }
+            (Extent::Piece, _, Some(gather)) if self.whole => {
+                self.recognised(format);
+                // Home-made steps and chat messages may be mixed.
+                let is_same =
+                    |held: &Format| held == format || (held.is_generic && format.is_generic);
+                let held = match self.held.iter().position(|(held, _)| is_same(held)) {
+                    Some(index) => self.held.remove(index),
+                    None => (format, gather(self.context(format), node.offset())),
+                };
+                self.held.push(held);
+                self.piece(node);
+            }
+            (Extent::Piece, _, Some(_)) => self.complain(Problem::at(
+                node,
+                "this is one piece of a run, but the lines above are whole runs",
+            )),
+            _ => self.unsupported(node, format),
+        }
+    }
+
+    /// Gives a record to the latest gatherer.
+    fn piece(&mut self, node: Node<'_, 'a>) {
+        let Some((format, held)) = self.held.last_mut() else { return };
+        self.pieces += 1;
+        let outcome = held.add(node);
+        if let Err(problem) = within_limits(&**held, self.pieces, node) {
+            (self.held, self.gave_up) = (Vec::new(), true);
+            return self.complain(problem);
+        }
+        match outcome {
+            Ok(()) => audit::find(node, &[format], &mut self.leftovers),
             Err(problem) => self.complain(problem),
         }
     }
 
-    fn record(&mut self, node: Node<'_, 'a>) {
-        let outcome = match self.held.as_mut().filter(|held| held.claims(node)) {
-            Some(held) => held.add(node),
-            None => match dispatch::detect(node, self.forced) {
-                None => {
-                    return self.doubt(Problem::expected("a run", node), true);
-                }
-                Some((format, Extent::Run)) => {
-                    self.recognised(format);
-                    return format.read(node, &mut |run| self.deliver(run));
-                }
-                Some((format, Extent::Piece)) if self.whole => {
-                    self.recognised(format);
-                    self.held.get_or_insert_with(|| format.pieces(node.offset())).add(node)
-                }
-                Some(_) => Err(Problem::at(
-                    node,
-                    "this is one piece of a run, but the lines above are whole runs",
-                )),
-            },
-        };
-        outcome.unwrap_or_else(|problem| self.complain(problem));
-        self.pieces += 1;
-        if let Some(Err(problem)) =
-            self.held.as_deref().map(|held| within_limits(held, self.pieces, node))
-        {
-            (self.held, self.gave_up) = (None, true);
-            self.complain(problem);
+    /// Delivers the runs that one document held.
+    fn audit(&mut self, node: Node, format: &Format, runs: Vec<Read<'a>>) {
+        let mut leftovers = Vec::new();
+        if let Some((_, dialect)) = runs.iter().flatten().next() {
+            audit::find(node, &[format, dialect], &mut leftovers);
         }
+        self.deliver_all(runs, leftovers);
     }
 
-    fn deliver(&mut self, run: Reading<(Run<'a>, Format)>) {
+    /// A leftover belongs to the run that was nearest above it in the text.
+    fn deliver_all(&mut self, runs: Vec<Read<'a>>, leftovers: Vec<Leftover>) {
+        if leftovers.is_empty() || runs.len() == 1 {
+            return runs.into_iter().for_each(|run| self.deliver(run, &leftovers));
+        }
+        let mut owners = Vec::new();
+        for (index, read) in runs.iter().enumerate() {
+            match read {
+                Ok((run, _)) => {
+                    let offsets = run.events.iter().map(|event| event.offset).chain([run.offset]);
+                    owners.extend(offsets.map(|offset| (offset as usize, index)));
+                }
+                Err(problem) => owners.push((problem.offset, index)),
+            }
+        }
+        owners.sort_unstable();
+        let mut shares = Vec::from_iter(runs.iter().map(|_| Vec::new()));
+        for leftover in leftovers {
+            let above = owners.partition_point(|&(offset, _)| offset <= leftover.offset);
+            if let Some(&(_, owner)) = owners.get(above.saturating_sub(1)) {
+                shares[owner].push(leftover);
+            }
+        }
+        runs.into_iter().zip(shares).for_each(|(run, share)| self.deliver(run, &share));
+    }
+
+    fn deliver(&mut self, run: Read<'a>, leftovers: &[Leftover]) {
         let (mut run, format) = match run {
             Ok(found) => found,
             Err(problem) => return self.complain(problem),
@@ -140,21 +205,68 @@ impl<'a> Reader<'_, 'a> {
                 format!("this run has more events than the limit of {}", limits::RUN_EVENTS);
             return self.complain(Problem { offset: run.offset as usize, cause });
         }
+        audit::settle(&mut run, leftovers);
+        run.unread.sort_by_key(|unread| unread.offset);
+        if let Some(unread) = run.unread.first().filter(|_| run.steps().next().is_none()) {
+            let cause = format!(
+                "this run has {}, and no step that trajc can read in the {} format",
+                unread.what, format.title
+            );
+            return self.refuse(unread.offset as usize, cause);
+        }
+        results::mark_failures(&mut run);
         self.delivered = true;
         run.line = Some(self.locator.locate(run.offset as usize).line);
+        let mut locator = self.locator;
+        run.unread.iter_mut().for_each(|it| it.line = locator.locate(it.offset as usize).line);
         (self.sink)(Ok(Found { run, format, locator: self.locator }));
     }
 
     fn is_forgiven(&self, problem: &Problem, text: &str) -> bool {
-        self.held.as_ref().is_some_and(|held| {
+        self.held.last().is_some_and(|(_, held)| {
             let last_line = text.rfind('\n').map_or(0, |end| end + 1);
             problem.offset >= last_line && held.forgives(&text[last_line..])
         })
     }
 
+    fn error(&mut self, offset: usize, cause: String) -> ReadError {
+        let error = ReadError::new(Some(self.locator.locate(offset)), cause);
+        error.in_part(self.locator.file(offset))
+    }
+
     fn complain(&mut self, problem: Problem) {
         self.delivered = true;
-        (self.sink)(Err(ReadError::new(Some(self.locator.locate(problem.offset)), problem.cause)));
+        let error = self.error(problem.offset, problem.cause);
+        (self.sink)(Err(error));
+    }
+
+    /// For calls that are well formed, in a way that trajc does not read.
+    fn refuse(&mut self, offset: usize, cause: String) {
+        self.delivered = true;
+        let error = self.error(offset, cause).doubting(Doubt::Unsupported);
+        (self.sink)(Err(error));
+    }
+
+    fn unsupported(&mut self, node: Node, format: &Format) {
+        // One refusal is enough for a file that has had nothing else.
+        self.gave_up = self.doubts.take().is_some();
+        self.refuse(
+            node.offset(),
+            format!("this is in the format of {}, which trajc does not read", format.title),
+        );
+    }
+
+    /// Takes a record in no known format.
+    fn unknown(&mut self, node: Node, problem: Problem) {
+        let mut leftovers = Vec::new();
+        audit::find(node, &[], &mut leftovers);
+        match (&self.doubts, leftovers.first()) {
+            (None, Some(first)) => self.refuse(first.offset, no_known_format(first)),
+            _ => {
+                self.leftovers.append(&mut leftovers);
+                self.doubt(problem, true);
+            }
+        }
     }
 
     fn doubt(&mut self, problem: Problem, is_json: bool) {
@@ -168,35 +280,43 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// It is a trace, so what came before was at fault, unless this format has other kinds of line.
-    fn recognised(&mut self, format: Format) {
-        for (problem, is_json) in self.doubts.take().unwrap_or_default() {
-            if !(is_json && format.has_other_lines()) {
+    fn recognised(&mut self, format: &Format) {
+        let Some(doubts) = self.doubts.take() else { return };
+        if !format.has_other_lines {
+            self.leftovers.clear();
+        }
+        for (problem, is_json) in doubts {
+            if !(is_json && format.has_other_lines) {
                 self.complain(problem);
             }
         }
     }
 
     fn finish(mut self, text: &str) {
-        if let Some(held) = self.held.take() {
-            held.finish(&mut |run| self.deliver(run));
+        let (mut runs, leftovers) = (Vec::new(), std::mem::take(&mut self.leftovers));
+        std::mem::take(&mut self.held)
+            .into_iter()
+            .for_each(|(_, held)| held.finish(&mut |run| runs.push(run)));
+        if let (true, Some(first)) = (runs.is_empty(), leftovers.first()) {
+            return self.refuse(first.offset, no_known_format(first));
         }
+        self.deliver_all(runs, leftovers);
         let error = match self.doubts.take().and_then(|doubts| doubts.into_iter().next()) {
-            Some((problem, is_json)) => {
-                let position = Some(self.locator.locate(problem.offset));
-                match other_content(text) {
-                    Some(what) => ReadError::new(
-                        Some(Position::START),
-                        format!("this is not a trace: {what}"),
-                    )
-                    .doubting(Doubt::Foreign),
-                    None if is_json => ReadError::new(
-                        position,
-                        format!("this is not a trace in a known format: {}", problem.cause),
-                    )
-                    .doubting(Doubt::Foreign),
-                    None => ReadError::new(position, problem.cause).doubting(Doubt::Unclear),
+            Some((problem, is_json)) => match other_content(text) {
+                Some(what) => {
+                    ReadError::new(Some(Position::START), format!("this is not a trace: {what}"))
+                        .doubting(if text.starts_with("PK") {
+                            Doubt::OtherJson
+                        } else {
+                            Doubt::NotJson
+                        })
                 }
-            }
+                None if is_json => {
+                    let cause = format!("this is not a trace in a known format: {}", problem.cause);
+                    self.error(problem.offset, cause).doubting(Doubt::OtherJson)
+                }
+                None => self.error(problem.offset, problem.cause).doubting(Doubt::Unclear),
+            },
             None if self.whole && !self.delivered => {
                 ReadError::new(None, "it has no runs, so there is nothing to check")
             }
@@ -204,6 +324,10 @@ impl<'a> Reader<'_, 'a> {
         };
         (self.sink)(Err(error));
     }
+}
+
+fn no_known_format(leftover: &Leftover) -> String {
+    format!("this has {}, in a format that trajc does not read", leftover.describe())
 }
 
 /// Refuses to hold more, once `count` pieces have come up to `piece`.

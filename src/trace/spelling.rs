@@ -23,6 +23,11 @@ pub fn word<'a>(node: Node<'_, 'a>) -> &'a [u8] {
     }
 }
 
+/// An object's `type`, or nothing.
+pub fn type_of<'a>(node: Node<'_, 'a>) -> &'a [u8] {
+    node.get("type").map(word).unwrap_or_default()
+}
+
 /// A status that cannot be understood is refused: taking it for unset could hide a failure.
 pub fn status(node: Node) -> Reading<Status> {
     let known = any_case(word(node), |word| match word {
@@ -47,6 +52,18 @@ pub fn status(node: Node) -> Reading<Status> {
     known
         .or_else(coded)
         .ok_or_else(|| Problem::expected("a status such as \"ok\", \"error\" or 503", node))
+}
+
+/// Whether a status says that the call has not ended, or never began.
+pub fn is_running(status: Node) -> bool {
+    let known = any_case(word(status), |word| {
+        matches!(
+            word,
+            b"pending" | b"running" | b"started" | b"inprogress" | b"incomplete" | b"skipped"
+        )
+        .then_some(())
+    });
+    known.is_some()
 }
 
 /// `None` for a word that is neither a pass nor a failure.

@@ -1,6 +1,7 @@
 //! A chunk's bytes as text, and places in it as lines and columns.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::json::mend_surrogates;
 
@@ -36,28 +37,55 @@ impl fmt::Display for Position {
     }
 }
 
+/// A stretch of a chunk that comes from one place in one file.
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// Where it starts in the chunk.
+    pub offset: usize,
+    /// `None` for the file that the chunk as a whole goes by.
+    pub file: Option<Arc<str>>,
+    pub start: Position,
+}
+
 /// A known position in a text, from which those nearby are quick to find.
 #[derive(Clone, Copy, Debug)]
 pub struct Locator<'a> {
     text: &'a [u8],
-    start: Position,
+    /// In order, the first at offset 0.
+    parts: &'a [Part],
     offset: usize,
     position: Position,
 }
 
 impl<'a> Locator<'a> {
-    pub fn new(text: &'a [u8], start: Position) -> Self {
-        Self { text, start, offset: 0, position: start }
+    pub fn new(text: &'a [u8], parts: &'a [Part]) -> Self {
+        Self { text, parts, offset: usize::MAX, position: Position::START }
+    }
+
+    fn part(&self, offset: usize) -> Option<&'a Part> {
+        self.parts[..self.parts.partition_point(|part| part.offset <= offset)].last()
+    }
+
+    /// The file that `offset` is in, unless it is the chunk's own.
+    pub fn file(&self, offset: usize) -> Option<&'a Arc<str>> {
+        self.part(offset)?.file.as_ref()
     }
 
     pub fn locate(&mut self, offset: usize) -> Position {
         let offset = offset.min(self.text.len());
-        if offset < self.offset {
-            *self = Self::new(self.text, self.start);
+        let (from, start) =
+            self.part(offset).map_or((0, Position::START), |it| (it.offset, it.start));
+        if !(from..=offset).contains(&self.offset) {
+            (self.offset, self.position) = (from, start);
         }
         self.position = self.position.after(&self.text[self.offset..offset]);
         self.offset = offset;
         self.position
+    }
+
+    /// `file:line:column`, where `file` is the chunk's own.
+    pub fn place(mut self, offset: usize, file: &str) -> String {
+        format!("{}:{}", self.file(offset).map_or(file, |file| file), self.locate(offset))
     }
 }
 

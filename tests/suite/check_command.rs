@@ -108,13 +108,9 @@ fn sound_rules_draw_none() {
 fn runs_with_no_steps_draw_a_warning() {
     let output = trajc(
         &["check", "-e", "never a", "-"],
-        r#"{"messages": [{"role": "tool", "content": "?"}]}"#,
+        r#"{"messages": [{"role": "user", "content": "?"}]}"#,
     );
-    assert!(
-        output.stderr.contains("no run has a step")
-            && output.stderr.contains("results but no calls"),
-        "{output}"
-    );
+    assert!(output.stderr.contains("no run has a step"), "{output}");
 }
 
 #[test]

@@ -1,18 +1,14 @@
 //! Adds the blocks of a message's content to a run.
 
-use super::blocks::{Block, classify, text_of};
+use super::blocks::classify;
 use super::calls::call;
-use super::items::{item, own_outcome};
-use super::turn::Turn;
 use crate::json::{Json, Kind, Node};
-use crate::run::{Event, EventKind, Status};
-use crate::trace::builder::{Answer, Builder};
-use crate::trace::error::{Problem, Reading};
-use crate::trace::format::Format;
-use crate::trace::spelling::{self, is_empty, word};
-
-/// What Gemini's requests call its interpreter.
-const CODE_TOOL: &str = "code_execution";
+use crate::run::EventKind;
+use crate::text::shorten;
+use crate::trace::builder::Builder;
+use crate::trace::error::Reading;
+use crate::trace::format::{Block, Turn};
+use crate::trace::spelling::is_empty;
 
 /// `has_twins` says that the message's `tool_calls` has the calls, so that they count once.
 pub fn read<'a>(
@@ -22,105 +18,70 @@ pub fn read<'a>(
     has_twins: bool,
     turn: &mut Turn<'a>,
 ) -> Reading {
-    let mut texts: Vec<Node> = Vec::new();
-    let flush = |builder: &mut Builder<'a>, texts: &mut Vec<Node<'_, 'a>>| {
-        if let Some(offset) = texts.first().map(|first| first.offset()) {
-            builder.say(speaker, Json::join(texts.drain(..).map(Node::json).collect()), offset);
+    let mut reader = Reader { builder, speaker, has_twins, texts: Vec::new() };
+    reader.blocks(content, turn)?;
+    reader.say();
+    Ok(())
+}
+
+struct Reader<'b, 't, 'a> {
+    builder: &'b mut Builder<'a>,
+    speaker: EventKind,
+    has_twins: bool,
+    /// Text blocks in a row, which make one message.
+    texts: Vec<Node<'t, 'a>>,
+}
+
+impl<'t, 'a> Reader<'_, 't, 'a> {
+    fn blocks(&mut self, content: Node<'t, 'a>, turn: &mut Turn<'a>) -> Reading {
+        let mut blocks = content.items().chain(content.is(Kind::Object).then_some(content));
+        blocks.try_for_each(|block| self.block(block, turn))
+    }
+
+    fn block(&mut self, node: Node<'t, 'a>, turn: &mut Turn<'a>) -> Reading {
+        let Some((block, dialect)) = classify(node, turn.dialects) else {
+            // The audit looks into any unknown block. One that speaks of tools needs no more proof.
+            if let Some(kind) = node.str("type").filter(|kind| kind.contains("tool")) {
+                let what = format!("a block of the unknown type `{}`", shorten(&kind, 60));
+                self.builder.leave_unread(node, what);
+            }
+            return Ok(());
+        };
+        if !matches!(block, Block::Call(_) if self.has_twins) {
+            dialect.into_iter().for_each(|dialect| turn.notice(dialect));
         }
-    };
-    for block in content.items().chain(content.is(Kind::Object).then_some(content)) {
-        match classify(block) {
-            Block::Text(text)
-                if is_empty(text)
-                    || (speaker == EventKind::User && (turn.is_injected)(text.raw())) => {}
-            Block::Text(text) => texts.push(text),
-            Block::Call(..) if has_twins => {}
-            Block::Call(node, dialect) => {
-                turn.notice(dialect);
-                flush(builder, &mut texts);
-                call(builder, node, turn.batch.clone())?;
+        match block {
+            Block::Text(text) => {
+                text.mark_data();
+                let is_injected = self.speaker == EventKind::User && (turn.is_injected)(text.raw());
+                self.texts.extend((!is_empty(text) && !is_injected).then_some(text));
             }
-            Block::ServerCall(node) => {
-                flush(builder, &mut texts);
-                if node.has("name") || !item(builder, node)? {
-                    call(builder, node, turn.batch.clone())?;
-                    own_outcome(builder, node);
-                }
+            Block::Wrapper(inner) => self.blocks(inner, turn)?,
+            Block::Call(_) if self.has_twins => node.mark_copy(),
+            Block::Call(inner) => {
+                self.say();
+                call(self.builder, inner, turn.batch.clone())?;
             }
-            Block::Code(node) => {
-                turn.notice(Format::Gemini);
-                flush(builder, &mut texts);
-                builder.push(Event::step(CODE_TOOL), node.offset(), None).args = Some(node.json());
+            Block::OwnCall(inner, read) => {
+                self.say();
+                read(self.builder, inner, turn)?;
             }
-            Block::CodeResult(node) => {
-                let outcome = node
-                    .get("outcome")
-                    .map(word)
-                    .filter(|&outcome| outcome != b"OUTCOME_UNSPECIFIED");
-                builder.answer(Answer {
-                    id: None,
-                    name: Some(CODE_TOOL.into()),
-                    result: node.get("output").map(Node::json),
-                    status: outcome.map_or(Status::Unset, |outcome| {
-                        Status::from_success(outcome == b"OUTCOME_OK")
-                    }),
-                });
-            }
-            Block::Result(node, dialect) => {
-                turn.notice(dialect);
-                answer(builder, node, dialect)?;
+            Block::Result(inner, read) => {
+                read(self.builder, inner, turn)?;
                 // What a server's tool answers is known before the message goes on.
-                if speaker == EventKind::Assistant {
-                    builder.end_batch();
+                if self.speaker == EventKind::Assistant {
+                    self.builder.end_batch();
                 }
             }
-            Block::Strange => {
-                return Err(Problem::expected(
-                    "a tool call or result of a known `type`",
-                    block.get("type").unwrap_or(block),
-                ));
-            }
-            Block::Other => {}
+            Block::Nothing => node.mark_data(),
+        }
+        Ok(())
+    }
+
+    fn say(&mut self) {
+        if let Some(offset) = self.texts.first().map(|first| first.offset()) {
+            let text = Json::join(self.texts.drain(..).map(Node::json).collect());
+            self.builder.say(self.speaker, text, offset);
         }
     }
-    flush(builder, &mut texts);
-    Ok(())
-}
-
-/// The failures that a format puts inside the result, and not in a flag beside it.
-fn states_failure(content: Node, dialect: Format) -> bool {
-    let kind = content.get("type").map(word).unwrap_or_default();
-    match dialect {
-        Format::Gemini => content
-            .get("error")
-            .is_some_and(|error| !is_empty(error) && spelling::flag(error) != Some(false)),
-        Format::Anthropic => {
-            kind.ends_with(b"_result_error")
-                || content.get("return_code").is_some_and(|code| code.raw() != "0")
-        }
-        _ => matches!(kind, b"error-text" | b"error-json"),
-    }
-}
-
-fn answer<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, dialect: Format) -> Reading {
-    let content = block.first_of(&["content", "response", "output", "result"]);
-    let has_flag = matches!(dialect, Format::Anthropic | Format::Bedrock);
-    let status = match (
-        block.first_of(&["is_error", "isError"]).and_then(spelling::flag),
-        block.get("status"),
-    ) {
-        (Some(failed), _) => Status::from_success(!failed),
-        (None, Some(status)) => spelling::status(status)?,
-        (None, None) if content.is_some_and(|content| states_failure(content, dialect)) => {
-            Status::Error
-        }
-        (None, None) if has_flag => Status::Ok,
-        (None, None) => Status::Unset,
-    };
-    let id = block
-        .first_of(&["tool_use_id", "toolUseId", "toolCallId", "tool_call_id", "id"])
-        .filter(|&id| !is_empty(id));
-    let name = block.first_of(&["name", "toolName"]).map(Node::text);
-    builder.answer(Answer { id: id.map(Node::text), name, result: content.map(text_of), status });
-    Ok(())
 }

@@ -1,15 +1,13 @@
-//! Chat messages in any vendor's dialect.
+//! What chat messages have in common: a role, content in blocks, calls and results.
 //!
-//! The dialects differ in their keys and hardly in their shape, so one reader takes them all.
+//! Whatever is one vendor's own comes from its format's [`Dialect`](super::format::Dialect).
 
 mod blocks;
 mod calls;
 mod content;
-mod items;
 mod message;
-mod turn;
 
 pub use self::blocks::text_of;
-pub use self::calls::call;
-pub use self::message::{is_adk_event, is_message, message, message_as};
-pub use self::turn::Turn;
+pub use self::calls::{answer_block, call, call_with_outcome, own_outcome};
+pub use self::message::{is_message, is_role, message, message_as, message_from, messages};
+pub use super::format::Turn;

@@ -8,8 +8,21 @@ use crate::json::{Json, Node};
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, Turn};
 use crate::trace::error::{Problem, Reading};
-use crate::trace::format::{Deliver, Format, Pieces};
+use crate::trace::format::{Deliver, Extent, Format, Holds, Pieces, Registry};
+use crate::trace::formats::anthropic;
 use crate::trace::spelling::{self, word};
+
+pub static FORMAT: Format = Format {
+    id: "claude-code",
+    title: "Claude Code or Claude Agent SDK",
+    marks: |record, _| is_line(record).then_some(Extent::Piece),
+    pieces: Some(|_, _| Box::new(Sessions::default())),
+    has_other_lines: true,
+    places: &[("toolUseResult", Holds::Data), ("tool_use_result", Holds::Data)],
+    ..Format::BASE
+};
+
+static DIALECTS: Registry = &[&anthropic::FORMAT];
 
 pub fn is_line(record: Node) -> bool {
     let has_session = || record.first_of(&["sessionId", "session_id"]).is_some();
@@ -64,7 +77,7 @@ impl<'a> Pieces<'a> for Sessions<'a> {
     fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
         for Session { mut builder, tokens, .. } in self.sessions {
             tokens.into_values().for_each(|tokens| builder.add_tokens(Some(tokens)));
-            deliver(Ok((builder.finish(), Format::ClaudeCode)));
+            deliver(Ok((builder.finish(), &FORMAT)));
         }
     }
 }
@@ -112,7 +125,7 @@ impl<'a> Session<'a> {
             batch: Some(id),
             is_injected,
             counts_tokens: false,
-            ..Turn::new(Format::ClaudeCode)
+            ..Turn::new(&FORMAT, DIALECTS)
         };
         chat::message_as(&mut self.builder, message, line.get("type"), &mut turn)
     }

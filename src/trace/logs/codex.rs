@@ -8,8 +8,20 @@ use crate::run::{Event, Status};
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, Turn};
 use crate::trace::error::Reading;
-use crate::trace::format::{Deliver, Format, Pieces};
+use crate::trace::format::{Deliver, Extent, Format, Pieces, Registry};
+use crate::trace::formats::responses;
 use crate::trace::spelling::{self, word};
+
+pub static FORMAT: Format = Format {
+    id: "codex",
+    title: "Codex rollout",
+    marks: |record, _| is_line(record).then_some(Extent::Piece),
+    pieces: Some(|_, _| Box::new(Rollouts::default())),
+    has_other_lines: true,
+    ..Format::BASE
+};
+
+static DIALECTS: Registry = &[&responses::FORMAT];
 
 pub fn is_line(record: Node) -> bool {
     let kind = record.get("type").map(word);
@@ -40,7 +52,7 @@ impl<'a> Pieces<'a> for Rollouts<'a> {
         let Some(builder) = self.0.last_mut() else { return Ok(()) };
         builder.run.case = builder.run.case.take().or(id);
         match kind {
-            b"response_item" if chat::is_message(payload) => item(builder, payload)?,
+            b"response_item" if chat::is_message(payload, DIALECTS) => item(builder, payload)?,
             b"event_msg" => event(builder, payload),
             b"turn_context" => {
                 builder.run.meta = payload
@@ -59,7 +71,7 @@ impl<'a> Pieces<'a> for Rollouts<'a> {
     }
 
     fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
-        self.0.into_iter().for_each(|builder| deliver(Ok((builder.finish(), Format::Codex))));
+        self.0.into_iter().for_each(|builder| deliver(Ok((builder.finish(), &FORMAT))));
     }
 }
 
@@ -67,7 +79,7 @@ fn item<'a>(builder: &mut Builder<'a>, payload: Node<'_, 'a>) -> Reading {
     chat::message(
         builder,
         payload,
-        &mut Turn { is_injected: super::is_injected, ..Turn::new(Format::Codex) },
+        &mut Turn { is_injected: super::is_injected, ..Turn::new(&FORMAT, DIALECTS) },
     )?;
     let answered =
         payload.str("call_id").filter(|_| payload.has("output")).and_then(|id| builder.call(&id));
@@ -113,6 +125,7 @@ fn event<'a>(builder: &mut Builder<'a>, payload: Node<'_, 'a>) {
         builder.expect_answer(Some(id.clone()));
     }
     let Some(step) = builder.call(&id) else { return };
+    outcome.mark_data();
     let stated =
         outcome.first_of(&["success", "status"]).and_then(|status| spelling::status(status).ok());
     let mcp = outcome.get("result").filter(|result| result.first_of(&["Ok", "Err"]).is_some()).map(

@@ -9,12 +9,21 @@ use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::Builder;
 use crate::trace::error::{Problem, Reading};
-use crate::trace::format::{Deliver, Format, Pieces};
+use crate::trace::format::{Deliver, Extent, Format, Pieces};
 use crate::trace::spelling::{self, word};
 
 /// The members of an item that are not its arguments.
 const NOT_ARGUMENTS: &[&str] =
     &["id", "type", "status", "exit_code", "aggregated_output", "result", "error"];
+
+pub static FORMAT: Format = Format {
+    id: "codex-exec",
+    title: "codex exec",
+    marks: |record, _| is_line(record).then_some(Extent::Piece),
+    pieces: Some(|_, _| Box::new(Threads::default())),
+    has_other_lines: true,
+    ..Format::BASE
+};
 
 pub fn is_line(record: Node) -> bool {
     let kind = record.get("type").map(word).unwrap_or_default();
@@ -89,13 +98,12 @@ impl<'a> Pieces<'a> for Threads<'a> {
     }
 
     fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
-        self.threads
-            .into_iter()
-            .for_each(|builder| deliver(Ok((builder.finish(), Format::CodexExec))));
+        self.threads.into_iter().for_each(|builder| deliver(Ok((builder.finish(), &FORMAT))));
     }
 }
 
 fn update<'a>(step: &mut Event<'a>, item: Node<'_, 'a>, is_complete: bool) -> Reading {
+    item.mark_data();
     let others = item.members().filter(|member| !NOT_ARGUMENTS.contains(&&*member.key()));
     let others = || Json::object(others.map(|member| (member.key(), member.json())));
     step.args = Some(item.get("arguments").map_or_else(others, Node::json));

@@ -8,12 +8,20 @@ use crate::json::{Json, Node};
 use crate::run::{Event, EventKind};
 use crate::trace::builder::Builder;
 use crate::trace::error::{Problem, Reading};
-use crate::trace::format::{Deliver, Format, Pieces};
+use crate::trace::format::{Deliver, Extent, Format, Pieces};
 use crate::trace::spelling;
 
 /// The first key of every line. Its value is the line's version.
 pub const MARK: &str = "trajc_journal";
 pub const VERSION: u64 = 1;
+
+pub static FORMAT: Format = Format {
+    id: "journal",
+    title: "trajc guard journal",
+    marks: |record, _| record.has(MARK).then_some(Extent::Piece),
+    pieces: Some(|_, _| Box::new(Journals::default())),
+    ..Format::BASE
+};
 
 /// What one line says.
 #[derive(Clone, Debug)]
@@ -108,6 +116,7 @@ impl<'a> Pieces<'a> for Journals<'a> {
 
     fn add(&mut self, line: Node<'_, 'a>) -> Reading {
         let entry = Entry::read(line)?;
+        line.mark_data();
         let new = || Builder::new(line.offset());
         let builder = self.sessions.entry(line.str("session")).or_insert_with(new);
         match entry {
@@ -118,7 +127,7 @@ impl<'a> Pieces<'a> for Journals<'a> {
             }
             Entry::Outcome { id, step } => match builder.call(&id) {
                 Some(call) => call.take_outcome(step),
-                None => builder.run.stray_results = true,
+                None => builder.leave_unread(line, "an outcome with no call".to_owned()),
             },
             Entry::Message(message) => drop(builder.push(message, line.offset(), None)),
             Entry::Reported { .. } | Entry::Reminded { .. } | Entry::Denied => {}
@@ -137,7 +146,7 @@ impl<'a> Pieces<'a> for Journals<'a> {
     fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
         for (session, mut builder) in self.sessions {
             builder.run.case = session;
-            deliver(Ok((builder.finish(), Format::Journal)));
+            deliver(Ok((builder.finish(), &FORMAT)));
         }
     }
 }

@@ -7,7 +7,18 @@ use crate::json::{Json, Node};
 use crate::run::EventKind;
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, Turn};
-use crate::trace::format::Format;
+use crate::trace::format::Registry;
+use crate::trace::formats::{anthropic, bedrock, gemini, langchain, openai, responses, vercel};
+
+/// An instrumentation may record messages just as its vendor wrote them.
+static DIALECTS: Registry = &[
+    &gemini::FORMAT,
+    &bedrock::FORMAT,
+    &anthropic::FORMAT,
+    &langchain::FORMAT,
+    &vercel::FORMAT,
+    &responses::FORMAT,
+];
 
 #[derive(Default)]
 pub struct Dialogue {
@@ -83,11 +94,13 @@ fn listed(
     let document = value.parse_through_string();
     let Some(messages) = document.root().at(path) else { return Vec::new() };
     let mut builder = Builder::default();
-    for message in
-        messages.items().chain([messages]).filter(|&message: &Node| chat::is_message(message))
+    for message in messages
+        .items()
+        .chain([messages])
+        .filter(|&message: &Node| chat::is_message(message, DIALECTS))
     {
         // The calls come from their own spans, so a message that cannot be read hides none.
-        let _ = chat::message(&mut builder, message, &mut Turn::new(Format::OpenTelemetry));
+        let _ = chat::message(&mut builder, message, &mut Turn::new(&openai::FORMAT, DIALECTS));
     }
     let said = builder.run.events.into_iter().filter(|event| event.kind == speaker);
     said.filter_map(|event| event.content).map(Json::into_owned).collect()

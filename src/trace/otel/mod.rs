@@ -12,8 +12,18 @@ use indexmap::IndexMap;
 
 use self::span::Span;
 use super::error::{Problem, Reading};
-use super::format::{Deliver, Format, Pieces};
+use super::format::{Deliver, Extent, Format, Holds, Pieces};
 use crate::json::{Kind, Node};
+
+pub static FORMAT: Format = Format {
+    id: "otel",
+    title: "OpenTelemetry",
+    marks: |record, _| has_spans(record).then_some(Extent::Piece),
+    pieces: Some(|_, _| Box::new(Traces::default())),
+    has_other_lines: true,
+    places: &[("attributes", Holds::Data)],
+    ..Format::BASE
+};
 
 /// The keys that lead down to spans, each holding a list.
 const CONTAINERS: &[&str] = &[
@@ -73,7 +83,7 @@ impl<'a> Pieces<'a> for Traces<'a> {
         for (id, spans) in self.traces {
             let mut run = tree::run(spans);
             run.case = id.ok();
-            deliver(Ok((run, Format::OpenTelemetry)));
+            deliver(Ok((run, &FORMAT)));
         }
     }
 }
@@ -87,6 +97,7 @@ impl<'a> Traces<'a> {
             None if !node.has("name") && node.first_of(&["resource", "scope"]).is_some() => {}
             None => {
                 let span = Span::read(node)?;
+                node.mark_read();
                 self.traces.entry(trace).or_default().push(span);
             }
         }

@@ -2,9 +2,12 @@
 
 use crate::json::{Json, Kind, Node};
 use crate::run::{Event, EventKind, Status};
+use crate::trace::audit::holds_call;
 use crate::trace::builder::Builder;
+use crate::trace::chat::is_message;
 use crate::trace::error::{Problem, Reading};
-use crate::trace::spelling::{self, any_case};
+use crate::trace::format::Registry;
+use crate::trace::spelling::{self, any_case, word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Key {
@@ -64,7 +67,8 @@ fn key(member: Node) -> Option<Key> {
             b"batch" => Key::Batch,
             b"role" => Key::Role,
             b"id" | b"ts" | b"time" | b"timestamp" | b"step" | b"index" | b"runid" | b"traceid"
-            | b"caseid" | b"taskid" | b"trial" | b"grade" => Key::Bookkeeping,
+            | b"caseid" | b"taskid" | b"trial" | b"grade" | b"sessionid" | b"conversationid"
+            | b"threadid" => Key::Bookkeeping,
             _ => return None,
         })
     })
@@ -92,20 +96,77 @@ pub fn is_step(record: Node) -> bool {
     let is_named = has_text(Key::Name) || has(&[Key::Function]);
     has(&[Key::Tool])
         || has_text(Key::Span)
-        || (is_named && (is_call || is_plain) && !is_definition)
+        || (is_named && (is_call || is_plain) && !is_definition && !is_named_holder(record))
+}
+
+/// Whether a record with a `name` and no `tool` holds calls, and so is a run or a trace.
+pub fn is_named_holder(record: Node) -> bool {
+    const LISTS: &[&[u8]] = &[b"actions", b"children", b"history", b"messages", b"spans", b"turns"];
+    let is_named_alone =
+        || !record.members().any(|it| matches!(key(it), Some(Key::Tool | Key::Span)));
+    let holds = |member: Node| match key(member) {
+        // A run has an `input` and an `output` too, and only a step has `args`.
+        None | Some(Key::Output) if !member.is(Kind::String) => {
+            (member.is(Kind::Array) && LISTS.contains(&member.raw_key())) || holds_call(member)
+        }
+        _ => false,
+    };
+    is_named_alone() && record.members().any(holds)
+}
+
+/// Whether this member of a step is its arguments or its result.
+pub fn is_payload(member: Node) -> bool {
+    matches!(key(member), Some(Key::Args | Key::Input | Key::Result | Key::Output))
+}
+
+/// Whether an item is the agent's reasoning and nothing more.
+pub fn is_thought(item: Node) -> bool {
+    let is_word =
+        |word: &[u8]| matches!(word, b"thought" | b"thoughts" | b"thinking" | b"reasoning");
+    let says_so = |member: Node| {
+        is_word(member.raw_key()) || (key(member) == Some(Key::Type) && is_word(word(member)))
+    };
+    let acts = |member: Node| {
+        let is_call =
+            matches!(key(member), Some(Key::Tool | Key::Name | Key::Function | Key::Args));
+        (is_call || matches!(member.raw_key(), b"action" | b"command" | b"code"))
+            && !spelling::is_empty(member)
+    };
+    item.members().any(says_so) && !item.members().any(acts)
+}
+
+/// Whether a `type` says that what has this `name` is a model or a wrapper, and no tool.
+fn is_span_type(kind: &Json) -> bool {
+    let known = any_case(kind.raw().trim_matches('"').as_bytes(), |kind| {
+        matches!(
+            kind,
+            b"llm" | b"llmcall" | b"model" | b"modelcall" | b"generation" | b"chain" | b"span"
+        )
+        .then_some(())
+    });
+    known.is_some()
 }
 
 /// Adds the step, or returns `false` if `item` is none.
 #[inline]
-pub fn read<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>) -> Reading<bool> {
+pub fn read<'a>(
+    builder: &mut Builder<'a>,
+    item: Node<'_, 'a>,
+    registry: Registry,
+) -> Reading<bool> {
     if let Some(name) = item.as_str() {
+        item.mark_data();
         builder.push(Event::step(name), item.offset(), None);
         return Ok(true);
     }
     let (mut event, mut batch) = (Event::step(""), None);
     let (mut tool, mut name, mut role, mut status) = (None, None, false, None);
+    let mut is_all_known = true;
     for member in item.members() {
-        let Some(key) = key(member) else { continue };
+        let Some(key) = key(member) else {
+            is_all_known = false;
+            continue;
+        };
         match key {
             Key::Result => event.content = Some(member.json()),
             _ if member.is(Kind::Null) => {}
@@ -128,10 +189,13 @@ pub fn read<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>) -> Reading<bool> 
     if tool.is_some() {
         event.kind = EventKind::Step;
     } else if name.is_none()
-        || ((role || event.details().tool_type.is_some()) && crate::trace::chat::is_message(item))
+        || ((role || event.details().tool_type.is_some()) && is_message(item, registry))
     {
         return Ok(false);
+    } else if event.details().tool_type.as_ref().is_some_and(is_span_type) {
+        event.kind = EventKind::Span;
     }
+    mark(item, &event, is_all_known);
     let name = tool.or(name).unwrap_or(item);
     event.name = name
         .as_str()
@@ -139,12 +203,29 @@ pub fn read<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>) -> Reading<bool> 
         .ok_or_else(|| Problem::expected("a tool's name", name))?;
     if let Some(status) = status {
         state(&mut event, spelling::status(status.get("code").unwrap_or(status))?);
+        event.unfinished = event.status == Status::Unset && spelling::is_running(status);
         if let (Some(code), None) = (spelling::whole_number(status), &event.details().code) {
             event.details_mut().code = Some(Json::from_value(code));
         }
     }
     builder.push(event, item.offset(), batch);
     Ok(true)
+}
+
+/// Leaves the audit the members that have no meaning here, and all that a span holds.
+#[inline]
+fn mark(item: Node, event: &Event, is_all_known: bool) {
+    if is_all_known && event.is_step() {
+        return item.mark_data();
+    }
+    item.mark_read();
+    for member in item.members() {
+        match key(member) {
+            Some(_) if !event.is_step() => member.mark_copy(),
+            Some(_) => member.mark_data(),
+            None => {}
+        }
+    }
 }
 
 /// Where a step says both, failure wins.

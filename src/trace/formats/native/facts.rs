@@ -1,6 +1,7 @@
 //! The keys that stand beside a run's events, in any format.
 
 use crate::json::{Json, Kind, Node};
+use crate::run::Unread;
 use crate::trace::builder::Builder;
 use crate::trace::error::{Problem, Reading};
 use crate::trace::spelling::{self, any_case};
@@ -22,11 +23,17 @@ pub enum Key {
     Usage,
     Duration,
     Metadata,
+    Unread,
 }
 
 pub const CASE_ID: Key = Key::Name(0);
 pub const TASK_ID: Key = Key::Name(1);
+pub const ID: Key = Key::Name(2);
 pub const RUN_ID: Key = Key::Name(3);
+pub const CONVERSATION_ID: Key = Key::Name(4);
+
+/// The key under which a converted run keeps what its first reader left unread.
+pub const UNREAD: &str = "trajc_unread";
 
 pub fn key(member: Node) -> Option<Key> {
     any_case(member.raw_key(), |key| {
@@ -36,9 +43,9 @@ pub fn key(member: Node) -> Option<Key> {
             b"events" => Key::Events,
             b"case_id" | b"caseid" | b"case" => CASE_ID,
             b"task_id" | b"taskid" => TASK_ID,
-            b"id" => Key::Name(2),
+            b"id" => ID,
             b"runid" | b"traceid" => RUN_ID,
-            b"conversationid" | b"sessionid" | b"threadid" => Key::Name(4),
+            b"conversationid" | b"sessionid" | b"threadid" => CONVERSATION_ID,
             b"trial" | b"epoch" => Key::Trial,
             b"grade" | b"passed" => Key::Grade,
             b"reward" => Key::Reward,
@@ -49,6 +56,7 @@ pub fn key(member: Node) -> Option<Key> {
             b"usage" | b"usagemetadata" => Key::Usage,
             b"duration" | b"totaltime" => Key::Duration,
             b"metadata" | b"meta" => Key::Metadata,
+            key if key == UNREAD.as_bytes() => Key::Unread,
             _ => return None,
         })
     })
@@ -86,6 +94,10 @@ pub fn read<'a>(record: Node<'_, 'a>, builder: &mut Builder<'a>, taken: &[Node])
             Some(Key::Duration) if is_scalar => run.duration = value,
             Some(Key::Tokens) if is_scalar => run.tokens = value,
             Some(Key::Metadata) if kind == Kind::Object => stated.extend(member.members()),
+            Some(Key::Unread) if kind == Kind::Array => {
+                let unread = |it: Node| Unread::new(it.offset(), it.text().into_owned());
+                run.unread.extend(member.items().map(unread));
+            }
             other => {
                 match other {
                     Some(Key::Reward) => run.grade = run.grade.or(spelling::grade(member)),

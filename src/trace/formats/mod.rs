@@ -1,0 +1,16 @@
+//! One module for each format. `registry.rs` lists their entries.
+
+pub mod anthropic;
+pub mod atif;
+pub mod bedrock;
+mod conversation;
+pub mod gemini;
+pub mod inspect;
+pub mod langchain;
+pub mod native;
+pub mod openai;
+pub mod responses;
+pub mod tau2_bench;
+pub mod tau_bench;
+pub mod unsupported;
+pub mod vercel;

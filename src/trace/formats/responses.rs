@@ -1,0 +1,138 @@
+//! OpenAI's Responses API, whose calls and results are items beside the messages.
+
+use super::conversation;
+use super::native::{lines, record as native};
+use crate::json::{Json, Node};
+use crate::run::{Event, Status};
+use crate::trace::builder::{Answer, Builder};
+use crate::trace::chat::{call, is_message, own_outcome, text_of};
+use crate::trace::error::Reading;
+use crate::trace::format::{Block, Dialect, Format, ReadNode, Registry, Turn};
+use crate::trace::spelling::{type_of, word};
+
+pub static FORMAT: Format = Format {
+    id: "responses",
+    title: "OpenAI Responses",
+    marks: |record, registry| conversation::marks(&FORMAT, record, registry),
+    read: Some(conversation::read),
+    pieces: Some(lines::gather),
+    dialect: Some(Dialect {
+        request: |body, registry| items(body, "input", registry),
+        response: |body, registry| items(body, "output", registry),
+        item,
+        block,
+        ..Dialect::BASE
+    }),
+    ..Format::BASE
+};
+
+/// Items that are neither a call nor a result.
+const PASSED_OVER: &[&[u8]] = &[
+    b"reasoning",
+    b"compaction",
+    b"compaction_trigger",
+    b"item_reference",
+    b"mcp_list_tools",
+    b"mcp_approval_request",
+    b"mcp_approval_response",
+];
+
+/// `input` and `output` are common keys outside this format too.
+fn items<'t, 'a>(body: Node<'t, 'a>, key: &str, registry: Registry) -> Option<Node<'t, 'a>> {
+    body.get(key).filter(|list| {
+        list.items().any(|item| is_message(item, registry)) && native::events(body).is_none()
+    })
+}
+
+fn item(node: Node) -> Option<ReadNode> {
+    let has_id = || node.first_of(&["call_id", "id"]).is_some();
+    Some(match type_of(node) {
+        // A home-made step may call itself one of these, but it has no id to be answered by.
+        b"tool_call" => return None,
+        b"function_call" | b"program" if !has_id() => return None,
+        b"program" => call_item,
+        kind if kind.ends_with(b"_call") => call_item,
+        kind if kind.ends_with(b"_output") && has_id() => output_item,
+        kind if PASSED_OVER.contains(&kind) => |_, item, _| {
+            item.mark_data();
+            Ok(())
+        },
+        _ => return None,
+    })
+}
+
+/// LangChain keeps items as blocks of a message.
+fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
+    Some(match type_of(block) {
+        b"function_call" | b"custom_tool_call" => Block::Call(block),
+        kind if kind.ends_with(b"_call") => Block::OwnCall(block, call_item),
+        kind if kind.ends_with(b"_call_output") => Block::Result(block, output_item),
+        kind if kind.starts_with(b"mcp_") && PASSED_OVER.contains(&kind) => Block::Nothing,
+        _ => return None,
+    })
+}
+
+/// Calls in a row are one batch.
+fn call_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+    let kind = node.str("type").unwrap_or_default();
+    let tool = kind.strip_suffix("_call").unwrap_or(&kind);
+    if node.has("name") || tool == "function" {
+        call(builder, node, None)?;
+    } else {
+        node.mark_read();
+        let own = ["code", "queries", "revised_prompt", "actions"]
+            .map(|key| Some((key, node.get(key)?.data())));
+        let args = node
+            .first_of(&["action", "operation", "arguments"])
+            .map_or_else(|| Json::object(own.into_iter().flatten()), arguments);
+        builder.push(Event::step(tool.to_owned()), node.offset(), Some("".into())).args =
+            Some(args);
+        builder.expect_answer(node.first_of(&["call_id", "id"]).map(Node::text));
+    }
+    let is_hosted = node.get("call_id").is_none() && tool != "function";
+    if own_outcome(builder, node) || is_hosted {
+        builder.end_batch();
+    }
+    // No output item follows a call that OpenAI's servers ran.
+    if is_hosted && let Some(step) = builder.run.events.last_mut() {
+        step.unfinished &= !matches!(node.get("status").map(word), Some(b"completed") | None);
+    }
+    Ok(())
+}
+
+fn output_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+    builder.end_batch();
+    let answer = Answer {
+        id: node.first_of(&["call_id", "id"]).map(Node::text),
+        name: None,
+        result: node.first_of(&["output", "tools", "result"]).map(text_of),
+        status: output_status(node),
+    };
+    builder.answer(node, answer);
+    Ok(())
+}
+
+/// The shell tool's `commands` are also one `command`, which is what `sh` reads.
+fn arguments<'a>(action: Node<'_, 'a>) -> Json<'a> {
+    let whole = action.data();
+    let Some(commands) = action.get("commands") else { return whole };
+    let script = ("command".into(), Json::join(commands.items().map(Node::json).collect()));
+    Json::object(action.members().map(|member| (member.key(), member.json())).chain([script]))
+}
+
+/// Only the patch and shell tools say how they ended.
+fn output_status(node: Node) -> Status {
+    match (type_of(node), node.get("status").map(word)) {
+        (_, Some(b"failed")) => Status::Error,
+        (b"apply_patch_call_output", Some(b"completed")) => Status::Ok,
+        (b"shell_call_output", _) => {
+            let commands = node.get("output").into_iter().flat_map(Node::items);
+            // One that timed out has no exit code.
+            let exits = commands
+                .filter_map(|command| command.get("outcome"))
+                .map(|outcome| outcome.get("exit_code").is_some_and(|code| code.raw() == "0"));
+            exits.reduce(|all, this| all && this).map_or(Status::Unset, Status::from_success)
+        }
+        _ => Status::Unset,
+    }
+}

@@ -1,0 +1,78 @@
+//! Formats that trajc recognises and does not read. Their marks keep them from being taken for
+//! another, and give the refusal a name.
+
+use crate::json::Node;
+use crate::trace::format::{Extent, Format};
+use crate::trace::spelling::word;
+
+fn has_all(record: Node, keys: &[&str]) -> bool {
+    keys.iter().all(|key| record.has(key))
+}
+
+fn has_any(record: Node, keys: &[&str]) -> bool {
+    record.first_of(keys).is_some()
+}
+
+fn kind<'a>(record: Node<'_, 'a>) -> &'a [u8] {
+    record.get("type").map(word).unwrap_or_default()
+}
+
+macro_rules! unsupported {
+    ($name:ident, $title:literal, $marks:expr) => {
+        pub static $name: Format = Format {
+            id: $title,
+            title: $title,
+            marks: |record, _| {
+                let marks: fn(Node) -> bool = $marks;
+                marks(record).then_some(Extent::Run)
+            },
+            ..Format::BASE
+        };
+    };
+}
+
+unsupported!(SWE_AGENT, "SWE-agent", |it| has_all(it, &["environment", "trajectory", "history"]));
+unsupported!(OPENCODE, "OpenCode", |it| {
+    has_all(it, &["sessionID", "type"]) || it.at(&["info", "time", "created"]).is_some()
+});
+unsupported!(LANGFUSE, "Langfuse", |it| {
+    (it.has("observations") && has_any(it, &["id", "trace"]))
+        || (has_any(it, &["traceId", "trace_id"])
+            && matches!(
+                kind(it),
+                b"GENERATION" | b"SPAN" | b"TOOL" | b"AGENT" | b"CHAIN" | b"EVENT"
+            ))
+});
+unsupported!(LANGSMITH, "LangSmith", |it| has_any(it, &["run_type", "dotted_order"]));
+unsupported!(MLFLOW, "MLflow", |it| it.has("info") && it.at(&["data", "spans"]).is_some());
+unsupported!(BRAINTRUST, "Braintrust", |it| {
+    has_any(it, &["span_attributes", "root_span_id", "span_tree"]) && !it.has("spans")
+});
+unsupported!(JAEGER, "Jaeger", |it| {
+    let trace = it.get("data").and_then(|data| data.items().next()).unwrap_or(it);
+    has_all(trace, &["traceID", "spans"])
+});
+unsupported!(OPENAI_AGENTS, "OpenAI Agents tracing", |it| {
+    matches!(it.get("object").map(word), Some(b"trace" | b"trace.span"))
+});
+unsupported!(GEMINI_CLI, "Gemini CLI", |it| {
+    has_all(it, &["sessionId", "projectHash"])
+        || kind(it) == b"gemini"
+        || (kind(it) == b"init" && has_all(it, &["session_id", "model"]))
+});
+unsupported!(COPILOT, "GitHub Copilot", |it| {
+    it.has("data") && (kind(it) == b"session.start" || kind(it).starts_with(b"tool.execution_"))
+});
+unsupported!(CURSOR, "Cursor", |it| it.has("role") && it.at(&["message", "content"]).is_some());
+unsupported!(OPENHANDS, "OpenHands", |it| {
+    has_all(it, &["source", "timestamp"]) && has_any(it, &["action", "observation"])
+});
+unsupported!(MINI_SWE_AGENT, "mini-swe-agent", |it| it.has("trajectory_format"));
+unsupported!(SMOLAGENTS, "smolagents", |it| {
+    let steps = it.get("steps").into_iter().flat_map(Node::items);
+    steps.take(3).any(|step| step.has("model_input_messages"))
+});
+unsupported!(PYDANTIC_AI, "Pydantic AI", |it| {
+    it.get("parts").and_then(|parts| parts.items().next()).is_some_and(|it| it.has("part_kind"))
+});
+unsupported!(MCP, "MCP's own messages", |it| it.has("jsonrpc"));

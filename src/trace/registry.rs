@@ -1,0 +1,106 @@
+//! The list of formats, and detection over it.
+
+use super::format::{Extent, Format, Registry};
+use super::formats::{
+    anthropic, atif, bedrock, gemini, inspect, langchain, native, openai, responses, tau_bench,
+    tau2_bench, unsupported, vercel,
+};
+use super::logs::{claude, codex, codex_exec, journal};
+use super::options::ReadOptions;
+use super::otel;
+use crate::json::{Kind, Node};
+
+/// A format comes before those whose marks its records also have.
+pub static FORMATS: Registry = &[
+    &journal::FORMAT,
+    &unsupported::SWE_AGENT,
+    &unsupported::OPENCODE,
+    &atif::FORMAT,
+    &native::FORMAT,
+    &unsupported::LANGFUSE,
+    &unsupported::LANGSMITH,
+    &unsupported::MLFLOW,
+    &unsupported::BRAINTRUST,
+    &unsupported::JAEGER,
+    &unsupported::OPENAI_AGENTS,
+    &otel::FORMAT,
+    &codex::FORMAT,
+    &codex_exec::FORMAT,
+    &claude::FORMAT,
+    &unsupported::GEMINI_CLI,
+    &unsupported::COPILOT,
+    &unsupported::CURSOR,
+    &unsupported::OPENHANDS,
+    &unsupported::MINI_SWE_AGENT,
+    &unsupported::SMOLAGENTS,
+    &unsupported::PYDANTIC_AI,
+    &unsupported::MCP,
+    &tau2_bench::FORMAT,
+    &inspect::FORMAT,
+    &tau_bench::FORMAT,
+    &openai::FORMAT,
+    &gemini::FORMAT,
+    &bedrock::FORMAT,
+    &anthropic::FORMAT,
+    &langchain::FORMAT,
+    &vercel::FORMAT,
+    &responses::FORMAT,
+];
+
+/// The formats that `--from` can name.
+pub fn readable() -> impl Iterator<Item = &'static Format> {
+    FORMATS.iter().copied().filter(|format| format.is_readable())
+}
+
+fn forced(options: &ReadOptions) -> Option<&'static Format> {
+    let id = options.format?;
+    readable().find(|format| format.id == id)
+}
+
+pub fn detect(record: Node, options: &ReadOptions) -> Option<(&'static Format, Extent)> {
+    if !record.is(Kind::Object) {
+        return None;
+    }
+    let is_grade = || options.grades_suffice && native::is_grade_alone(record);
+    let detected =
+        || recognise(record).or_else(|| is_grade().then_some((&native::FORMAT, Extent::Run)));
+    let Some(format) = forced(options) else { return detected() };
+    let extent = match (format.read, format.pieces) {
+        (None, _) => Extent::Piece,
+        (_, None) => Extent::Run,
+        _ => (format.marks)(record, FORMATS)
+            .or_else(|| (format.weak_marks)(record, FORMATS))
+            .or_else(|| Some(detected()?.1))
+            .unwrap_or(Extent::Piece),
+    };
+    Some((format, extent))
+}
+
+fn recognise(record: Node) -> Option<(&'static Format, Extent)> {
+    let mut formats = FORMATS.iter().copied();
+    let marked =
+        formats.clone().find_map(|format| Some((format, (format.marks)(record, FORMATS)?)));
+    marked.or_else(|| {
+        formats.find_map(|format| Some((format, (format.weak_marks)(record, FORMATS)?)))
+    })
+}
+
+/// The format of a list of pieces: that of the first item that is recognised, unless a later one
+/// near the start has more exact marks.
+pub fn detect_list(list: Node, options: &ReadOptions) -> Option<&'static Format> {
+    let names = || forced(options).unwrap_or(&native::FORMAT);
+    let of_item = |item: Node| match item.kind() {
+        Kind::String => Some(names()),
+        _ => Some(detect(item, options)?.0),
+    };
+    if list.items().next().is_none() {
+        return Some(names());
+    }
+    let exact = list.items().take(8).filter_map(of_item).find(|format| !format.is_generic);
+    exact.or_else(|| list.items().find_map(of_item))
+}
+
+/// Whether a list that starts with this item is a list of runs.
+pub fn is_run(item: Node, options: &ReadOptions) -> bool {
+    item.is(Kind::Array) || matches!(detect(item, options), Some((_, Extent::Run)))
+}
