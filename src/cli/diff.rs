@@ -196,7 +196,7 @@ pub fn compare<'d>(
             hint,
         ));
     }
-    diff.warnings.extend(unread.into_iter().map(|message| Warning { message, line: None }));
+    diff.warnings.extend(unread.into_iter().map(Warning::about_runs));
     let compiled = spec.map(Spec::warnings).unwrap_or_default();
     diff.warnings.extend(compiled.iter().chain(unseen).map(Warning::about_spec));
     Ok(diff)

@@ -2,7 +2,7 @@
 
 use crate::json::Json;
 use crate::run::{Event, EventKind, Run, Status};
-use crate::trace::UNREAD;
+use crate::trace::{UNREAD, has_lookalikes};
 
 pub fn line(run: &Run) -> String {
     super::json::harmless(record(run).raw().to_owned()) + "\n"
@@ -11,6 +11,7 @@ pub fn line(run: &Run) -> String {
 pub fn record(run: &Run) -> Json<'static> {
     let meta: indexmap::IndexMap<&str, Json> =
         run.meta.iter().map(|(key, value)| (&**key, value.clone())).collect();
+    // Even an empty list says that the run has been audited.
     let unread = || Json::array(run.unread.iter().map(|it| Json::string(it.what())));
     object([
         ("case_id", run.case().map(Json::string)),
@@ -22,7 +23,7 @@ pub fn record(run: &Run) -> Json<'static> {
         ("tokens", run.tokens.clone()),
         ("duration", run.duration.clone()),
         ("metadata", (!meta.is_empty()).then(|| Json::object(meta))),
-        (UNREAD, (!run.unread.is_empty()).then(unread)),
+        (UNREAD, (!run.unread.is_empty() || has_lookalikes(run)).then(unread)),
         ("trajectory", Some(trajectory(run))),
     ])
 }
@@ -36,7 +37,7 @@ pub fn brief(event: &Event) -> String {
     let whole = self::event(event);
     let document = whole.parse();
     let words = document.root().members().filter_map(|member| match member.raw_key() {
-        b"status" | b"batch" => None,
+        b"status" | b"unfinished" | b"batch" => None,
         b"text" if member.raw() == "\"\"" => None,
         b"tool" | b"role" => Some(member.text().into_owned()),
         b"args" | b"text" => Some(member.raw().to_owned()),
@@ -53,15 +54,13 @@ fn event(event: &Event) -> Json<'static> {
         EventKind::User => ("role", "user"),
         EventKind::Assistant => ("role", "assistant"),
     };
-    let status = match event.status {
-        Status::Unset => event.unfinished.then_some("running"),
-        status => Some(status.name()),
-    };
+    let is_unset = event.status == Status::Unset;
     object([
         (key, Some(Json::string(name))),
         ("args", event.args.clone()),
         (if event.is_message() { "text" } else { "result" }, event.content.clone()),
-        ("status", status.map(Json::string)),
+        ("status", (!is_unset).then(|| Json::string(event.status.name()))),
+        ("unfinished", (is_unset && event.unfinished).then(|| Json::from_value(true))),
         ("code", details.code.clone()),
         ("message", details.message.clone()),
         ("duration", details.duration.clone()),

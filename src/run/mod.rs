@@ -45,6 +45,8 @@ pub struct Run<'a> {
     pub(crate) unread: Vec<Unread>,
     /// The ids that the trace gives its calls, until the audit has used them to tell copies.
     pub(crate) call_ids: Vec<Cow<'a, str>>,
+    /// It was converted from another format, and `unread` is all that was found there.
+    pub(crate) was_audited: bool,
 }
 
 impl<'a> Run<'a> {
@@ -198,6 +200,7 @@ impl<'a> Run<'a> {
             line: self.line,
             unread: self.unread,
             call_ids: Vec::new(),
+            was_audited: self.was_audited,
         }
     }
 }

@@ -22,12 +22,14 @@ pub struct Format {
     /// Reads a record that is one run or more. A format with no reader is refused by name.
     pub read: Option<for<'a> fn(Node<'_, 'a>, Context, Deliver<'_, 'a>)>,
     /// Starts to gather pieces, the first of which is at this offset.
-    pub pieces: Option<for<'a> fn(Context<'a>, usize) -> Box<dyn Pieces<'a> + 'a>>,
+    pub pieces: Option<Gather>,
     /// Whether its logs have lines that are no part of a run.
     pub has_other_lines: bool,
     /// Where it keeps what looks like a call and is no new step. A place is a key, or several
     /// joined by `/`, at any depth. Lists on the way do not count.
     pub places: &'static [(&'static str, Holds)],
+    /// Whether the program that writes it never runs a call that a model wrote as text.
+    pub ignores_text_calls: bool,
     /// Whether a file that is no trace is one that the same tool writes beside its traces.
     pub is_companion: fn(&Path) -> bool,
     /// How it writes chat messages, if in a way of its own.
@@ -36,6 +38,7 @@ pub struct Format {
     pub is_generic: bool,
 }
 
+pub type Gather = for<'a> fn(Context<'a>, usize) -> Box<dyn Pieces<'a> + 'a>;
 pub type Marks = fn(Node, Registry) -> Option<Extent>;
 
 impl Format {
@@ -48,6 +51,7 @@ impl Format {
         pieces: None,
         has_other_lines: false,
         places: &[],
+        ignores_text_calls: false,
         is_companion: |_| false,
         dialect: None,
         is_generic: false,

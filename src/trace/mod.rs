@@ -26,6 +26,7 @@ mod warnings;
 use std::collections::VecDeque;
 use std::io::Read;
 
+pub use self::audit::has_lookalikes;
 pub use self::chunks::{Chunk, Chunks};
 pub use self::encoding::plain;
 pub use self::error::{Doubt, ReadError};

@@ -205,11 +205,11 @@ impl<'a> Reader<'_, 'a> {
                 format!("this run has more events than the limit of {}", limits::RUN_EVENTS);
             return self.complain(Problem { offset: run.offset as usize, cause });
         }
-        audit::settle(&mut run, leftovers);
+        audit::settle(&mut run, format, leftovers);
         run.unread.sort_by_key(|unread| unread.offset);
         if let Some(unread) = run.unread.first().filter(|_| run.steps().next().is_none()) {
             let cause = format!(
-                "this run has {}, and no step that trajc can read in the {} format",
+                "this run has {}, and no step that trajc can read (it was taken for: {})",
                 unread.what, format.title
             );
             return self.refuse(unread.offset as usize, cause);

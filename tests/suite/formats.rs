@@ -13,6 +13,7 @@ const FIXTURES: &[(&str, &str, &[&str])] = &[
     ("bedrock", "Bedrock Converse", &["bedrock.json"]),
     ("gemini", "Gemini or ADK", &["gemini.json", "gemini-adk.json"]),
     ("langchain", "LangChain or LangGraph", &["langchain.json"]),
+    ("vercel", "Vercel AI", &["vercel.json"]),
     ("tau-bench", "tau-bench", &["tau-bench.json"]),
     ("tau2-bench", "tau2-bench", &["tau2-bench.json"]),
     ("inspect", "Inspect", &["inspect.json"]),
@@ -38,7 +39,7 @@ const FIXTURES: &[(&str, &str, &[&str])] = &[
     ),
 ];
 
-fn fixtures() -> impl Iterator<Item = (&'static str, &'static str, String)> {
+pub fn fixtures() -> impl Iterator<Item = (&'static str, &'static str, String)> {
     FIXTURES.iter().flat_map(|&(name, title, files)| {
         files.iter().map(move |file| (name, title, format!("tests/fixtures/{file}")))
     })

@@ -94,7 +94,7 @@ fn a_session_is_guarded_and_its_journal_is_a_trace() {
             {"role": "user", "text": "Fix it."},
             {"tool": "Bash", "args": test, "result": error, "status": "error", "code": 101, "message": error, "duration": 1.5},
             {"tool": "Bash", "args": test, "result": "ok", "status": "ok"},
-            {"tool": "Bash", "args": {"command": "git commit"}},
+            {"tool": "Bash", "args": {"command": "git commit"}, "unfinished": true},
             {"role": "assistant", "text": "Done."},
         ])
     );
@@ -177,7 +177,7 @@ fn calls_without_ids_are_paired_by_name_and_arguments() {
         host.send(event, json!({"tool_name": "t", "tool_input": {"n": n}}));
     }
     let ended = json!({"tool": "t", "args": {"n": 2}, "status": "error"});
-    assert_eq!(host.steps(), json!([{"tool": "t", "args": {"n": 1}}, ended]));
+    assert_eq!(host.steps(), json!([{"tool": "t", "args": {"n": 1}, "unfinished": true}, ended]));
 }
 
 #[test]

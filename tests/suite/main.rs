@@ -4,6 +4,7 @@
 
 mod analysis;
 mod analysis_commands;
+mod audit;
 mod browser;
 mod check_command;
 mod conformance;
@@ -12,6 +13,7 @@ mod diff_command;
 mod diff_gate;
 mod docs;
 mod examples;
+mod faults;
 mod fmt_command;
 mod formats;
 mod formatting;
@@ -42,3 +44,4 @@ mod show_command;
 mod statuses;
 mod support;
 mod unjudged;
+mod wild;

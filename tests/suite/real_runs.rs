@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::diff_command::diff;
 use crate::infer_command::{infer, infers_from};
-use crate::support::{assert_round_trip, json_lines, read, trajc};
+use crate::support::{Output, assert_round_trip, json_lines, read, trajc};
 
 pub fn trace(name: &str) -> String {
     let folder = std::env::var_os("TRAJC_TRACES")
@@ -36,14 +36,28 @@ fn the_airline_rules_give_the_known_answers() {
     assert_eq!((output.status, output.stderr.as_str()), (1, ""));
 }
 
+/// Their actions are only text, which no reader takes.
+const REFUSED: &[&str] = &["atif/openhands-hello-no-fc", "atif/terminus2"];
+
+/// It names a sub-agent whose file is not among the samples.
+const RIGHTLY_WARNED: &[&str] = &["atif/letta-tool-calls.json"];
+
 /// Each sample's name, and for each of its runs the tools and the number of errors.
-fn samples() -> serde_json::Map<String, Value> {
-    serde_json::from_str(&read(trace("expected.json"))).unwrap()
+pub fn samples(expected: &str) -> serde_json::Map<String, Value> {
+    serde_json::from_str(&read(trace(expected))).unwrap()
 }
 
-#[test]
-#[ignore = "needs the public traces"]
-fn every_sample_gives_its_tools_and_errors() {
+fn is_refused(name: &str) -> bool {
+    REFUSED.iter().any(|start| name.starts_with(start))
+}
+
+fn readable() -> impl Iterator<Item = String> {
+    let names = samples("expected.json").into_iter().map(|(name, _)| name);
+    names.filter(|name| !name.starts_with("other/") && !is_refused(name))
+}
+
+/// What `expected.json` says of the runs that `show` printed.
+pub fn outline(shown: &Output) -> Value {
     let outline = |run: &Value| {
         let steps = || {
             run["trajectory"].as_array().unwrap().iter().filter(|event| event["tool"].is_string())
@@ -51,28 +65,30 @@ fn every_sample_gives_its_tools_and_errors() {
         let tools: Vec<&Value> = steps().map(|step| &step["tool"]).collect();
         json!({"tools": tools, "errors": steps().filter(|step| step["status"] == "error").count()})
     };
-    for (name, expected) in samples() {
+    shown.lines().iter().map(outline).collect()
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn every_sample_gives_its_tools_and_errors_with_no_false_warning() {
+    let mut wrong = Vec::new();
+    for (name, expected) in samples("expected.json") {
         let output = trajc(&["show", "--format", "jsonl", &trace(&name)], "");
-        if name.starts_with("other/") && output.status == 3 {
-            output.assert_refused(&[&name, "expected"]);
+        let is_right = if is_refused(&name) || (name.starts_with("other/") && output.status == 3) {
+            output.status == 3 && output.stderr.contains(&name)
         } else {
-            assert_eq!(
-                output.lines().iter().map(outline).collect::<Value>(),
-                expected,
-                "{name}: {}",
-                output.stderr
-            );
-        }
+            outline(&output) == expected
+                && output.stderr.is_empty() != RIGHTLY_WARNED.contains(&&*name)
+        };
+        wrong.extend((!is_right).then(|| format!("{name}: {}", output.stderr)));
     }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
 #[ignore = "needs the public traces"]
 fn every_sample_survives_the_native_format() {
-    samples()
-        .keys()
-        .filter(|name| !name.starts_with("other/"))
-        .for_each(|name| assert_round_trip(&trace(name)));
+    readable().for_each(|name| assert_round_trip(&trace(&name)));
 }
 
 #[test]
@@ -127,8 +143,7 @@ fn the_same_agent_passes_the_gate_and_a_damaged_one_does_not() {
 #[test]
 #[ignore = "needs the public traces"]
 fn every_sample_gives_a_spec() {
-    let readable = samples().into_iter().filter(|(name, _)| !name.starts_with("other/"));
-    assert!(readable.filter(|(name, _)| infers_from(trace(name))).count() > 40);
+    assert!(readable().filter(|name| infers_from(trace(name))).count() > 40);
 }
 
 /// How many of the good and of the bad runs of the other trials a spec from `trials` flags.

@@ -287,6 +287,6 @@ fn a_request_and_its_response_in_one_record() {
     let record = json!({"request": {"messages": [{"role": "user", "content": "Hi"}]}, "response": {"choices": [{"message": reply}]}});
     assert_eq!(
         native(record.to_string()).json()["trajectory"],
-        json!([{"role": "user", "text": "Hi"}, {"tool": "refund"}])
+        json!([{"role": "user", "text": "Hi"}, {"tool": "refund", "unfinished": true}])
     );
 }

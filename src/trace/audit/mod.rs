@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 
 use self::shapes::{Around, Shape};
 use super::format::{Format, Holds};
-use crate::json::{Document, Kind, Mark, Node};
+use crate::json::{Document, Json, Kind, Mark, Node};
 use crate::run::{Run, Unread};
 use crate::text::shorten;
 
@@ -168,15 +168,25 @@ impl Leftover {
 }
 
 /// Gives the run those of its leftovers that are no copies, and the calls in its messages' text.
-pub fn settle(run: &mut Run, leftovers: &[Leftover]) {
+pub fn settle(run: &mut Run, format: &Format, leftovers: &[Leftover]) {
     if !leftovers.is_empty() {
         let mut steps = Steps::of(run);
         let unread = leftovers.iter().filter(|leftover| !steps.account_for(leftover));
         let unread = Vec::from_iter(unread.map(|it| Unread::new(it.offset, it.describe())));
         run.unread.extend(unread);
     }
-    text::find(run);
+    if !format.ignores_text_calls && !run.was_audited {
+        let in_text = Vec::from_iter(text::find(run));
+        run.unread.extend(in_text);
+    }
     run.call_ids = Vec::new();
+}
+
+/// Whether the audit would find something in the run's native form, which has lost the places of
+/// the format that it came from.
+pub fn has_lookalikes(run: &Run) -> bool {
+    let meta = Json::object(run.meta.iter().cloned());
+    holds_call(meta.parse().root()) || text::find(run).next().is_some()
 }
 
 /// What a leftover has to fit to be a copy.

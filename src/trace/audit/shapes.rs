@@ -3,7 +3,7 @@
 //! There are three kinds of evidence, from the strongest: the value says what it is (its `type`,
 //! or the key that it stands under); it has a key that only calls have (`tool`, `tool_call_id`);
 //! or it has a `name` and arguments, and stands in a list. The last is also what a setting or a
-//! scorer looks like, so it does not count in metadata.
+//! scorer looks like, so in metadata only the word `arguments` counts.
 
 use smallvec::SmallVec;
 
@@ -25,6 +25,8 @@ pub struct Around {
     named: Option<Named>,
     pub is_in_list: bool,
     is_in_metadata: bool,
+    /// Under a key such as `tools`, where `parameters` are a schema.
+    is_in_tools: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,8 +94,13 @@ impl Around {
             "dependenc",
             "score",
         ];
-        let is_in_metadata = self.is_in_metadata || has_any(&fold(key), METADATA);
-        Self { named: named(key), is_in_list: false, is_in_metadata }
+        let folded = fold(key);
+        Self {
+            named: named(key),
+            is_in_list: false,
+            is_in_metadata: self.is_in_metadata || has_any(&folded, METADATA),
+            is_in_tools: &folded[..] == b"tools" || (self.is_in_tools && key == b"function"),
+        }
     }
 }
 
@@ -218,12 +225,14 @@ fn object(node: Node, around: Around) -> Option<Shape> {
     let is_used = args.or(result).or(call_id).or(get(Key::Status)).is_some();
     let is_described = get(Key::Describes).is_some()
         || node.has("description")
+        || (around.is_in_tools && args.is_some_and(|args| args.raw_key() == b"parameters"))
         || node.at(&["function", "description"]).is_some();
     let is_stated_call =
         |args: Node| !matches!(args.raw_key(), b"parameters" | b"params" | b"inputs");
     if is_described && call_id.is_none() && !args.is_some_and(is_stated_call) && result.is_none() {
         return None;
     }
+    let is_spelt_out = |args: Node| args.raw_key() == b"arguments" && !args.is(Kind::Array);
     let types = || all(Key::Type).filter(|it| it.is(Kind::String)).filter_map(|it| named(word(it)));
     let stated = types().chain(around.named).min_by_key(|it| *it == Named::MaybeCall);
     let is_result = match stated {
@@ -239,6 +248,7 @@ fn object(node: Node, around: Around) -> Option<Shape> {
         }
         _ if tool.is_some() && args.is_some() => false,
         _ if name.is_some() && args.is_some() && node.get("function").is_some() => false,
+        _ if name.is_some() && around.is_in_list && args.is_some_and(is_spelt_out) => false,
         _ if around.is_in_metadata => return None,
         Some(Named::MaybeCall) if name.is_some() && args.is_some() => false,
         Some(Named::MaybeCall)

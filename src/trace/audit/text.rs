@@ -40,14 +40,10 @@ const REPLIES: &[&str] = &[
     "EXECUTION RESULT of",
 ];
 
-pub fn find(run: &mut Run) {
+pub fn find<'r>(run: &'r Run) -> impl Iterator<Item = Unread> + 'r {
     let is_step = |index: usize| run.events.get(index).is_some_and(Event::is_step);
-    for (index, event) in run.events.iter().enumerate() {
-        let Some(text) =
-            event.content.as_ref().filter(|text| event.is_message() && text.is_string())
-        else {
-            continue;
-        };
+    run.events.iter().enumerate().filter_map(move |(index, event)| {
+        let text = event.content.as_ref().filter(|text| event.is_message() && text.is_string())?;
         let body = &text.raw()[1..];
         let what = if event.kind == EventKind::User {
             let reply = REPLIES.iter().find(|reply| body.starts_with(**reply));
@@ -61,8 +57,8 @@ pub fn find(run: &mut Run) {
                 (!is_step(index + 1)).then(|| tag(body).or_else(|| is_json().then_some("JSON")));
             sign.flatten().map(|sign| format!("a call in a message's text (`{sign}`)"))
         };
-        run.unread.extend(what.map(|what| Unread::new(event.offset as usize, what)));
-    }
+        Some(Unread::new(event.offset as usize, what?))
+    })
 }
 
 /// A tag in backticks is being talked about.

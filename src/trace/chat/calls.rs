@@ -25,7 +25,9 @@ pub fn call<'a>(
             b"name" | b"function" | b"function_name" | b"toolName" | b"tool" | b"tool_name"
             | b"Name" => name = member.as_str().or(name),
             b"arguments" | b"args" | b"input" | b"Arguments" => args = Some(member.data()),
-            b"call_id" | b"tool_call_id" | b"toolUseId" | b"toolCallId" => id = Some(member.text()),
+            b"call_id" | b"callId" | b"tool_call_id" | b"toolUseId" | b"toolCallId" => {
+                id = Some(member.text());
+            }
             b"id" | b"Id" => id = id.or(Some(member.text())),
             _ => {}
         }

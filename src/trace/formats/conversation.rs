@@ -84,6 +84,13 @@ fn conversation<'a>(record: Node<'_, 'a>, context: Context) -> Reading<(Run<'a>,
         run.unread.append(&mut builder.run.unread);
         return Ok((run, format));
     }
+    // The reply's own holder is no fact. A `request` or `response` has settings that rules read.
+    let is_holder = |member: &Node| {
+        !matches!(member.raw_key(), b"request" | b"response" | b"body")
+            && taken.iter().any(|it| member.contains(*it))
+    };
+    let holders = SmallVec::<[Node; 2]>::from_iter(record.members().filter(is_holder));
+    taken.extend(holders);
     facts::read(record, &mut builder, &taken)?;
     Ok((builder.finish(), turn.format))
 }

@@ -19,6 +19,7 @@ pub static FORMAT: Format = Format {
     // Only the first of several candidates is read.
     places: &[
         ("candidates", Holds::Copies),
+        ("event_logs", Holds::Copies),
         ("state", Holds::Data),
         ("stateDelta", Holds::Data),
         ("state_delta", Holds::Data),

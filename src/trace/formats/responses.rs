@@ -26,6 +26,9 @@ pub static FORMAT: Format = Format {
     ..Format::BASE
 };
 
+/// The Agents SDK for JavaScript writes `callId`.
+const IDS: &[&str] = &["call_id", "callId", "id"];
+
 /// Items that are neither a call nor a result.
 const PASSED_OVER: &[&[u8]] = &[
     b"reasoning",
@@ -45,14 +48,16 @@ fn items<'t, 'a>(body: Node<'t, 'a>, key: &str, registry: Registry) -> Option<No
 }
 
 fn item(node: Node) -> Option<ReadNode> {
-    let has_id = || node.first_of(&["call_id", "id"]).is_some();
+    let has_id = || node.first_of(IDS).is_some();
     Some(match type_of(node) {
         // A home-made step may call itself one of these, but it has no id to be answered by.
         b"tool_call" => return None,
         b"function_call" | b"program" if !has_id() => return None,
         b"program" => call_item,
         kind if kind.ends_with(b"_call") => call_item,
-        kind if kind.ends_with(b"_output") && has_id() => output_item,
+        kind if (kind.ends_with(b"_output") || kind.ends_with(b"_call_result")) && has_id() => {
+            output_item
+        }
         kind if PASSED_OVER.contains(&kind) => |_, item, _| {
             item.mark_data();
             Ok(())
@@ -87,9 +92,9 @@ fn call_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>
             .map_or_else(|| Json::object(own.into_iter().flatten()), arguments);
         builder.push(Event::step(tool.to_owned()), node.offset(), Some("".into())).args =
             Some(args);
-        builder.expect_answer(node.first_of(&["call_id", "id"]).map(Node::text));
+        builder.expect_answer(node.first_of(IDS).map(Node::text));
     }
-    let is_hosted = node.get("call_id").is_none() && tool != "function";
+    let is_hosted = node.first_of(&["call_id", "callId"]).is_none() && tool != "function";
     if own_outcome(builder, node) || is_hosted {
         builder.end_batch();
     }
@@ -103,7 +108,7 @@ fn call_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>
 fn output_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
     builder.end_batch();
     let answer = Answer {
-        id: node.first_of(&["call_id", "id"]).map(Node::text),
+        id: node.first_of(IDS).map(Node::text),
         name: None,
         result: node.first_of(&["output", "tools", "result"]).map(text_of),
         status: output_status(node),

@@ -19,7 +19,9 @@ pub static FORMAT: Format = Format {
         ("reward_info", Holds::Expected),
         ("info/environment_info", Holds::Definitions),
         ("raw_data", Holds::Copies),
+        ("raw_data/message/content", Holds::Data),
     ],
+    ignores_text_calls: true,
     ..Format::BASE
 };
 

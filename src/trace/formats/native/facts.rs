@@ -97,6 +97,8 @@ pub fn read<'a>(record: Node<'_, 'a>, builder: &mut Builder<'a>, taken: &[Node])
             Some(Key::Unread) if kind == Kind::Array => {
                 let unread = |it: Node| Unread::new(it.offset(), it.text().into_owned());
                 run.unread.extend(member.items().map(unread));
+                run.was_audited = true;
+                record.get("metadata").into_iter().for_each(Node::mark_data);
             }
             other => {
                 match other {

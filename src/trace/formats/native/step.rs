@@ -32,6 +32,7 @@ enum Key {
     Agent,
     Depth,
     Batch,
+    Unfinished,
     Role,
     /// Common on a step, and of no use here.
     Bookkeeping,
@@ -65,6 +66,7 @@ fn key(member: Node) -> Option<Key> {
             b"agent" => Key::Agent,
             b"depth" => Key::Depth,
             b"batch" => Key::Batch,
+            b"unfinished" => Key::Unfinished,
             b"role" => Key::Role,
             b"id" | b"ts" | b"time" | b"timestamp" | b"step" | b"index" | b"runid" | b"traceid"
             | b"caseid" | b"taskid" | b"trial" | b"grade" | b"sessionid" | b"conversationid"
@@ -203,7 +205,7 @@ pub fn read<'a>(
         .ok_or_else(|| Problem::expected("a tool's name", name))?;
     if let Some(status) = status {
         state(&mut event, spelling::status(status.get("code").unwrap_or(status))?);
-        event.unfinished = event.status == Status::Unset && spelling::is_running(status);
+        event.unfinished |= event.status == Status::Unset && spelling::is_running(status);
         if let (Some(code), None) = (spelling::whole_number(status), &event.details().code) {
             event.details_mut().code = Some(Json::from_value(code));
         }
@@ -252,6 +254,7 @@ fn rarer<'a>(event: &mut Event<'a>, key: Key, member: Node<'_, 'a>) -> Reading {
                 details.message.take().or(member.get("message").map(Node::json)).or(value);
             details.code = details.code.take().or(member.get("code").map(Node::json));
         }
+        Key::Unfinished => event.unfinished = spelling::flag(member) == Some(true),
         Key::Code => event.details_mut().code = value,
         Key::Message => event.details_mut().message = value,
         Key::Duration => event.details_mut().duration = value,
