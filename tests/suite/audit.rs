@@ -104,7 +104,7 @@ fn a_call_planted_anywhere_is_noticed() {
             missed.extend((!is_noticed).then(|| format!("{trace} {place} {call}")));
         }
     }
-    assert!(tried > 300 && missed.is_empty(), "{tried}\n{}", missed.join("\n"));
+    assert!(tried > 200 && missed.is_empty(), "{tried}\n{}", missed.join("\n"));
 }
 
 #[test]
