@@ -35,6 +35,7 @@ pub enum Traces {
 #[derive(Clone, Copy)]
 pub struct Manner<'m> {
     pub skip_bad: bool,
+    pub attempts: bool,
     /// Asked now and then, from any thread. After a yes, the result is of no use.
     pub is_interrupted: &'m (dyn Fn() -> bool + Sync),
 }
@@ -45,6 +46,11 @@ pub fn read_spec(path: &Path) -> Result<String, String> {
         Error::Other { message, .. } => message,
         Error::Spec(error) => error.to_string(),
     })
+}
+
+/// A coding agent's log followed by its sub-agents' files, if it has any.
+pub fn with_sub_agents(path: &Path) -> Result<Option<Vec<u8>>, String> {
+    crate::cli::joining::whole_text(path)
 }
 
 /// Each rule's `in N% of runs`.
@@ -264,7 +270,11 @@ fn read<C: Consumer>(
     let hosted = Hosted { inner: consumer, manner, notices: Mutex::default() };
     let scanned = match traces {
         Traces::Files(paths) => {
-            let reading = Reading { skip_bad: manner.skip_bad, ..Reading::default() };
+            let reading = Reading {
+                skip_bad: manner.skip_bad,
+                attempts: manner.attempts,
+                ..Reading::default()
+            };
             scan::scan(paths, reading, &hosted).map_err(describe)?
         }
         Traces::Texts(texts) => scan_texts(texts, &hosted)?,
@@ -279,7 +289,11 @@ fn scan_texts<C: Consumer>(
 ) -> Result<scan::Scanned<C::Worker>, String> {
     let (mut worker, mut runs, mut skipped) = (hosted.worker(), 0_u64, 0);
     let mut unread = Warnings::default();
-    let options = ReadOptions { grades_suffice: C::GRADES_SUFFICE, ..ReadOptions::default() };
+    let options = ReadOptions {
+        grades_suffice: C::GRADES_SUFFICE,
+        attempts: hosted.manner.attempts,
+        ..ReadOptions::default()
+    };
     for (index, text) in texts.iter().enumerate() {
         let (name, mut batch, mut errors) = (format!("runs[{index}]"), hosted.batch(), Vec::new());
         each_run(text, options, &mut |found| match found {

@@ -16,6 +16,7 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 pub fn interruptibly(
     py: Python,
     skip_bad: bool,
+    attempts: bool,
     job: impl FnOnce(Manner) -> Result<Report, String> + Send,
 ) -> PyResult<ReportRecord> {
     let (caller, raised) = (thread::current().id(), OnceLock::new());
@@ -33,7 +34,7 @@ pub fn interruptibly(
         }
         raised.get().is_some()
     };
-    let outcome = py.detach(|| job(Manner { skip_bad, is_interrupted: &is_interrupted }));
+    let outcome = py.detach(|| job(Manner { skip_bad, attempts, is_interrupted: &is_interrupted }));
     match raised.into_inner() {
         Some(error) => Err(error),
         None => outcome.map(ReportRecord::from).map_err(TraceError::new_err),

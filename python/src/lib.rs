@@ -34,7 +34,7 @@ mod _native {
     #[pymodule_export]
     use super::spec::{Spec, read_spec};
     #[pymodule_export]
-    use super::traces::{diff, to_native};
+    use super::traces::{diff, to_native, with_sub_agents};
     #[pymodule_export]
     use super::{main, printable};
 

@@ -59,9 +59,10 @@ impl Spec {
         threshold: f64,
         each_case: bool,
         skip_bad: bool,
+        attempts: bool,
     ) -> PyResult<ReportRecord> {
         let traces = source.into();
-        interruptibly(py, skip_bad, |manner| {
+        interruptibly(py, skip_bad, attempts, |manner| {
             bindings::check(&self.0, &traces, manner, threshold, each_case)
         })
     }

@@ -50,16 +50,22 @@ pub fn to_native(py: Python, text: &[u8]) -> PyResult<(String, Vec<String>)> {
 }
 
 #[pyfunction]
+pub fn with_sub_agents(py: Python, path: PathBuf) -> PyResult<Option<Vec<u8>>> {
+    py.detach(|| bindings::with_sub_agents(&path)).map_err(TraceError::new_err)
+}
+
+#[pyfunction]
 pub fn diff(
     py: Python,
     baseline: Source,
     candidate: Source,
     spec: Option<&Spec>,
     skip_bad: bool,
+    attempts: bool,
     repeats: &str,
 ) -> PyResult<ReportRecord> {
     let (baseline, candidate) = (baseline.into(), candidate.into());
-    interruptibly(py, skip_bad, |manner| {
+    interruptibly(py, skip_bad, attempts, |manner| {
         bindings::diff([&baseline, &candidate], spec.map(|spec| &spec.0), manner, repeats)
     })
 }

@@ -22,6 +22,10 @@ def stream_line(message: Any) -> dict[str, Any]:
     if "ResultMessage" in names:
         kept = ("subtype", "is_error", "num_turns", "duration_ms", "total_cost_usd", "result")
         return {"type": "result"} | {key: getattr(message, key) for key in kept}
+    if "SystemMessage" in names and message.subtype in ("task_notification", "task_updated"):
+        # It says how a background command ended.
+        kept_data = {key: item for key, item in message.data.items() if key != "session_id"}
+        return kept_data | {"type": "system", "subtype": message.subtype}
     if not names & {"UserMessage", "AssistantMessage"}:
         return {"type": "system"}
     role, content = "user" if "UserMessage" in names else "assistant", message.content
@@ -29,6 +33,8 @@ def stream_line(message: Any) -> dict[str, Any]:
         "type": role,
         "uuid": getattr(message, "uuid", None),
         "parent_tool_use_id": message.parent_tool_use_id,
+        "origin": getattr(message, "origin", None),
+        "tool_use_result": getattr(message, "tool_use_result", None),
         "message": {
             "role": role,
             "id": getattr(message, "message_id", None),

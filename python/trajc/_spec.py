@@ -59,11 +59,12 @@ class Spec:
         threshold: float = 1.0,
         each_case: bool = False,
         skip_bad: bool = False,
+        attempts: bool = False,
     ) -> Summary:
         """Checks runs of the kinds that `check` takes. The options are those of `trajc check`."""
         require_share(threshold)
         texts = _sources.texts(runs)
-        return summary(self._compiled.summarize(texts, threshold, each_case, skip_bad))
+        return summary(self._compiled.summarize(texts, threshold, each_case, skip_bad, attempts))
 
     def check_files(
         self,
@@ -71,11 +72,12 @@ class Spec:
         threshold: float = 1.0,
         each_case: bool = False,
         skip_bad: bool = False,
+        attempts: bool = False,
     ) -> Summary:
         """Checks the runs in files and folders on all cores, as `trajc check` does."""
         require_share(threshold)
         files = _sources.files(paths)
-        return summary(self._compiled.summarize(files, threshold, each_case, skip_bad))
+        return summary(self._compiled.summarize(files, threshold, each_case, skip_bad, attempts))
 
     def __getstate__(self) -> tuple[str, str]:
         return self._source

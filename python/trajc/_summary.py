@@ -49,6 +49,8 @@ class Summary:
     runs: int
     cases: int
     skipped: int
+    denied: int = 0
+    """Calls that a trajc guard did not let run."""
     rules: tuple[RuleSummary, ...]
     steps: Spread
     _json: str = field(compare=False)
@@ -77,6 +79,7 @@ def summary(record: Mapping[str, Any]) -> Summary:
         runs=data["runs"],
         cases=data["cases"],
         skipped=data["skipped"],
+        denied=data["denied"],
         rules=tuple(map(_rule_summary, data["rules"])),
         steps=Spread(**data["steps"]),
         _json=record["json"],

@@ -106,7 +106,7 @@ def encode(run: object) -> bytes:
         case str():
             return run.encode(errors="replace")
         case os.PathLike():
-            return Path(run).read_bytes()
+            return _native.with_sub_agents(os.fspath(run)) or Path(run).read_bytes()
         case None:
             raise TraceError("expected a run, but found None")
     return _json.dump(run, _convert)

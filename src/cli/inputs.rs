@@ -8,7 +8,7 @@ use crate::trace::{Doubt, Format, ReadError};
 
 pub struct Input {
     pub name: String,
-    path: PathBuf,
+    pub path: PathBuf,
     /// It was not named, but found in a folder.
     found: bool,
     /// In bytes, if known.
@@ -61,7 +61,7 @@ pub fn list(paths: &[PathBuf]) -> Result<(Vec<Input>, Vec<String>), Error> {
 }
 
 impl Input {
-    fn new(path: &Path, found: bool) -> Self {
+    pub fn new(path: &Path, found: bool) -> Self {
         let name =
             if path.as_os_str() == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
         let size =

@@ -13,6 +13,7 @@ mod guard;
 mod identity;
 mod infer;
 mod inputs;
+pub(crate) mod joining;
 mod lint;
 mod outputs;
 pub(crate) mod pipeline;

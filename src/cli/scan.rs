@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::inputs::{self, Input};
+use super::joining::{self, Joined};
 use super::progress::Progress;
 use super::{Error, pipeline, terminal};
 use crate::text::plural;
@@ -28,6 +29,9 @@ pub struct Reading {
     /// Pass over runs that cannot be read, and list them
     #[arg(long)]
     pub skip_bad: bool,
+    /// Make the calls that a trajc guard denied failed steps
+    #[arg(long)]
+    pub attempts: bool,
     /// Threads to use [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -35,7 +39,11 @@ pub struct Reading {
 
 impl Reading {
     fn options<C: Consumer>(self) -> ReadOptions {
-        ReadOptions { format: self.from, grades_suffice: C::GRADES_SUFFICE }
+        ReadOptions {
+            format: self.from,
+            grades_suffice: C::GRADES_SUFFICE,
+            attempts: self.attempts,
+        }
     }
 }
 
@@ -105,12 +113,13 @@ pub fn scan<C: Consumer>(
     consumer: &C,
 ) -> Result<Scanned<C::Worker>, Error> {
     let (inputs, hidden) = inputs::list(paths)?;
-    let progress =
-        Progress::of_bytes(inputs.iter().map(|input| input.size).sum(), consumer.prints());
-    let chunks = inputs.iter().flat_map(|input| {
+    let inputs = joining::join(inputs, &options.options::<C>());
+    let progress = Progress::of_bytes(inputs.iter().map(Joined::size).sum(), consumer.prints());
+    let open = |input: &Input| {
         let reader = input.open().and_then(|reader| plain(progress.counting(reader)));
-        Chunks::open(reader, options.options::<C>()).map(move |chunk| (input, chunk))
-    });
+        Chunks::open(reader, options.options::<C>())
+    };
+    let chunks = inputs.iter().flat_map(|joined| joined.chunks(open));
     let work = |worker: &mut C::Worker, (input, chunk): (&Input, Result<Chunk, ReadError>)| {
         let (mut batch, mut account) = (consumer.batch(), Account::default());
         let mut sink = |found: Result<Found, ReadError>| match found {
@@ -180,8 +189,7 @@ impl Account {
         let message = error.in_file(&input.name);
         let companion_of =
             || readable().filter(|format| input.is_companion(format)).collect::<Vec<_>>();
-        if input.is_found()
-            && error.doubt != Doubt::Trace
+        if error.doubt != Doubt::Trace
             && !companion_of().is_empty()
             && error.doubt != Doubt::Unsupported
         {

@@ -1,7 +1,7 @@
 //! What `show` prints for people.
 
 use super::style::{BAD, BOLD, DIM, PLAIN, WIDTH, fit, join_lines, pad, paint, width, wrap};
-use super::timeline;
+use super::{timeline, wording};
 use crate::run::Run;
 use crate::summary::{FEATURES, Inventory, Row, run_name};
 use crate::text::plural;
@@ -26,6 +26,7 @@ pub fn render(inventory: &Inventory) -> String {
         ),
     ));
     lines.extend(entry("steps", &format!("{calls}: {} in a run", inventory.steps.spread())));
+    lines.extend(entry("denied", &wording::denied(inventory.denied).unwrap_or_default()));
     if calls > 0 {
         lines.extend([String::new()].into_iter().chain(tools(inventory)));
     }
@@ -131,5 +132,6 @@ fn facts(run: &Run) -> Vec<String> {
             fit(&text.split_whitespace().collect::<Vec<_>>().join(" "), WIDTH - 12)
         )
     };
-    grade.into_iter().chain(facts).map(line).collect()
+    let denied = wording::denied(run.denied.into()).map(|text| ("denied", text.into()));
+    denied.into_iter().chain(grade).chain(facts).map(line).collect()
 }

@@ -46,6 +46,11 @@ pub fn runs(summary: &Summary) -> String {
     [Some(plural(summary.runs, "run")), cases, crashed, skipped].into_iter().flatten().collect()
 }
 
+/// What follows the label `denied`, if a guard denied anything.
+pub fn denied(calls: u64) -> Option<String> {
+    (calls > 0).then(|| format!("{} that a trajc guard did not let run", plural(calls, "call")))
+}
+
 pub fn outcome(rule: &RuleSummary) -> String {
     format!(
         "passes {} of {}, {}; needs {}",
@@ -59,6 +64,7 @@ pub fn outcome(rule: &RuleSummary) -> String {
 /// The lines about the runs as a whole, each with its heading.
 pub fn overview(summary: &Summary) -> Vec<(&'static str, String)> {
     let mut lines = vec![("steps", summary.steps.to_string())];
+    lines.extend(denied(summary.denied).map(|text| ("denied", text)));
     if let Some(grade) = &summary.grade {
         let broke = match grade.passed_but_broke_a_rule {
             0 => String::new(),

@@ -63,6 +63,8 @@ pub struct Event<'a> {
     pub(crate) status: Status,
     /// The trace shows that it began, and never that it ended.
     pub(crate) unfinished: bool,
+    /// Our own guard refused it, so it never ran.
+    pub(crate) denied: bool,
     pub(crate) name: Cow<'a, str>,
     pub(crate) args: Option<Json<'a>>,
     /// A step's result, or a message's text.
@@ -94,6 +96,7 @@ impl<'a> Event<'a> {
             kind,
             status: Status::Unset,
             unfinished: false,
+            denied: false,
             name: name.into(),
             args: None,
             content: None,
@@ -264,6 +267,7 @@ impl<'a> Event<'a> {
             kind: self.kind,
             status: self.status,
             unfinished: self.unfinished,
+            denied: self.denied,
             name: self.name.into_owned().into(),
             args: owned(self.args),
             content: owned(self.content),

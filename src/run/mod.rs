@@ -47,6 +47,8 @@ pub struct Run<'a> {
     pub(crate) call_ids: Vec<Cow<'a, str>>,
     /// It was converted from another format, and `unread` is all that was found there.
     pub(crate) was_audited: bool,
+    /// How many calls our own guard denied.
+    pub(crate) denied: u32,
 }
 
 impl<'a> Run<'a> {
@@ -183,6 +185,15 @@ impl<'a> Run<'a> {
         self.events[index].is_step().then(steps)
     }
 
+    /// Numbers and counts the batches again, after steps were taken out or put in between.
+    pub(crate) fn regroup_batches(&mut self) {
+        let mut steps: Vec<_> = self.events.iter_mut().filter(|event| event.is_step()).collect();
+        for (batch, number) in steps.chunk_by_mut(|a, b| a.batch == b.batch).zip(1..) {
+            let size = batch.len() as u32;
+            batch.iter_mut().for_each(|step| (step.batch, step.batch_size) = (number, size));
+        }
+    }
+
     pub(crate) fn into_owned(self) -> Run<'static> {
         let own = |(key, value): (Cow<str>, Json)| (key.into_owned().into(), value.into_owned());
         Run {
@@ -201,6 +212,7 @@ impl<'a> Run<'a> {
             unread: self.unread,
             call_ids: Vec::new(),
             was_audited: self.was_audited,
+            denied: self.denied,
         }
     }
 }

@@ -42,6 +42,8 @@ pub struct Inventory {
     /// By title.
     pub formats: BTreeMap<&'static str, u64>,
     pub steps: Distribution,
+    /// The calls that a trajc guard denied.
+    pub denied: u64,
     pub tools: IndexMap<String, Tool>,
     /// For each of [`FEATURES`], the runs that have it.
     pub features: [u64; FEATURES.len()],
@@ -66,6 +68,7 @@ impl Inventory {
         *self.formats.entry(format.title).or_default() += 1;
         self.steps.add(steps);
         self.blind_spots.add(steps);
+        self.denied += u64::from(run.denied);
         self.add_name(run, file);
         self.features
             .iter_mut()
@@ -92,6 +95,7 @@ impl Inventory {
             .into_iter()
             .for_each(|(format, runs)| *self.formats.entry(format).or_default() += runs);
         self.steps.merge(later.steps);
+        self.denied += later.denied;
         self.blind_spots.merge(later.blind_spots);
         self.features.iter_mut().zip(later.features).for_each(|(ours, theirs)| *ours += theirs);
         extend(&mut self.meta_keys, later.meta_keys, MOST_FIELDS);

@@ -44,6 +44,8 @@ pub struct Summary {
     pub crashed: u64,
     /// What `--skip-bad` passed over.
     pub skipped: usize,
+    /// The calls that a trajc guard denied.
+    pub denied: u64,
     pub rules: Vec<RuleSummary>,
     pub steps: Spread,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -184,6 +186,7 @@ impl Summary {
             cases: runs - cases.repeated().map(|(_, case)| case.runs() - 1).sum::<u64>(),
             crashed: tally.crashed,
             skipped: tally.skipped,
+            denied: tally.denied,
             rules,
             steps: tally.steps.spread(),
             // A crash is graded as a failure, which says nothing if no other run has a grade.

@@ -37,6 +37,7 @@ pub struct Tally {
     pub(super) grade: Score,
     pub(super) graded_pass_but_broke: u64,
     pub(super) crashed: u64,
+    pub(super) denied: u64,
     /// Filled by merging. A tally travels between processes only before that.
     #[serde(skip)]
     pub(super) cases: Cases,
@@ -69,6 +70,7 @@ impl Tally {
             grade: Score::default(),
             graded_pass_but_broke: 0,
             crashed: 0,
+            denied: 0,
             cases: Cases::default(),
             by_case: Vec::new(),
             appetite: (0..rules)
@@ -91,6 +93,7 @@ impl Tally {
         self.blind_spots.add(steps);
         self.unjudged.add(checker, found, file, self.detail.redact);
         self.crashed += u64::from(run.crash().is_some());
+        self.denied += u64::from(run.denied);
         self.grade.runs += u64::from(run.grade.is_some());
         self.grade.passes += u64::from(graded_pass);
         for (rule, outcome) in self.rules.iter_mut().zip(outcomes) {
@@ -135,6 +138,7 @@ impl Tally {
         self.blind_spots.merge(later.blind_spots);
         self.unjudged.merge(later.unjudged);
         self.crashed += later.crashed;
+        self.denied += later.denied;
         self.grade = Score {
             passes: self.grade.passes + later.grade.passes,
             runs: self.grade.runs + later.grade.runs,

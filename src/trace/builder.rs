@@ -171,12 +171,7 @@ impl<'a> Builder<'a> {
 
     pub fn finish(mut self) -> Run<'a> {
         if self.has_batches {
-            let mut steps: Vec<&mut Event> =
-                self.run.events.iter_mut().filter(|event| event.is_step()).collect();
-            for batch in steps.chunk_by_mut(|a, b| a.batch == b.batch) {
-                let size = batch.len() as u32;
-                batch.iter_mut().for_each(|step| step.batch_size = size);
-            }
+            self.run.regroup_batches();
         }
         self.run.call_ids = self.waiting.into_keys().collect();
         self.run.tokens = self.run.tokens.or(self.tokens.map(Json::from_value));

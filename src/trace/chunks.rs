@@ -17,7 +17,7 @@ use crate::limits;
 const CHUNK_BYTES: usize = 256 << 10;
 
 pub struct Chunk {
-    pub(super) bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     /// Where its bytes come from.
     pub(super) parts: Vec<Part>,
     pub(super) layout: Layout,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::builder::Builder;
 use super::error::Reading;
+use super::link::Link;
 use super::options::ReadOptions;
 use crate::json::Node;
 use crate::run::{Run, Status};
@@ -32,6 +33,8 @@ pub struct Format {
     pub ignores_text_calls: bool,
     /// Whether a file that is no trace is one that the same tool writes beside its traces.
     pub is_companion: fn(&Path) -> bool,
+    /// Ties a file to others of its run, given a record at its head and its absolute path.
+    pub link: Option<fn(Node, &Path) -> Option<Link>>,
     /// How it writes chat messages, if in a way of its own.
     pub dialect: Option<Dialect>,
     /// Whether a dialect that is found in its messages is the better name for a run.
@@ -53,6 +56,7 @@ impl Format {
         places: &[],
         ignores_text_calls: false,
         is_companion: |_| false,
+        link: None,
         dialect: None,
         is_generic: false,
     };

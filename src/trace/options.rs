@@ -8,4 +8,6 @@ pub struct ReadOptions {
     /// Whether a record with a case id and no list of steps is a run. Grades alone can be
     /// compared, but any rule would pass on them.
     pub grades_suffice: bool,
+    /// Whether the calls that our own guard denied are failed steps.
+    pub attempts: bool,
 }

@@ -2,6 +2,7 @@
 
 use super::audit::{self, Leftover};
 use super::chunks::{Chunk, Layout};
+use super::denials;
 use super::documents::documents;
 use super::error::{Doubt, Problem, ReadError, Reading};
 use super::foreign::other_content;
@@ -215,6 +216,7 @@ impl<'a> Reader<'_, 'a> {
             return self.refuse(unread.offset as usize, cause);
         }
         results::mark_failures(&mut run);
+        denials::set_aside(&mut run, self.options.attempts);
         self.delivered = true;
         run.line = Some(self.locator.locate(run.offset as usize).line);
         let mut locator = self.locator;

@@ -2,10 +2,9 @@
 
 use super::format::{Extent, Format, Registry};
 use super::formats::{
-    anthropic, atif, bedrock, gemini, inspect, langchain, native, openai, responses, tau_bench,
-    tau2_bench, unsupported, vercel,
+    anthropic, atif, bedrock, claude, codex, codex_exec, gemini, inspect, journal, langchain,
+    native, openai, responses, tau_bench, tau2_bench, unsupported, vercel,
 };
-use super::logs::{claude, codex, codex_exec, journal};
 use super::options::ReadOptions;
 use super::otel;
 use crate::json::{Kind, Node};

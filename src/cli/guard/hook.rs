@@ -119,9 +119,9 @@ fn answer(
 fn unable(error: &Error, moment: Moment, leniency: Leniency) -> Reply {
     terminal::report(error);
     match moment {
-        Moment::BeforeCall if leniency.fails_closed() => Reply::Deny(format!(
-            "trajc denied this call because its guard cannot run. Tell the user:\n{error}"
-        )),
+        Moment::BeforeCall if leniency.fails_closed() => {
+            Reply::Deny(format!("{} Tell the user:\n{error}", crate::trace::CANNOT_RUN))
+        }
         // Once a turn is enough to keep a dead guard from going unnoticed.
         Moment::Prompt | Moment::Stop => {
             Reply::Notice(format!("The trajc guard cannot run:\n{error}"))

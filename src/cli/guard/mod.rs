@@ -42,7 +42,7 @@ pub fn run(arguments: Arguments, program: &OsStr) -> Result<Exit, Error> {
 
 /// What the agent reads in place of a denied call's result.
 fn denial(objections: &[Objection]) -> String {
-    told("trajc denied this call, so it did not run.", objections)
+    told(crate::trace::DENIAL, objections)
 }
 
 fn told(heading: &str, objections: &[Objection]) -> String {

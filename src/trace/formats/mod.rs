@@ -3,9 +3,13 @@
 pub mod anthropic;
 pub mod atif;
 pub mod bedrock;
+pub mod claude;
+pub mod codex;
+pub mod codex_exec;
 mod conversation;
 pub mod gemini;
 pub mod inspect;
+pub mod journal;
 pub mod langchain;
 pub mod native;
 pub mod openai;

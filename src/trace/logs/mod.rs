@@ -1,54 +1,57 @@
-//! Coding agents' logs: one event on each line, among many lines that are not part of the run.
+//! What the readers of coding agents' logs share.
+//!
+//! Such a log has one event on each line, among many lines that are not part of the run.
 
-pub mod claude;
-pub mod codex;
-pub mod codex_exec;
-pub mod journal;
+pub mod agent;
+mod copies;
+mod lineage;
+pub mod merge;
+pub mod speech;
 
 use super::chat::text_of;
 use super::error::{Problem, Reading};
+use super::format::{Format, Registry};
 use super::spelling::word;
 use crate::json::{Json, Node};
-use crate::run::{Event, Status};
+use crate::run::{Event, Status, Unread};
 
-/// How the text starts that these programs put in a user message themselves.
-const INJECTED: &[&str] = &[
-    "<command-name>",
-    "<command-message>",
-    "<local-command-",
-    "<bash-",
-    "<system-reminder>",
-    "<task-notification>",
-    "<ide_",
-    "[Request interrupted by user",
-    "<environment_context>",
-    "<user_instructions>",
-    "<user_shell_command>",
-    "<turn_aborted>",
-    "<skill>",
-    "<subagent_notification>",
-    "# AGENTS.md instructions",
-];
-
-/// `raw` is a JSON string, with its quotes.
-pub fn is_injected(raw: &str) -> bool {
-    INJECTED.iter().any(|start| raw.trim_start_matches('"').starts_with(start))
+/// Whether it is one of a log's many lines that have a `type` and no format's marks.
+pub fn is_unmarked(record: Node, registry: Registry) -> bool {
+    let lacks_marks = |format: &&Format| {
+        (format.marks)(record, registry).or_else(|| (format.weak_marks)(record, registry)).is_none()
+    };
+    record.has("type") && registry.iter().all(lacks_marks)
 }
 
-fn set_exit_code(step: &mut Event, code: i64) {
-    step.status = Status::from_success(code == 0);
+/// For a call that started a sub-agent whose lines are not there.
+pub fn lost_agent(call: &Event) -> Unread {
+    let what = format!("the log of a sub-agent that `{}` started", call.name());
+    Unread::new(call.offset as usize, what)
+}
+
+/// The log says that the call is still going, so it has not succeeded.
+pub fn set_running(step: &mut Event) {
+    (step.status, step.unfinished) = (Status::Unset, true);
+}
+
+pub fn set_ended(step: &mut Event, status: Status) {
+    (step.status, step.unfinished) = (status, false);
+}
+
+pub fn set_exit_code(step: &mut Event, code: i64) {
+    set_ended(step, Status::from_success(code == 0));
     step.details_mut().code = Some(Json::from_value(code));
 }
 
-fn line_type<'a>(line: Node<'_, 'a>) -> Reading<&'a [u8]> {
+pub fn line_type<'a>(line: Node<'_, 'a>) -> Reading<&'a [u8]> {
     line.get("type").map(word).ok_or_else(|| Problem::expected("a line with a `type`", line))
 }
 
-fn stated_exit_code(outcome: Node) -> Option<i64> {
+pub fn stated_exit_code(outcome: Node) -> Option<i64> {
     outcome.get("exit_code")?.raw().parse().ok()
 }
 
 /// An MCP tool's result is in its `content`.
-fn result_text<'a>(result: Node<'_, 'a>) -> Json<'a> {
+pub fn result_text<'a>(result: Node<'_, 'a>) -> Json<'a> {
     text_of(result.get("content").unwrap_or(result))
 }

@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{line_type, result_text, set_exit_code, stated_exit_code};
 use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::Builder;
 use crate::trace::error::{Problem, Reading};
-use crate::trace::format::{Deliver, Extent, Format, Pieces};
+use crate::trace::format::{Deliver, Extent, Format, Pieces, Registry};
+use crate::trace::logs::{
+    is_unmarked, line_type, lost_agent, result_text, set_exit_code, stated_exit_code,
+};
 use crate::trace::spelling::{self, word};
 
 /// The members of an item that are not its arguments.
@@ -20,7 +22,9 @@ pub static FORMAT: Format = Format {
     id: "codex-exec",
     title: "codex exec",
     marks: |record, _| is_line(record).then_some(Extent::Piece),
-    pieces: Some(|_, _| Box::new(Threads::default())),
+    pieces: Some(|context, _| {
+        Box::new(Threads { registry: context.registry, ..Threads::default() })
+    }),
     has_other_lines: true,
     ..Format::BASE
 };
@@ -33,14 +37,17 @@ pub fn is_line(record: Node) -> bool {
 
 #[derive(Default)]
 pub struct Threads<'a> {
+    registry: Registry,
     threads: Vec<Builder<'a>>,
     /// The steps of the last thread that have started and not completed, by item id.
     started: HashMap<Cow<'a, str>, usize>,
+    /// The items of this turn that have completed, as written, so that each counts once.
+    completed: HashSet<&'a str>,
 }
 
 impl<'a> Pieces<'a> for Threads<'a> {
     fn claims(&self, record: Node) -> bool {
-        record.has("type")
+        is_line(record) || is_unmarked(record, self.registry)
     }
 
     fn add(&mut self, line: Node<'_, 'a>) -> Reading {
@@ -57,6 +64,9 @@ impl<'a> Pieces<'a> for Threads<'a> {
         if kind == b"thread.started" {
             self.started = HashMap::default();
         }
+        if matches!(kind, b"thread.started" | b"turn.started") {
+            self.completed = HashSet::default();
+        }
         let Some(builder) = self.threads.last_mut() else { return Ok(()) };
         builder.add_tokens(line.get("usage").and_then(spelling::tokens));
         // Codex's own trouble is no tool call, but a rule should be able to see it.
@@ -72,6 +82,11 @@ impl<'a> Pieces<'a> for Threads<'a> {
         }
         let Some(item) = line.get("item") else { return Ok(()) };
         let (is_complete, id) = (kind == b"item.completed", item.str("id").unwrap_or_default());
+        let is_awaited = self.started.contains_key(&id);
+        if is_complete && !id.is_empty() && !self.completed.insert(item.raw()) && !is_awaited {
+            item.mark_data();
+            return Ok(());
+        }
         match (item.get("type").map(word), item.get("text")) {
             (Some(b"agent_message"), Some(text)) if is_complete => {
                 builder.say(EventKind::Assistant, text.json(), line.offset());
@@ -86,7 +101,12 @@ impl<'a> Pieces<'a> for Threads<'a> {
                     builder.push(Event::step(name.text()), line.offset(), None);
                     builder.run.events.len() - 1
                 });
-                update(&mut builder.run.events[index], item, is_complete)?;
+                let step = &mut builder.run.events[index];
+                update(step, item, is_complete)?;
+                // The stream has none of a sub-agent's calls.
+                if is_complete && step.name() == "spawn_agent" && step.status != Status::Error {
+                    builder.run.unread.push(lost_agent(step));
+                }
                 self.started.extend((!is_complete).then_some((id, index)));
             }
         }
@@ -107,6 +127,7 @@ fn update<'a>(step: &mut Event<'a>, item: Node<'_, 'a>, is_complete: bool) -> Re
     let others = item.members().filter(|member| !NOT_ARGUMENTS.contains(&&*member.key()));
     let others = || Json::object(others.map(|member| (member.key(), member.json())));
     step.args = Some(item.get("arguments").map_or_else(others, Node::json));
+    step.unfinished = !is_complete || item.get("status").map(word) == Some(b"in_progress");
     if !is_complete {
         return Ok(());
     }
@@ -117,6 +138,9 @@ fn update<'a>(step: &mut Event<'a>, item: Node<'_, 'a>, is_complete: bool) -> Re
     }
     if let Some(status) = item.get("status").filter(|_| step.status != Status::Error) {
         step.status = spelling::status(status)?;
+    }
+    if result.is_some_and(|result| result.is_set("isError") || result.is_set("is_error")) {
+        step.status = Status::Error;
     }
     if let Some(message) = item.at(&["error", "message"]) {
         step.details_mut().message = Some(message.json());

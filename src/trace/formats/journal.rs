@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 
 use crate::json::{Json, Node};
-use crate::run::{Event, EventKind};
+use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::Builder;
+use crate::trace::denials::DENIAL;
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Deliver, Extent, Format, Pieces};
 use crate::trace::spelling;
@@ -46,8 +47,8 @@ pub enum Entry<'a> {
         rule: Cow<'a, str>,
         reason: Cow<'a, str>,
     },
-    /// A call that never ran, and so is no part of the run.
-    Denied,
+    /// A call that never ran.
+    Denied(Event<'a>),
 }
 
 /// Whether a last line with no line break is what a kill or a power cut leaves in mid-write.
@@ -73,13 +74,17 @@ impl<'a> Entry<'a> {
         let json = |key| line.get(key).map(Node::json);
         let message =
             |kind| Self::Message(Event::message(kind, json("text").unwrap_or(Json::string(""))));
+        let call = |tool| {
+            let mut step = Event::step(tool);
+            step.args = json("args");
+            if let agent @ Some(_) = json("agent") {
+                (step.details_mut().agent, step.details_mut().depth) = (agent, 1);
+            }
+            step
+        };
         Ok(match &*text("event")? {
             "call" => {
-                let mut step = Event::step(text("tool")?);
-                step.args = json("args");
-                if let agent @ Some(_) = json("agent") {
-                    (step.details_mut().agent, step.details_mut().depth) = (agent, 1);
-                }
+                let mut step = call(text("tool")?);
                 if let commands @ Some(_) = json("commands") {
                     step.details_mut().commands = commands;
                 }
@@ -89,6 +94,8 @@ impl<'a> Entry<'a> {
                 let status = line.get("status").map(spelling::status).transpose()?;
                 let mut step = Event::step("").with_status(status.unwrap_or_default());
                 step.content = json("result");
+                // A guard records no status for a command that has only started.
+                step.unfinished = step.status == Status::Unset;
                 let details = step.details_mut();
                 (details.code, details.message) = (json("code"), json("message"));
                 details.duration = json("duration");
@@ -98,10 +105,22 @@ impl<'a> Entry<'a> {
             "assistant" => message(EventKind::Assistant),
             "reported" => Self::Reported { rule: text("rule")? },
             "reminded" => Self::Reminded { rule: text("rule")?, reason: text("reason")? },
-            "denied" => Self::Denied,
+            "denied" => {
+                let mut step = call(line.str("tool").unwrap_or_default());
+                (step.denied, step.content) = (true, Some(denial_text(line)));
+                Self::Denied(step)
+            }
             _ => return Err(Problem::expected("a kind of `event` that a guard records", line)),
         })
     }
+}
+
+/// What the agent read, less the advice, which is not recorded.
+fn denial_text(line: Node) -> Json<'static> {
+    let objections = line.get("objections").into_iter().flat_map(Node::items);
+    let grounds =
+        objections.filter_map(|it| Some(format!("\n{}: {}", it.str("rule")?, it.str("reason")?)));
+    Json::string(&format!("{DENIAL}{}", grounds.collect::<String>()))
 }
 
 #[derive(Default)]
@@ -121,6 +140,14 @@ impl<'a> Pieces<'a> for Journals<'a> {
         let builder = self.sessions.entry(line.str("session")).or_insert_with(new);
         match entry {
             Entry::Call { id, step } => {
+                // A hook that is set up twice hears of each call twice.
+                let is_same = |call: &mut Event| call.name == step.name && call.args == step.args;
+                if builder
+                    .call(&id)
+                    .is_some_and(|call| call.unfinished && call.content.is_none() && is_same(call))
+                {
+                    return Ok(());
+                }
                 // A check afterwards should gain from any fix to the shell parser.
                 builder.push(step, line.offset(), None).details_mut().commands = None;
                 builder.expect_answer(Some(id));
@@ -129,8 +156,10 @@ impl<'a> Pieces<'a> for Journals<'a> {
                 Some(call) => call.take_outcome(step),
                 None => builder.leave_unread(line, "an outcome with no call".to_owned()),
             },
-            Entry::Message(message) => drop(builder.push(message, line.offset(), None)),
-            Entry::Reported { .. } | Entry::Reminded { .. } | Entry::Denied => {}
+            Entry::Message(event) | Entry::Denied(event) => {
+                builder.push(event, line.offset(), None);
+            }
+            Entry::Reported { .. } | Entry::Reminded { .. } => {}
         }
         Ok(())
     }

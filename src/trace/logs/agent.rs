@@ -1,0 +1,81 @@
+//! What one agent of a conversation did, with what it takes to merge it with the others.
+
+use std::borrow::Cow;
+use std::time::SystemTime;
+
+use crate::json::{Json, Node};
+use crate::run::Event;
+use crate::trace::builder::Builder;
+
+pub type Text<'a> = Cow<'a, str>;
+
+#[derive(Default)]
+pub struct Agent<'a> {
+    pub builder: Builder<'a>,
+    /// One for each event.
+    pub stamps: Vec<Stamp<'a>>,
+    pub spawns: Vec<Spawn<'a>>,
+    /// What the log calls this sub-agent.
+    pub id: Option<Text<'a>>,
+    /// The id of the call that started it.
+    pub started_by: Option<Text<'a>>,
+    /// What its parent asked of it.
+    pub prompt: Option<Text<'a>>,
+    /// Its `@agent`, if its own lines give one.
+    pub name: Option<Json<'a>>,
+    /// 0 for the main agent. A sub-agent's is worked out again once its parent is known.
+    pub depth: u32,
+    /// Its lines stand among its parent's, in the order in which they happened.
+    pub is_inline: bool,
+}
+
+/// Where an event came from.
+#[derive(Clone, Default)]
+pub struct Stamp<'a> {
+    pub time: Option<SystemTime>,
+    /// The offset of its line.
+    pub line: usize,
+    /// What a copy of its line would have too, such as a message's id.
+    pub record: Option<Text<'a>>,
+    pub call_id: Option<Text<'a>>,
+    /// Whether it counts as a copy if another event has the same record and content.
+    pub may_be_copy: bool,
+}
+
+/// A call that starts a sub-agent.
+#[derive(Default)]
+pub struct Spawn<'a> {
+    /// Its index among the events.
+    pub event: usize,
+    pub agent_id: Option<Text<'a>>,
+    pub prompt: Option<Text<'a>>,
+    pub name: Option<Json<'a>>,
+    /// The log says that the sub-agent called no tool, so nothing is lost without its lines.
+    pub made_no_calls: bool,
+}
+
+impl<'a> Agent<'a> {
+    pub fn new(offset: usize, depth: u32) -> Self {
+        Self { builder: Builder::new(offset), depth, ..Self::default() }
+    }
+
+    pub fn events(&mut self) -> &mut [Event<'a>] {
+        &mut self.builder.run.events
+    }
+
+    /// Stamps the events that were added since last time, and returns their indices.
+    pub fn stamp(&mut self, stamp: Stamp<'a>) -> std::ops::Range<usize> {
+        let new = self.stamps.len()..self.builder.run.events.len();
+        self.stamps.resize(new.end, stamp);
+        new
+    }
+
+    pub fn spawn_at(&mut self, event: usize) -> Option<&mut Spawn<'a>> {
+        let index = self.spawns.binary_search_by_key(&event, |spawn| spawn.event).ok()?;
+        self.spawns.get_mut(index)
+    }
+}
+
+pub fn time(line: Node) -> Option<SystemTime> {
+    humantime::parse_rfc3339_weak(line.str("timestamp")?.trim_end_matches("+00:00")).ok()
+}
