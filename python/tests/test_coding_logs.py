@@ -3,7 +3,7 @@ import json
 import claude_agent_sdk as claude
 import pytest
 
-from trajc import Spec, Trajectory, diff
+from trajc import Spec, TrajcWarning, Trajectory, diff
 
 DENIAL = "trajc denied this call, so it did not run.\nr: step 1 (refund) is not allowed"
 
@@ -53,7 +53,10 @@ def test_sdk_objects_keep_who_spoke_and_how_a_task_ended():
             [claude.ToolResultBlock("1", "")], tool_use_result={"backgroundTaskId": "b"}
         ),
     ]
-    assert Spec("never user; never ok Bash").check(messages)
+    run = Trajectory.read(messages)
+    assert [(event.status, event.unfinished) for event in run.events] == [(None, True)]
+    with pytest.warns(TrajcWarning, match="no end of the call"):
+        assert not Spec("unset is ok; called ok Bash").check(run)
     data = {"task_id": "b", "status": "failed", "session_id": "s"}
     messages.append(claude.SystemMessage("task_notification", data))
     assert [step.status for step in Trajectory.read(messages).steps] == ["error"]

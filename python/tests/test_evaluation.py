@@ -161,7 +161,7 @@ def test_a_factory_must_return_a_run(returned):
     ("body", "run", "warning"),
     [
         (lambda t: t.assert_never_called("refnud"), calls("refund"), "some call `refund`"),
-        (lambda t: t.assert_no_errors(), calls(Step("a")), "no step in these runs has a status"),
+        (lambda t: t.assert_no_errors(), calls(Step("a")), "no status is recorded"),
         (lambda t: t.assert_never_called("a"), calls(), "no run has a step"),
     ],
 )

@@ -168,3 +168,11 @@ def test_threads_share_a_spec_and_processes_can_too():
     with ThreadPoolExecutor(4) as pool:
         passed = pool.map(lambda steps: spec.check(["a"] * steps).passed, range(1, 101))
     assert list(passed) == [True] * 50 + [False] * 50
+
+
+def test_a_trajectory_keeps_what_was_left_unread():
+    record = {"trajectory": [{"tool": "a"}], "novel": [{"name": "refund", "arguments": {}}]}
+    with pytest.warns(TrajcWarning, match="refund"):
+        run = Trajectory.read(record)
+    with pytest.warns(TrajcWarning, match="refund"):
+        Spec("called a").check(run)

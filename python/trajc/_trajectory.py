@@ -20,6 +20,8 @@ class _Operation:
     type: str | None = None
     agent: str | None = None
     depth: int = 0
+    unfinished: bool = field(default=False, compare=False)
+    """The trace never shows its end, so `unset is ok` does not apply to it."""
 
 
 @dataclass
@@ -72,6 +74,8 @@ class Trajectory:
     trial: int | None = None
     grade: Literal["pass", "fail"] | None = None
     metadata: dict[str, Any] = field(default_factory=dict)
+    # What `read` left unread, so that a later check warns of it too.
+    _unread: list[str] | None = field(default=None, init=False, repr=False, compare=False)
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -92,9 +96,12 @@ class Trajectory:
         warn(unread)
         facts = json.loads(native)
         events = [_event(event) for event in facts.pop("trajectory")]
-        return cls(
+        kept = facts.pop("trajc_unread", None)
+        trajectory = cls(
             events, case=facts.pop("case_id", None), cost_usd=facts.pop("cost", None), **facts
         )
+        trajectory._unread = kept
+        return trajectory
 
 
 def encode(run: object) -> bytes:
@@ -123,14 +130,17 @@ def _convert(value: object) -> object:
 def _record(run: Trajectory) -> dict[str, Any]:
     if run.grade not in (None, "pass", "fail"):
         raise TraceError(f'a grade is "pass", "fail" or None, not {run.grade!r}')
-    facts = _renamed(run, case="case_id", cost_usd="cost", events="trajectory")
+    facts = _renamed(
+        run, case="case_id", cost_usd="cost", events="trajectory", _unread="trajc_unread"
+    )
     return facts | {"trajectory": [_event_record(event) for event in run.events]}
 
 
 def _event_record(event: object) -> dict[str, Any]:
     if not isinstance(event, Step | Message | Span):
         raise TraceError(f"an event is a Step, a Message or a Span, not {type(event).__name__}")
-    return _renamed(event, name="span")
+    record = _renamed(event, name="span")
+    return {key: item for key, item in record.items() if key != "unfinished" or item}
 
 
 def _renamed(value: object, **keys: str) -> dict[str, Any]:
@@ -159,6 +169,7 @@ def _step(call: object) -> Step:
 def _brief(event: _Operation, first: str) -> str:
     """Most fields are unset in most events."""
     fields = _renamed(event)
+    fields.pop("unfinished")
     shown = [repr(fields.pop(first, None))]
     shown += [f"{key}={value!r}" for key, value in fields.items() if key != "depth" or value]
     return f"{type(event).__name__}({', '.join(shown)})"
