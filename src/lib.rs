@@ -36,6 +36,8 @@ mod run;
 mod shell;
 mod syntax;
 
+mod field;
+
 mod compile;
 mod trace;
 

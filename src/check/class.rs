@@ -3,9 +3,9 @@
 use fixedbitset::FixedBitSet;
 
 use super::unjudged::Gap;
-use super::view::View;
 use crate::automaton::Letter;
 use crate::compile::MatcherId;
+use crate::field::View;
 use crate::run::{Event, Status};
 
 #[derive(Debug)]

@@ -12,12 +12,12 @@ use smallvec::SmallVec;
 use super::class::Class;
 use super::coverage::Coverage;
 use super::known::{Identity, Known, Questions, open_atoms};
-use super::lanes::Lanes;
 use super::predicate::{Answer, holds, judge};
 use super::status::{self, StatusGap};
+use super::tables::Lanes;
 use super::unjudged::{NearNames, Read};
-use super::view::View;
 use crate::compile::{Atom, Program};
+use crate::field::View;
 use crate::run::EventKind;
 
 /// Logs with an id in every tool's name would otherwise make the tables grow without end.

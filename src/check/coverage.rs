@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::class::Class;
 use super::unjudged::{Cause, Unjudged};
-use super::view::{Fields, Value, View};
 use crate::compile::{Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name};
 use crate::diagnostic::{Diagnostic, Fault};
+use crate::field::{Fields, Value, View};
 use crate::run::{Run, Status};
 use crate::syntax::spell_name;
 use crate::text::{closest, list, shorten};

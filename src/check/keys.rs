@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::class::Class;
-use super::view::{Fields, Value, View};
 use crate::compile::{Field, Per};
+use crate::field::{Fields, Value, View};
 use crate::json::Kind;
 use crate::limits;
 

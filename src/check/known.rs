@@ -5,9 +5,9 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 
 use super::class::Class;
-use super::lanes::Lanes;
 use super::predicate::Answer;
 use super::status::StatusGap;
+use super::tables::Lanes;
 use super::unjudged::{Evidence, Read};
 use crate::automaton::Letter;
 use crate::compile::{Atom, MatcherId, Program, TestId, Want};

@@ -1,23 +1,22 @@
 //! One pass over a run: each event is classified once, and then every rule takes one step.
 
-mod blame;
+mod buckets;
 mod class;
 mod classify;
-mod cohorts;
 mod coverage;
 mod data;
+mod group;
 mod keys;
 mod known;
-mod lanes;
 mod live;
 mod outcome;
 mod predicate;
-mod progress;
+mod reasons;
 mod status;
+mod tables;
 mod tracker;
 mod unjudged;
 mod verdict;
-mod view;
 
 use std::sync::Arc;
 
@@ -27,18 +26,18 @@ use self::class::{Class, Seen};
 use self::classify::{ClassId, Classifier};
 pub use self::coverage::Coverage;
 pub use self::data::stands_in;
-use self::lanes::Lanes;
 pub use self::live::{Breach, Live};
 use self::outcome::Failure;
 pub use self::outcome::Outcome;
 pub use self::predicate::{accepts, passes_test};
+use self::tables::Lanes;
 use self::tracker::Tracker;
 use self::unjudged::Gap;
 pub use self::unjudged::{Cause, Count, Place, Unjudged};
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
-use self::view::View;
 use crate::compile::{Program, Trigger};
 use crate::diagnostic::Diagnostic;
+use crate::field::View;
 use crate::run::{Event, Run, Status};
 
 /// Checks runs one after another. What it learns about tool names makes the later ones cheap.
@@ -183,7 +182,7 @@ impl Checker {
     pub fn witness(&self, rule: usize, run: &Run) -> Option<Witness> {
         match run.crash() {
             Some(why) => Some(Witness::at_end(&why)),
-            None => Some(blame::witness(self, rule, run, &self.failure(rule)?)),
+            None => Some(reasons::witness(self, rule, run, &self.failure(rule)?)),
         }
     }
 

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::unjudged::{Cause, misfit, obstacle};
-use super::view::{Fields, Reached, Value, View};
+use super::unjudged::{Cause, hides_script, misfit, obstacle};
 use crate::compile::{Check, Field, Literal, Test};
+use crate::field::{Fields, Reached, Value, View};
 use crate::json::{Json, Kind, decode_escapes};
 use crate::run::Event;
 use crate::syntax::ast::Comparison;
@@ -38,7 +38,10 @@ pub fn judge(test: &Test, subject: &impl Fields) -> Answer {
         }
         Test::Shell(pattern) => {
             answer.holds = holds(test, subject);
-            let is_unseen = !answer.holds && subject.hides_script(pattern);
+            let is_unseen = !answer.holds
+                && subject
+                    .script_origin()
+                    .is_some_and(|(tool, args)| hides_script(tool, args, pattern));
             answer.cause = is_unseen.then_some(Cause::UnseenScript);
         }
     }

@@ -2,8 +2,8 @@
 
 use super::predicate::judge;
 use super::unjudged::Cause;
-use super::view::View;
 use crate::compile::{Atom, Program, Root, Test};
+use crate::field::View;
 use crate::formula::Formula;
 use crate::run::Status;
 

@@ -2,12 +2,12 @@
 
 use indexmap::IndexMap;
 
+use super::buckets::Cohorts;
 use super::class::Seen;
-use super::cohorts::Cohorts;
+use super::group::{Progress, is_doomed};
 use super::keys::{Key, keys_of};
 use super::outcome::{Failure, Outcome};
 use super::predicate::{doubt, judge};
-use super::progress::{Progress, is_doomed};
 use super::unjudged::Gap;
 use crate::automaton::Letter;
 use crate::compile::{DataRule, Leaf, Per, Program, Rule, Trigger};

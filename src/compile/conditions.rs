@@ -1,10 +1,11 @@
 //! Conditions and fields to tests.
 
 use super::literals;
-use super::predicate::{Check, Fact, Field, Literal, ROOTS, Root, SCRIPT_ARGUMENTS, Segment, Test};
+use super::predicate::{Check, Literal, Test};
 use super::program::{Atom, EVERY_STEP, Probe, TestId, Want};
 use super::statements::Compiler;
 use crate::diagnostic::{Fault, Span};
+use crate::field::{Fact, Field, ROOTS, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::formula::Formula;
 use crate::run::Status;
 use crate::shell::CommandPattern;

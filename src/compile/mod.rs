@@ -23,9 +23,10 @@ pub use self::event_kinds::{Traits, event_kinds};
 pub use self::leaves::connect;
 pub use self::names::{Name, NameSet, short_name};
 pub use self::nouns::article;
-pub use self::predicate::{Check, Fact, Field, Literal, Root, SCRIPT_ARGUMENTS, Segment, Test};
+pub use self::predicate::{Check, Literal, Test};
 pub use self::program::*;
 use crate::diagnostic::{CompileError, Fault};
+pub use crate::field::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::syntax;
 
 pub fn compile(name: &str, text: &str) -> Result<Program, CompileError> {

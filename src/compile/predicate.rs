@@ -1,92 +1,20 @@
-//! Fields, and the tests that conditions make of them.
+//! The tests that conditions make of fields.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use regex_automata::meta::Regex;
 
-use crate::json::quote;
+use crate::field::Field;
 use crate::number::Number;
 use crate::shell::CommandPattern;
 use crate::syntax::ast::Comparison;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
-    pub root: Root,
-    pub path: Vec<Segment>,
-    /// The value's length is meant.
-    pub length: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Root {
-    Name,
-    Type,
-    Args,
-    Result,
-    Status,
-    Code,
-    Message,
-    Duration,
-    Agent,
-    Depth,
-    BatchSize,
-    Text,
-    /// Present if the call never ended. No spec can write it: the prover spells out statuses with it.
-    Unfinished,
-    Fact(Fact),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fact {
-    Output,
-    Input,
-    Grade,
-    Case,
-    Cost,
-    Tokens,
-    Duration,
-    Meta,
-}
-
-pub const ROOTS: &[(&str, Root)] = &[
-    ("@name", Root::Name),
-    ("@type", Root::Type),
-    ("@args", Root::Args),
-    ("@result", Root::Result),
-    ("@status", Root::Status),
-    ("@code", Root::Code),
-    ("@message", Root::Message),
-    ("@duration", Root::Duration),
-    ("@agent", Root::Agent),
-    ("@depth", Root::Depth),
-    ("@batch_size", Root::BatchSize),
-    ("@text", Root::Text),
-    ("output", Root::Fact(Fact::Output)),
-    ("input", Root::Fact(Fact::Input)),
-    ("grade", Root::Fact(Fact::Grade)),
-    ("case", Root::Fact(Fact::Case)),
-    ("cost", Root::Fact(Fact::Cost)),
-    ("tokens", Root::Fact(Fact::Tokens)),
-    ("duration", Root::Fact(Fact::Duration)),
-    ("meta", Root::Fact(Fact::Meta)),
-];
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Segment {
-    Key(String),
-    Index(usize),
-    Each,
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Field(Field, Check),
     Shell(CommandPattern),
 }
-
-/// The arguments that `sh` reads.
-pub const SCRIPT_ARGUMENTS: [&str; 2] = ["command", "cmd"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Check {
@@ -130,48 +58,5 @@ impl Eq for Pattern {}
 impl Hash for Pattern {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.source.hash(state);
-    }
-}
-
-impl Field {
-    pub fn whole(root: Root) -> Self {
-        Self { root, path: Vec::new(), length: false }
-    }
-
-    pub fn argument(key: &str) -> Self {
-        Self { path: vec![Segment::Key(key.to_owned())], ..Self::whole(Root::Args) }
-    }
-
-    /// Whether it is the whole of `root`, with no path and no `len`.
-    pub fn is(&self, root: Root) -> bool {
-        self.root == root && self.path.is_empty() && !self.length
-    }
-
-    pub fn is_fact(&self) -> bool {
-        matches!(self.root, Root::Fact(_))
-    }
-}
-
-/// As a spec would write it.
-impl fmt::Display for Field {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = match (self.root, self.path.first()) {
-            (Root::Args, Some(Segment::Key(_))) => String::new(),
-            _ => ROOTS.iter().filter(|(_, root)| *root == self.root).map(|row| row.0).collect(),
-        };
-        for segment in &self.path {
-            match segment {
-                Segment::Key(key) => {
-                    let is_bare = key.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                        && key.chars().all(|c| c.is_alphanumeric() || c == '_')
-                        && key != "not";
-                    text.push_str(if text.is_empty() { "" } else { "." });
-                    text.push_str(&if is_bare { key.clone() } else { quote(key) });
-                }
-                Segment::Index(index) => text.push_str(&format!("[{index}]")),
-                Segment::Each => text.push_str("[*]"),
-            }
-        }
-        if self.length { write!(f, "len({text})") } else { f.write_str(&text) }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::conditions::field;
 use super::literals::{self, count};
-use super::predicate::{Check, Fact, Field, Literal, Root};
+use super::predicate::{Check, Literal};
 use super::program::{
     Atom, DataRule, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Sameness,
     Scope, Want,
@@ -12,6 +12,7 @@ use super::program::{
 use super::statements::Compiler;
 use crate::automaton::Bounds;
 use crate::diagnostic::{Fault, Span};
+use crate::field::{Fact, Field, Root};
 use crate::formula::Formula;
 use crate::run::Status;
 use crate::syntax::ast::{self, Bound, Comparison, MatcherKind, RuleKind, Spanned, Times};

@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::check::view::{Fields, View};
 use crate::compile::{Field, Root};
+use crate::field::{Fields, View};
 
 /// Text that two calls share exactly when they agree on every field of `by`.
 pub fn identity(view: &View, by: &[Field], out: &mut String) {

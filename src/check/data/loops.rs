@@ -7,8 +7,8 @@ use std::hash::BuildHasher;
 
 use super::calls::Calls;
 use crate::check::class::Seen;
-use crate::check::view::View;
 use crate::compile::{Field, Root};
+use crate::field::View;
 use crate::limits::LOOP_BLOCK;
 
 /// A set of block lengths: bit `n - 1` stands for `n`.

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::calls::Calls;
-use crate::check::view::View;
 use crate::compile::Field;
+use crate::field::View;
 
 #[derive(Clone, Debug, Default)]
 pub struct Repeats {

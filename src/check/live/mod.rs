@@ -1,20 +1,20 @@
 //! Follows a run whose calls get their outcomes late, and whose last call may be taken back.
 
+mod history;
 mod outcomes;
-mod watch;
 
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
+use self::history::Watch;
 use self::outcomes::possible_matches;
-use self::watch::Watch;
 use super::class::{Class, Seen};
 use super::keys::is_settled;
 use super::unjudged::{Cause, Count, Gap};
-use super::view::{Fields, View};
-use super::{Checker, Failure, Witness, blame};
+use super::{Checker, Failure, Witness, reasons};
 use crate::compile::Program;
+use crate::field::{Fields, View};
 use crate::run::{Event, Run};
 
 /// Groups of one rule whose debts are listed. Each takes a look over the whole run.
@@ -146,7 +146,7 @@ impl Live {
 
     fn explain(&self, rule: usize, failure: &Failure) -> Breach {
         let excused = &self.watches[rule].excused;
-        let (witness, remedy) = blame::advise(&self.checker, rule, &self.run, failure, excused);
+        let (witness, remedy) = reasons::advise(&self.checker, rule, &self.run, failure, excused);
         Breach { witness, remedy }
     }
 

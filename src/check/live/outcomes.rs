@@ -4,8 +4,8 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
 use crate::check::classify::decide;
-use crate::check::view::View;
 use crate::compile::{Atom, Program, Rule};
+use crate::field::View;
 use crate::run::Status;
 
 /// A call on whose outcome a rule has more tests than this is given the benefit of the doubt.

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Gap, Topic};
 use crate::check::Checker;
-use crate::check::view::View;
 use crate::compile::Program;
 use crate::diagnostic::Span;
+use crate::field::View;
 use crate::run::Run;
 use crate::text::shorten;
 use crate::trace::Found;

@@ -8,11 +8,11 @@ use std::sync::Arc;
 use super::{Cause, Read, Topic};
 use crate::check::predicate::{Answer, cause};
 use crate::check::status::StatusGap;
-use crate::check::view::{Fields, Reached, Value};
 use crate::compile::{
     Atom, Field, MatcherId, PartKind, Program, Root, Rule, Test, TestId, Trigger,
 };
 use crate::diagnostic::Span;
+use crate::field::{Fields, Reached, Value};
 use crate::formula::Formula;
 use crate::json::{Kind, quote};
 use crate::run::Status;

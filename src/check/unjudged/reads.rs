@@ -1,9 +1,9 @@
 //! The fields that `sum`, `from` and `per` read, which no test stands for.
 
 use super::{Cause, obstacle};
-use crate::check::view::{Fields, Reached, View};
 use crate::compile::{DataRule, EVERY_STEP, Field, MatcherId, PartKind, Program};
 use crate::diagnostic::Span;
+use crate::field::{Fields, Reached, View};
 use crate::json::Kind;
 
 #[derive(Debug)]

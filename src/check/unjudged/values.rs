@@ -1,8 +1,8 @@
 //! Which values a test cannot read. One that is absent or `null` is not among them.
 
 use super::Cause;
-use crate::check::view::Value;
 use crate::compile::{Check, Fact, Field, Literal, Root, Segment};
+use crate::field::Value;
 use crate::json::Kind;
 use crate::syntax::ast::Comparison;
 

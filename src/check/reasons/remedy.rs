@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 
 use super::{Blame, Miss, Stretch};
 use crate::automaton::{Letter, START};
-use crate::check::progress::{States, is_doomed, step_machines};
-use crate::check::view::Fields;
+use crate::check::group::{States, is_doomed, step_machines};
 use crate::compile::{Atom, DataRule, EVERY_STEP, Leaf, MatcherId, Test, article};
+use crate::field::Fields;
 use crate::run::{EventKind, Status};
 use crate::text::list;
 

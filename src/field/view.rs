@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use super::unjudged::hides_script;
-use crate::compile::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
+use super::path::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::json::{Document, Json, Kind, Node, quote};
 use crate::number::Number;
 use crate::run::{Event, Run, Status};
-use crate::shell::{CommandPattern, Script};
+use crate::shell::Script;
 
 /// One value of a field.
 #[derive(Clone, Copy)]
@@ -92,9 +91,9 @@ pub trait Fields {
         None
     }
 
-    /// Whether it may run `pattern` in a script that [`script`](Self::script) does not have.
-    fn hides_script(&self, _pattern: &CommandPattern) -> bool {
-        false
+    /// The tool's name and the arguments, if [`script`](Self::script) was looked for in them.
+    fn script_origin(&self) -> Option<(&str, Node<'_, '_>)> {
+        None
     }
 
     fn each(&self, field: &Field, mut visit: impl FnMut(Value)) {
@@ -167,9 +166,9 @@ impl Fields for View<'_> {
         }))
     }
 
-    fn hides_script(&self, pattern: &CommandPattern) -> bool {
-        self.event.details().commands.is_none()
-            && self.args().is_some_and(|args| hides_script(&self.event.name, args, pattern))
+    fn script_origin(&self) -> Option<(&str, Node<'_, '_>)> {
+        let args = self.event.details().commands.is_none().then(|| self.args())??;
+        Some((&self.event.name, args))
     }
 
     fn walk(&self, field: &Field, visit: Visitor) -> bool {

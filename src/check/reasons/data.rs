@@ -6,8 +6,8 @@ use super::nearest::nearest;
 use super::{Blame, Reason, Stretch, shown};
 use crate::check::class::Seen;
 use crate::check::data::{Breach, Memory, identity, stands_in};
-use crate::check::view::Fields;
 use crate::compile::{DataRule, Field, MatcherId, Part, Sameness, Test, TestId};
+use crate::field::Fields;
 use crate::json::Kind;
 use crate::text::{shorten, within_steps};
 

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::progress::{States, is_doomed, step_machines};
+use super::group::{States, is_doomed, step_machines};
 use crate::automaton::Letter;
 use crate::compile::Rule;
 

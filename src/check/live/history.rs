@@ -5,9 +5,9 @@
 
 use crate::check::class::Seen;
 use crate::check::tracker::Tracker;
-use crate::check::view::View;
 use crate::check::{Checker, Failure};
 use crate::compile::Rule;
+use crate::field::View;
 use crate::run::Event;
 
 #[derive(Debug)]
