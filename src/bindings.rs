@@ -1,10 +1,11 @@
 //! What the Python package needs beyond the public API. It is no part of that API.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::check::{Checker, Coverage, Witness};
 use crate::cli::diff::{Collector, compare, warnings_about_runs};
+use crate::cli::inputs::Input;
 use crate::cli::pipeline::lock;
 use crate::cli::scan::{self, Consumer, Reading};
 use crate::cli::{Error, spec_file};
@@ -13,7 +14,7 @@ use crate::report::{self, style::plain};
 use crate::run::Run;
 use crate::spec::Spec;
 use crate::summary::{Detail, Gate, Summary, Tally};
-use crate::trace::{Chunks, Found, ReadError, ReadOptions, Warnings};
+use crate::trace::{Chunks, Found, ReadOptions, RunBy, Serial, Warnings};
 
 const NO_RUN: &str = "no run could be read, so there is nothing to check";
 
@@ -28,7 +29,7 @@ pub struct Report {
 pub enum Traces {
     Files(Vec<PathBuf>),
     /// Each is read as a file of its own.
-    Texts(Vec<Vec<u8>>),
+    Texts(Vec<Arc<[u8]>>),
 }
 
 /// How they are read.
@@ -36,6 +37,7 @@ pub enum Traces {
 pub struct Manner<'m> {
     pub skip_bad: bool,
     pub attempts: bool,
+    pub by_conversation: bool,
     /// Asked now and then, from any thread. After a yes, the result is of no use.
     pub is_interrupted: &'m (dyn Fn() -> bool + Sync),
 }
@@ -117,30 +119,34 @@ pub fn diff(
 
 /// Counts some runs in one process, for a [`Total`] in another.
 pub struct Part {
-    checker: Checker,
-    tally: Tally,
+    /// For the runs, and for the traces that are runs only if no part has any others.
+    counts: [(Tally, Checker); 2],
 }
 
 impl Part {
     pub fn new(spec: &Spec, each_case: bool) -> Self {
-        Self { checker: spec.checker(), tally: empty_tally(spec, each_case) }
+        Self { counts: [(); 2].map(|()| (empty_tally(spec, each_case), spec.checker())) }
     }
 
     /// Counts the runs in `text`. What cannot be read counts as skipped.
     pub fn add(&mut self, text: &[u8], name: &str) {
-        each_run(text, ReadOptions::default(), &mut |found| match found {
+        let options = ReadOptions::default();
+        let mut serial = Serial::new(Chunks::open(crate::trace::plain(text), options), options);
+        while serial.read_next(&mut |found| match found {
             Ok(found) => {
-                self.checker.check(&found.run);
-                self.tally.add(&self.checker, &found, name);
-                self.tally.blind_spots.unread.add(&found, name);
+                let (tally, checker) = &mut self.counts[usize::from(found.run.has_no_agent)];
+                checker.check(&found.run);
+                tally.add(checker, &found, name);
+                tally.blind_spots.unread.add(&found, name);
             }
-            Err(_) => self.tally.skipped += 1,
-        });
+            Err(_) => self.counts[0].0.skipped += 1,
+        }) {}
+        self.counts[0].0.set_aside += serial.set_aside;
     }
 
     pub fn save(&self) -> Result<String, String> {
-        serde_json::to_string(&(&self.tally, self.checker.coverage()))
-            .map_err(|error| format!("cannot save the counts: {error}"))
+        let counts = self.counts.each_ref().map(|(tally, checker)| (tally, checker.coverage()));
+        serde_json::to_string(&counts).map_err(|error| format!("cannot save the counts: {error}"))
     }
 }
 
@@ -149,30 +155,38 @@ pub struct Total {
     spec: Spec,
     tally: Tally,
     coverage: Coverage,
+    /// The same for the traces with no agent.
+    aside: (Tally, Coverage),
     notices: Vec<String>,
 }
 
 impl Total {
     pub fn new(spec: &Spec, each_case: bool) -> Self {
-        Self {
-            spec: spec.clone(),
-            tally: empty_tally(spec, each_case),
-            coverage: Coverage::new(&spec.program),
-            notices: Vec::new(),
-        }
+        let empty = || (empty_tally(spec, each_case), Coverage::new(&spec.program));
+        let (tally, coverage) = empty();
+        Self { spec: spec.clone(), tally, coverage, aside: empty(), notices: Vec::new() }
     }
 
     /// Adds what [`Part::save`] gave for the runs that come next.
     pub fn merge(&mut self, saved: &str) -> Result<(), String> {
-        let (tally, coverage): (Tally, Coverage) = serde_json::from_str(saved)
+        let [(tally, coverage), aside]: [(Tally, Coverage); 2] = serde_json::from_str(saved)
             .map_err(|error| format!("cannot read the saved counts: {error}"))?;
         self.tally.skipped += tally.skipped;
+        self.tally.set_aside += tally.set_aside;
         self.tally.merge(tally);
         self.coverage.merge(&coverage);
+        self.aside.0.merge(aside.0);
+        self.aside.1.merge(&aside.1);
         Ok(())
     }
 
-    pub fn finish(self, threshold: f64, each_case: bool) -> Result<Report, String> {
+    pub fn finish(mut self, threshold: f64, each_case: bool) -> Result<Report, String> {
+        if self.tally.runs == 0 {
+            self.aside.0.skipped = self.tally.skipped;
+            (self.tally, self.coverage) = self.aside;
+        } else {
+            self.tally.set_aside += self.aside.0.runs;
+        }
         if self.tally.runs == 0 {
             return Err(NO_RUN.to_owned());
         }
@@ -216,6 +230,10 @@ impl Consumer for Counting<'_> {
         lock(&self.tally).merge(tally);
         Ok(true)
     }
+
+    fn set_aside(&self, traces: u64) {
+        lock(&self.tally).set_aside = traces;
+    }
 }
 
 /// A consumer inside another program: it keeps its warnings, and can be interrupted.
@@ -246,6 +264,10 @@ impl<C: Consumer> Consumer for Hosted<'_, C> {
         Ok(self.inner.take(batch)? && !(self.manner.is_interrupted)())
     }
 
+    fn set_aside(&self, traces: u64) {
+        self.inner.set_aside(traces);
+    }
+
     fn prints(&self) -> bool {
         true
     }
@@ -268,68 +290,20 @@ fn read<C: Consumer>(
     consumer: &C,
 ) -> Result<Read<C::Worker>, String> {
     let hosted = Hosted { inner: consumer, manner, notices: Mutex::default() };
+    let run_by = if manner.by_conversation { RunBy::Conversation } else { RunBy::Trace };
+    let Manner { skip_bad, attempts, .. } = manner;
+    let reading = Reading { skip_bad, attempts, run_by, ..Reading::default() };
     let scanned = match traces {
-        Traces::Files(paths) => {
-            let reading = Reading {
-                skip_bad: manner.skip_bad,
-                attempts: manner.attempts,
-                ..Reading::default()
-            };
-            scan::scan(paths, reading, &hosted).map_err(describe)?
+        Traces::Files(paths) => scan::scan(paths, reading, &hosted),
+        Traces::Texts(texts) => {
+            let input = |(index, text)| Input::in_memory(format!("runs[{index}]"), text);
+            let inputs = Vec::from_iter(texts.iter().cloned().enumerate().map(input));
+            scan::scan_inputs(inputs, Vec::new(), reading, &hosted)
         }
-        Traces::Texts(texts) => scan_texts(texts, &hosted)?,
     };
+    let scanned = scanned.map_err(describe)?;
     let notices = hosted.notices.into_inner().unwrap_or_else(PoisonError::into_inner);
     Ok(Read { workers: scanned.workers, skipped: scanned.skipped, unread: scanned.unread, notices })
-}
-
-fn scan_texts<C: Consumer>(
-    texts: &[Vec<u8>],
-    hosted: &Hosted<C>,
-) -> Result<scan::Scanned<C::Worker>, String> {
-    let (mut worker, mut runs, mut skipped) = (hosted.worker(), 0_u64, 0);
-    let mut unread = Warnings::default();
-    let options = ReadOptions {
-        grades_suffice: C::GRADES_SUFFICE,
-        attempts: hosted.manner.attempts,
-        ..ReadOptions::default()
-    };
-    for (index, text) in texts.iter().enumerate() {
-        let (name, mut batch, mut errors) = (format!("runs[{index}]"), hosted.batch(), Vec::new());
-        each_run(text, options, &mut |found| match found {
-            Ok(found) => {
-                runs += 1;
-                unread.add(&found, &name);
-                hosted.add(&mut worker, &mut batch, &found, &name);
-            }
-            Err(error) => errors.push(error.in_file(&name)),
-        });
-        for error in errors {
-            if !hosted.manner.skip_bad {
-                return Err(error);
-            }
-            skipped += 1;
-            if skipped <= scan::MOST_NAMED {
-                hosted.warn(&format!("skipped {error}"));
-            }
-        }
-        if !hosted.take(batch).map_err(describe)? {
-            break;
-        }
-    }
-    if runs == 0 {
-        return Err(NO_RUN.to_owned());
-    }
-    Ok(scan::Scanned { workers: vec![worker], skipped, unread })
-}
-
-fn each_run(text: &[u8], options: ReadOptions, sink: &mut dyn FnMut(Result<Found, ReadError>)) {
-    for chunk in Chunks::open(crate::trace::plain(text), options) {
-        match chunk {
-            Ok(chunk) => chunk.read(sink),
-            Err(error) => sink(Err(error)),
-        }
-    }
 }
 
 fn describe(error: Error) -> String {

@@ -17,6 +17,7 @@ pub fn interruptibly(
     py: Python,
     skip_bad: bool,
     attempts: bool,
+    by_conversation: bool,
     job: impl FnOnce(Manner) -> Result<Report, String> + Send,
 ) -> PyResult<ReportRecord> {
     let (caller, raised) = (thread::current().id(), OnceLock::new());
@@ -34,7 +35,9 @@ pub fn interruptibly(
         }
         raised.get().is_some()
     };
-    let outcome = py.detach(|| job(Manner { skip_bad, attempts, is_interrupted: &is_interrupted }));
+    let outcome = py.detach(|| {
+        job(Manner { skip_bad, attempts, by_conversation, is_interrupted: &is_interrupted })
+    });
     match raised.into_inner() {
         Some(error) => Err(error),
         None => outcome.map(ReportRecord::from).map_err(TraceError::new_err),

@@ -60,9 +60,10 @@ impl Spec {
         each_case: bool,
         skip_bad: bool,
         attempts: bool,
+        by_conversation: bool,
     ) -> PyResult<ReportRecord> {
         let traces = source.into();
-        interruptibly(py, skip_bad, attempts, |manner| {
+        interruptibly(py, skip_bad, attempts, by_conversation, |manner| {
             bindings::check(&self.0, &traces, manner, threshold, each_case)
         })
     }

@@ -21,7 +21,7 @@ pub enum Source {
 impl From<Source> for Traces {
     fn from(source: Source) -> Self {
         match source {
-            Source::Texts(texts) => Self::Texts(texts.iter().map(|text| text.to_vec()).collect()),
+            Source::Texts(texts) => Self::Texts(texts.iter().map(|text| text[..].into()).collect()),
             Source::Files(paths) => Self::Files(paths),
         }
     }
@@ -62,10 +62,11 @@ pub fn diff(
     spec: Option<&Spec>,
     skip_bad: bool,
     attempts: bool,
+    by_conversation: bool,
     repeats: &str,
 ) -> PyResult<ReportRecord> {
     let (baseline, candidate) = (baseline.into(), candidate.into());
-    interruptibly(py, skip_bad, attempts, |manner| {
+    interruptibly(py, skip_bad, attempts, by_conversation, |manner| {
         bindings::diff([&baseline, &candidate], spec.map(|spec| &spec.0), manner, repeats)
     })
 }

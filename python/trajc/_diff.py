@@ -72,13 +72,15 @@ def diff(
     spec: Spec | str | None = None,
     skip_bad: bool = False,
     attempts: bool = False,
+    run_by: _sources.RunBy = "trace",
     repeats: Literal["last", "trials"] = "last",
 ) -> Diff:
     """Compares two sets of runs, case by case. Each is a file, a folder, or runs in memory."""
     if repeats not in ("last", "trials"):
         raise ValueError(f'repeats is "last" or "trials", not {repeats!r}')
     compiled = None if spec is None else as_spec(spec)._compiled
-    record = _native.diff(_side(baseline), _side(candidate), compiled, skip_bad, attempts, repeats)
+    sides, joins = (_side(baseline), _side(candidate)), _sources.by_conversation(run_by)
+    record = _native.diff(*sides, compiled, skip_bad, attempts, joins, repeats)
     warn(record["warnings"])
     data = json.loads(record["json"])
     return Diff(

@@ -45,7 +45,13 @@ class Spec:
     def check(self, text: bytes) -> VerdictRecord: ...
     def check_each(self, text: bytes) -> list[VerdictRecord | str]: ...
     def summarize(
-        self, source: _Source, threshold: float, each_case: bool, skip_bad: bool, attempts: bool
+        self,
+        source: _Source,
+        threshold: float,
+        each_case: bool,
+        skip_bad: bool,
+        attempts: bool,
+        by_conversation: bool,
     ) -> ReportRecord: ...
 
 @final
@@ -74,6 +80,7 @@ def diff(
     spec: Spec | None,
     skip_bad: bool,
     attempts: bool,
+    by_conversation: bool,
     repeats: str,
 ) -> ReportRecord: ...
 def main(arguments: list[str]) -> int: ...

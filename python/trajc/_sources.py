@@ -2,12 +2,19 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from trajc._errors import TraceError
 from trajc._trajectory import encode
 
 StrPath: TypeAlias = str | os.PathLike[str]
+RunBy: TypeAlias = Literal["trace", "conversation"]
+
+
+def by_conversation(run_by: RunBy) -> bool:
+    if run_by not in ("trace", "conversation"):
+        raise ValueError(f'run_by is "trace" or "conversation", not {run_by!r}')
+    return run_by == "conversation"
 
 
 def files(paths: Iterable[StrPath]) -> list[str]:

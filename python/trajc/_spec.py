@@ -60,11 +60,13 @@ class Spec:
         each_case: bool = False,
         skip_bad: bool = False,
         attempts: bool = False,
+        run_by: _sources.RunBy = "trace",
     ) -> Summary:
         """Checks runs of the kinds that `check` takes. The options are those of `trajc check`."""
         require_share(threshold)
-        texts = _sources.texts(runs)
-        return summary(self._compiled.summarize(texts, threshold, each_case, skip_bad, attempts))
+        texts, joins = _sources.texts(runs), _sources.by_conversation(run_by)
+        record = self._compiled.summarize(texts, threshold, each_case, skip_bad, attempts, joins)
+        return summary(record)
 
     def check_files(
         self,
@@ -73,11 +75,13 @@ class Spec:
         each_case: bool = False,
         skip_bad: bool = False,
         attempts: bool = False,
+        run_by: _sources.RunBy = "trace",
     ) -> Summary:
         """Checks the runs in files and folders on all cores, as `trajc check` does."""
         require_share(threshold)
-        files = _sources.files(paths)
-        return summary(self._compiled.summarize(files, threshold, each_case, skip_bad, attempts))
+        files, joins = _sources.files(paths), _sources.by_conversation(run_by)
+        record = self._compiled.summarize(files, threshold, each_case, skip_bad, attempts, joins)
+        return summary(record)
 
     def __getstate__(self) -> tuple[str, str]:
         return self._source

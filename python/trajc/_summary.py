@@ -51,6 +51,8 @@ class Summary:
     skipped: int
     denied: int = 0
     """Calls that a trajc guard did not let run."""
+    set_aside: int = 0
+    """Traces with nothing of an agent in them, which are not among `runs`."""
     rules: tuple[RuleSummary, ...]
     steps: Spread
     _json: str = field(compare=False)
@@ -80,6 +82,7 @@ def summary(record: Mapping[str, Any]) -> Summary:
         cases=data["cases"],
         skipped=data["skipped"],
         denied=data["denied"],
+        set_aside=data["set_aside"],
         rules=tuple(map(_rule_summary, data["rules"])),
         steps=Spread(**data["steps"]),
         _json=record["json"],

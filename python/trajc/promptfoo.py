@@ -26,7 +26,14 @@ def get_assert(output: object, context: Mapping[str, Any]) -> dict[str, Any]:
     verdict = as_verdict(spec._record(run))
     gating = [result for result in verdict.results if not result.warn]
     # promptfoo shows no Python warning, and a rule that passes blind must not go unremarked.
-    warnings = spec._compiled.summarize([encode(run)], 1.0, False, False)["warnings"]
+    warnings = spec._compiled.summarize(
+        [encode(run)],
+        threshold=1.0,
+        each_case=False,
+        skip_bad=False,
+        attempts=False,
+        by_conversation=False,
+    )["warnings"]
     remarks = [text.splitlines()[0].removeprefix("warning: ") for text in warnings]
     return {
         "pass": verdict.passed,

@@ -172,6 +172,13 @@ impl Consumer for Checking<'_> {
         self.outputs.write(Report::Jsonl, || lines).map(|()| true)
     }
 
+    fn set_aside(&self, traces: u64) {
+        lock(&self.total).set_aside = traces;
+        if self.outputs.prints(Report::Jsonl) {
+            terminal::note_set_aside(traces);
+        }
+    }
+
     fn prints(&self) -> bool {
         self.outputs.prints(Report::Jsonl)
     }

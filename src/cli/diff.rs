@@ -121,6 +121,10 @@ impl Consumer for Collector<'_> {
         batch.push(trial);
     }
 
+    fn set_aside(&self, traces: u64) {
+        lock(&self.side).set_aside = traces;
+    }
+
     fn take(&self, batch: Self::Batch) -> Result<bool, Error> {
         let nameless = |place| {
             Error::hinted(

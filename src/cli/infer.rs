@@ -43,6 +43,10 @@ impl Consumer for Mutex<Sample> {
         runs.into_iter().for_each(|run| sample.add(run));
         Ok(true)
     }
+
+    fn set_aside(&self, traces: u64) {
+        terminal::note_set_aside(traces);
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {

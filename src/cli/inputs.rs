@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Error;
 use crate::trace::{Doubt, Format, ReadError};
@@ -13,6 +14,8 @@ pub struct Input {
     found: bool,
     /// In bytes, if known.
     pub size: Option<u64>,
+    /// Its content, if it is in memory and has no path.
+    text: Option<Arc<[u8]>>,
 }
 
 /// Every file that `paths` stand for, in a stable order, and the hidden folders that were left out.
@@ -66,11 +69,17 @@ impl Input {
             if path.as_os_str() == "-" { "<stdin>".to_owned() } else { path.display().to_string() };
         let size =
             path.metadata().ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len());
-        Self { name, path: path.to_owned(), found, size }
+        Self { name, path: path.to_owned(), found, size, text: None }
+    }
+
+    pub fn in_memory(name: String, text: Arc<[u8]>) -> Self {
+        Self { name, path: PathBuf::new(), found: false, size: None, text: Some(text) }
     }
 
     pub fn open(&self) -> std::io::Result<Box<dyn Read + Send>> {
-        Ok(if self.path.as_os_str() == "-" {
+        Ok(if let Some(text) = &self.text {
+            Box::new(std::io::Cursor::new(Arc::clone(text)))
+        } else if self.path.as_os_str() == "-" {
             Box::new(std::io::stdin())
         } else if self.found && self.size == Some(0) {
             // It may be a report that this command has begun to write since the folder was listed.

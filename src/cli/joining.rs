@@ -10,7 +10,7 @@ use crate::trace::{Chunk, Chunks, Link, ReadError, ReadOptions, Search, plain, r
 
 /// An input, with the files of its sub-agents and theirs.
 pub struct Joined {
-    main: Input,
+    pub main: Input,
     sub_agents: Vec<Input>,
 }
 

@@ -12,7 +12,7 @@ mod fmt;
 mod guard;
 mod identity;
 mod infer;
-mod inputs;
+pub(crate) mod inputs;
 pub(crate) mod joining;
 mod lint;
 mod outputs;

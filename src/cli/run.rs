@@ -86,7 +86,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         // Checking what is saved, and not what was printed, makes `check` on that file agree.
         let (mut batch, name) = (checking.batch(), format!("<trial {trial}>"));
         for chunk in Chunks::open(Ok(lines.as_bytes()), native()).flatten() {
-            chunk.read(&mut |found| {
+            // The native format has no pieces to join.
+            let _ = chunk.read(&mut |found| {
                 if let Ok(found) = found {
                     checking.add(checker, &mut batch, &found, &name);
                     batch.0.blind_spots.unread.add(&found, &name);

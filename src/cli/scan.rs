@@ -1,5 +1,6 @@
 //! Reads every run in the traces, on several threads, and hands them over in order.
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -12,13 +13,16 @@ use super::progress::Progress;
 use super::{Error, pipeline, terminal};
 use crate::text::plural;
 use crate::trace::{
-    Chunk, Chunks, Doubt, Format, Found, ReadError, ReadOptions, Warnings, plain, readable,
+    Chunk, Chunks, Doubt, Format, Found, Loose, ReadError, ReadOptions, RunBy, Spool, Warnings,
+    plain, readable,
 };
 
 /// How many skipped runs or files are named. The rest are counted.
-pub const MOST_NAMED: usize = 50;
+const MOST_NAMED: usize = 50;
 /// Cutting chunks is serial, so more would only wait for it.
 const MOST_THREADS: usize = 32;
+/// Pieces of runs go to a temporary file beyond this.
+const SPOOL_BYTES: usize = 32 << 20;
 
 #[derive(clap::Args, Clone, Copy, Default)]
 #[command(next_help_heading = "Reading")]
@@ -32,6 +36,9 @@ pub struct Reading {
     /// Make the calls that a trajc guard denied failed steps
     #[arg(long)]
     pub attempts: bool,
+    /// What one run of spans is
+    #[arg(long, value_enum, default_value_t, value_name = "UNIT")]
+    pub run_by: RunBy,
     /// Threads to use [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -43,6 +50,7 @@ impl Reading {
             format: self.from,
             grades_suffice: C::GRADES_SUFFICE,
             attempts: self.attempts,
+            run_by: self.run_by,
         }
     }
 }
@@ -68,6 +76,9 @@ pub trait Consumer: Sync {
     fn add(&self, worker: &mut Self::Worker, batch: &mut Self::Batch, found: &Found, file: &str);
     /// Returns whether more is wanted.
     fn take(&self, batch: Self::Batch) -> Result<bool, Error>;
+
+    /// Is told at the end how many traces had nothing of an agent in them, and were left out.
+    fn set_aside(&self, _traces: u64) {}
 
     /// Whether `take` prints, so that a progress bar would be in its way.
     fn prints(&self) -> bool {
@@ -98,6 +109,7 @@ struct Notices {
 #[derive(Default)]
 struct Account {
     runs: u64,
+    set_aside: u64,
     bad: Notices,
     bystanders: Notices,
     unread: Warnings,
@@ -113,6 +125,16 @@ pub fn scan<C: Consumer>(
     consumer: &C,
 ) -> Result<Scanned<C::Worker>, Error> {
     let (inputs, hidden) = inputs::list(paths)?;
+    scan_inputs(inputs, hidden, options, consumer)
+}
+
+/// `hidden` has a notice for each folder that was left out of `inputs`.
+pub fn scan_inputs<C: Consumer>(
+    inputs: Vec<Input>,
+    hidden: Vec<String>,
+    options: Reading,
+    consumer: &C,
+) -> Result<Scanned<C::Worker>, Error> {
     let inputs = joining::join(inputs, &options.options::<C>());
     let progress = Progress::of_bytes(inputs.iter().map(Joined::size).sum(), consumer.prints());
     let open = |input: &Input| {
@@ -120,49 +142,28 @@ pub fn scan<C: Consumer>(
         Chunks::open(reader, options.options::<C>())
     };
     let chunks = inputs.iter().flat_map(|joined| joined.chunks(open));
-    let work = |worker: &mut C::Worker, (input, chunk): (&Input, Result<Chunk, ReadError>)| {
-        let (mut batch, mut account) = (consumer.batch(), Account::default());
-        let mut sink = |found: Result<Found, ReadError>| match found {
-            _ if account.fatal.is_some() => {}
-            Ok(found) => {
-                account.runs += 1;
-                account.unread.add(&found, &input.name);
-                account.saw(found.format);
-                consumer.add(worker, &mut batch, &found, &input.name);
-            }
-            Err(error) => account.record(&error, input, options),
-        };
-        match chunk {
-            Ok(chunk) => chunk.read(&mut sink),
-            Err(error) => sink(Err(error)),
-        }
-        (batch, account)
-    };
-
-    let mut total = Account {
+    let total = Account {
         bystanders: Notices { count: hidden.len(), named: hidden },
         ..Account::default()
     };
-    let threads = options
-        .jobs
-        .or(std::thread::available_parallelism().ok())
-        .map_or(1, |jobs| jobs.get().min(MOST_THREADS));
-    let workers = pipeline::run(
-        pipeline::Pace { threads, lead: 4 * threads },
-        chunks,
-        || consumer.worker(),
-        work,
-        |(batch, account)| {
-            progress.update();
-            total.merge(account);
-            match consumer.take(batch) {
-                Ok(true) if total.fatal.is_none() => return ControlFlow::Continue(()),
-                Ok(_) => {}
-                Err(error) => total.fatal = Some(error),
-            }
-            ControlFlow::Break(())
-        },
-    );
+    let mut scan = Scan {
+        consumer,
+        options,
+        progress: &progress,
+        total,
+        workers: Vec::new(),
+        keeps_all: false,
+    };
+    let mut spool = Spool::new(tempfile::spooled_tempfile(SPOOL_BYTES));
+    let store = |loose, input: &Input| {
+        let stored = spool.add(loose, Some(&input.name));
+        stored.map_err(|error| Error::new(format!("cannot write a temporary file: {error}")))
+    };
+    if scan.pass(chunks, store).is_continue() {
+        scan.joined(&mut spool, &inputs);
+    }
+    let Scan { mut total, workers, .. } = scan;
+    consumer.set_aside(total.set_aside);
     drop(progress);
 
     total.bystanders.warn("other file", consumer);
@@ -181,6 +182,87 @@ pub fn scan<C: Consumer>(
             Err(Error::new("no run could be read, so there is nothing to check"))
         }
         _ => Ok(Scanned { workers, skipped: total.bad.count, unread: total.unread }),
+    }
+}
+
+struct Scan<'s, C: Consumer> {
+    consumer: &'s C,
+    options: Reading,
+    progress: &'s Progress,
+    total: Account,
+    workers: Vec<C::Worker>,
+    /// The joined runs are being read again, since none had an agent.
+    keeps_all: bool,
+}
+
+impl<C: Consumer> Scan<'_, C> {
+    /// Reads chunks until they end, or until no more is wanted.
+    fn pass<'i>(
+        &mut self,
+        chunks: impl Iterator<Item = (&'i Input, Result<Chunk, ReadError>)> + Send,
+        mut store: impl FnMut(Loose, &Input) -> Result<(), Error> + Send,
+    ) -> ControlFlow<()> {
+        let Self { consumer, options, progress, keeps_all, ref mut total, .. } = *self;
+        let work = |worker: &mut C::Worker, (input, chunk): (&'i Input, Result<Chunk, _>)| {
+            let (mut batch, mut account) = (consumer.batch(), Account::default());
+            let mut sink = |found: Result<Found, ReadError>| match found {
+                _ if account.fatal.is_some() => {}
+                Ok(found) if found.run.has_no_agent && !keeps_all => account.set_aside += 1,
+                Ok(found) => {
+                    account.runs += 1;
+                    account.unread.add(&found, &input.name);
+                    account.saw(found.format);
+                    consumer.add(worker, &mut batch, &found, &input.name);
+                }
+                // The first reading has reported it.
+                Err(_) if keeps_all => {}
+                Err(error) => account.record(&error, input, options),
+            };
+            let loose = chunk.map(|chunk| chunk.read(&mut sink)).map_err(|it| sink(Err(it)));
+            (batch, account, loose.unwrap_or_default(), input)
+        };
+        let threads = (options.jobs.or(std::thread::available_parallelism().ok()))
+            .map_or(1, |jobs| jobs.get().min(MOST_THREADS));
+        let mut flow = ControlFlow::Continue(());
+        let merge = |(batch, account, loose, input)| {
+            progress.update();
+            total.merge(account);
+            match store(loose, input).and_then(|()| consumer.take(batch)) {
+                Ok(true) if total.fatal.is_none() => return ControlFlow::Continue(()),
+                Ok(_) => {}
+                Err(error) => total.fatal = Some(error),
+            }
+            flow = ControlFlow::Break(());
+            flow
+        };
+        let pace = pipeline::Pace { threads, lead: 4 * threads };
+        self.workers.extend(pipeline::run(pace, chunks, || consumer.worker(), work, merge));
+        flow
+    }
+
+    /// Reads the runs whose pieces are in `spool`.
+    fn joined(&mut self, spool: &mut Spool<tempfile::SpooledTempFile>, inputs: &[Joined]) {
+        if self.options.run_by == RunBy::Conversation && spool.lacks_links() {
+            let message = "no trace has a conversation or session id, so each is a run of its own";
+            self.total.unread.push(|| message.to_owned());
+        }
+        let (runs, options) = (spool.runs(), self.options.options::<C>());
+        if runs.is_empty() {
+            return;
+        }
+        let by_name: HashMap<&str, &Input> =
+            inputs.iter().map(|it| (&*it.main.name, &it.main)).collect();
+        let mut read = |scan: &mut Self| {
+            let chunks = runs.iter().map(|run| {
+                let input = spool.first_file(run).and_then(|file| by_name.get(file).copied());
+                (input.unwrap_or(&inputs[0].main), spool.chunk(run, options))
+            });
+            scan.pass(chunks, |_, _| Ok(()))
+        };
+        if read(self).is_continue() && self.total.runs == 0 && self.total.set_aside > 0 {
+            (self.keeps_all, self.total.set_aside) = (true, 0);
+            let _ = read(self);
+        }
     }
 }
 
@@ -219,6 +301,7 @@ impl Account {
         self.other_json.append(&mut later.other_json);
         self.unread.merge(later.unread);
         self.runs += later.runs;
+        self.set_aside += later.set_aside;
         self.bad.add(later.bad.named, later.bad.count);
         self.bystanders.add(later.bystanders.named, later.bystanders.count);
         self.fatal = later.fatal;

@@ -78,6 +78,10 @@ impl Consumer for Show<'_> {
         }
     }
 
+    fn set_aside(&self, traces: u64) {
+        lock(&self.total).0.set_aside = traces;
+    }
+
     fn prints(&self) -> bool {
         self.arguments.case.is_some() || self.arguments.format == Output::Jsonl
     }
@@ -100,7 +104,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
             inventory.blind_spots.warnings().iter().for_each(|warning| terminal::warn(warning));
             terminal::print(&report::inventory::render(inventory))?;
         }
-        _ => {}
+        _ => terminal::note_set_aside(inventory.set_aside),
     }
     Ok(Exit::Success)
 }

@@ -36,6 +36,14 @@ fn print_error(text: &str) {
     let _ = write_all(anstream::stderr().lock(), text);
 }
 
+/// For output that has no place to count the traces with no agent.
+pub fn note_set_aside(traces: u64) {
+    if traces > 0 {
+        let message = crate::report::wording::set_aside(traces);
+        print_error(&format!("{} {message}\n", paint(NOTE.bold(), "note:")));
+    }
+}
+
 pub fn warn(message: &str) {
     warn_quoting(message, &[]);
 }

@@ -28,6 +28,8 @@ pub struct Side {
     pub skipped: usize,
     /// Warnings of the calls and files that were not read.
     pub unread: Vec<String>,
+    /// Traces with nothing of an agent in them.
+    pub set_aside: u64,
 }
 
 #[derive(Debug, Default)]

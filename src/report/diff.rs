@@ -163,6 +163,9 @@ pub fn notes(diff: &Diff) -> Vec<String> {
             let runs = plural(superseded, "run");
             notes.push(format!("In the {name}, a later line with the same case and trial superseded {runs}. `--repeats trials` counts them all."));
         }
+        if side.set_aside > 0 {
+            notes.push(format!("In the {name}: {}.", super::wording::set_aside(side.set_aside)));
+        }
         if side.skipped > 0 {
             notes
                 .push(format!("In the {name}, {} could not be read.", plural(side.skipped, "run")));

@@ -9,8 +9,11 @@ pub fn render(summary: &Summary) -> String {
     let annotations =
         summary.rules.iter().filter(|rule| !rule.ok).map(|rule| annotation(rule, summary));
     let (verdict, runs) = (wording::verdict(summary), plural(summary.runs, "run"));
+    let aside = (summary.set_aside > 0)
+        .then(|| format!("trajc: {}\n", wording::set_aside(summary.set_aside)));
     annotations
         .chain(summary.warnings.iter().map(|it| warning(it, summary)))
+        .chain(aside)
         .chain([format!("trajc: {verdict}, {runs} checked against {}\n", printable(&summary.spec))])
         .collect()
 }

@@ -25,6 +25,9 @@ pub fn render(inventory: &Inventory) -> String {
             commas(inventory.names.iter().map(|name| fit(name, 60)))
         ),
     ));
+    if inventory.set_aside > 0 {
+        lines.extend(entry("not runs", &super::wording::set_aside(inventory.set_aside)));
+    }
     lines.extend(entry("steps", &format!("{calls}: {} in a run", inventory.steps.spread())));
     lines.extend(entry("denied", &wording::denied(inventory.denied).unwrap_or_default()));
     if calls > 0 {

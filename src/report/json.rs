@@ -46,6 +46,8 @@ struct DiffReport<'d> {
     judged_singly: usize,
     superseded_in_baseline: usize,
     superseded_in_candidate: usize,
+    set_aside_in_baseline: u64,
+    set_aside_in_candidate: u64,
     overall: &'d [Overall<'d>],
 }
 
@@ -64,6 +66,8 @@ pub fn diff(diff: &Diff) -> String {
         judged_singly: diff.method.singly,
         superseded_in_baseline: diff.baseline.superseded(),
         superseded_in_candidate: diff.candidate.superseded(),
+        set_aside_in_baseline: diff.baseline.set_aside,
+        set_aside_in_candidate: diff.candidate.set_aside,
         overall: &diff.overall,
     })
 }

@@ -15,11 +15,15 @@ pub fn render(summary: &Summary) -> String {
         format!(r#"<testsuites name="trajc" {counts}>"#),
         format!(r#"  <testsuite name="{}" {counts}>"#, markup(&summary.spec)),
     ];
-    if summary.passed_with_warnings() {
-        let verdict = wording::verdict(summary);
-        lines.push(format!(
-            r#"    <properties><property name="verdict" value="{verdict}"/></properties>"#
-        ));
+    let property =
+        |name: &str, value: &str| format!(r#"<property name="{name}" value="{value}"/>"#);
+    let properties = [
+        summary.passed_with_warnings().then(|| property("verdict", &wording::verdict(summary))),
+        (summary.set_aside > 0).then(|| property("set_aside", &summary.set_aside.to_string())),
+    ];
+    let properties: String = properties.into_iter().flatten().collect();
+    if !properties.is_empty() {
+        lines.push(format!("    <properties>{properties}</properties>"));
     }
     let mut names = BTreeSet::new();
     for rule in &summary.rules {

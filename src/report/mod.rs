@@ -12,4 +12,4 @@ pub mod native;
 pub mod style;
 pub mod text;
 pub mod timeline;
-mod wording;
+pub mod wording;

@@ -41,9 +41,17 @@ pub fn runs(summary: &Summary) -> String {
     let cases =
         (summary.cases < summary.runs).then(|| format!(" of {}", plural(summary.cases, "case")));
     let crashed = (summary.crashed > 0).then(|| format!(", {} crashed", summary.crashed));
+    let aside = (summary.set_aside > 0).then(|| format!(", {}", set_aside(summary.set_aside)));
     let skipped =
         (summary.skipped > 0).then(|| format!(", and {} unreadable skipped", summary.skipped));
-    [Some(plural(summary.runs, "run")), cases, crashed, skipped].into_iter().flatten().collect()
+    [Some(plural(summary.runs, "run")), cases, crashed, aside, skipped]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+pub fn set_aside(traces: u64) -> String {
+    format!("{} with no agent set aside", plural(traces, "trace"))
 }
 
 /// What follows the label `denied`, if a guard denied anything.

@@ -43,6 +43,8 @@ pub struct Run<'a> {
     pub(crate) line: Option<usize>,
     /// What looks like a call or a result in the trace, and is no part of any step.
     pub(crate) unread: Vec<Unread>,
+    /// It is a trace of something else, such as a health check.
+    pub(crate) has_no_agent: bool,
     /// The ids that the trace gives its calls, until the audit has used them to tell copies.
     pub(crate) call_ids: Vec<Cow<'a, str>>,
     /// It was converted from another format, and `unread` is all that was found there.
@@ -210,6 +212,7 @@ impl<'a> Run<'a> {
             offset: self.offset,
             line: self.line,
             unread: self.unread,
+            has_no_agent: self.has_no_agent,
             call_ids: Vec::new(),
             was_audited: self.was_audited,
             denied: self.denied,

@@ -39,6 +39,8 @@ pub const FEATURES: &[(&str, Probe)] = &[
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub runs: u64,
+    /// Traces with nothing of an agent in them, which are not among `runs`.
+    pub set_aside: u64,
     /// By title.
     pub formats: BTreeMap<&'static str, u64>,
     pub steps: Distribution,

@@ -46,6 +46,8 @@ pub struct Summary {
     pub skipped: usize,
     /// The calls that a trajc guard denied.
     pub denied: u64,
+    /// Traces with nothing of an agent in them, which are not among `runs`.
+    pub set_aside: u64,
     pub rules: Vec<RuleSummary>,
     pub steps: Spread,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -187,6 +189,7 @@ impl Summary {
             crashed: tally.crashed,
             skipped: tally.skipped,
             denied: tally.denied,
+            set_aside: tally.set_aside,
             rules,
             steps: tally.steps.spread(),
             // A crash is graded as a failure, which says nothing if no other run has a grade.

@@ -30,6 +30,8 @@ pub struct Tally {
     detail: Detail,
     pub runs: u64,
     pub skipped: usize,
+    #[serde(default)]
+    pub set_aside: u64,
     pub blind_spots: BlindSpots,
     pub unjudged: Unjudged,
     pub(super) rules: Vec<RuleTally>,
@@ -63,6 +65,7 @@ impl Tally {
             detail,
             runs: 0,
             skipped: 0,
+            set_aside: 0,
             blind_spots: BlindSpots::default(),
             unjudged: Unjudged::default(),
             rules: (0..rules).map(|_| RuleTally::default()).collect(),

@@ -6,12 +6,13 @@ use jiter::Jiter;
 
 use super::documents::documents;
 use super::error::ReadError;
-use super::format::Extent;
+use super::format::{Extent, Format};
 use super::options::ReadOptions;
 use super::registry;
 use super::text::{Part, Position, decode};
 use crate::json::{Kind, Tape, mend_surrogates};
 use crate::limits;
+use crate::run::Unread;
 
 /// Large enough to make the cost of a chunk negligible, small enough to stay in the cache.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -22,6 +23,19 @@ pub struct Chunk {
     pub(super) parts: Vec<Part>,
     pub(super) layout: Layout,
     pub(super) options: ReadOptions,
+    /// Set if it holds the pieces of one run, from anywhere in the input.
+    pub(super) joined: Option<Joined>,
+}
+
+/// What is known of a run whose pieces a spool has put together.
+pub(super) struct Joined {
+    pub format: &'static Format,
+    /// The run's key, or the link between its keys.
+    pub id: Option<String>,
+    /// Where the pieces of each key start.
+    pub sections: Vec<usize>,
+    /// What was left unread around the pieces.
+    pub unread: Vec<Unread>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -125,7 +139,7 @@ impl<R: Read> Chunks<R> {
         let (bytes, start) = (std::mem::replace(&mut self.buffer, rest), self.start);
         self.start = start.after(&bytes);
         let parts = vec![Part { offset: 0, file: None, start }];
-        Chunk { bytes, parts, layout, options: self.options }
+        Chunk { bytes, parts, layout, options: self.options, joined: None }
     }
 
     fn rest(&mut self) -> Chunk {

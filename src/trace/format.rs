@@ -24,6 +24,9 @@ pub struct Format {
     pub read: Option<for<'a> fn(Node<'_, 'a>, Context, Deliver<'_, 'a>)>,
     /// Starts to gather pieces, the first of which is at this offset.
     pub pieces: Option<Gather>,
+    /// Cuts a record into pieces, if one run's may be anywhere in the input. `pieces` then gets
+    /// those of one run.
+    pub split: Option<Split>,
     /// Whether its logs have lines that are no part of a run.
     pub has_other_lines: bool,
     /// Where it keeps what looks like a call and is no new step. A place is a key, or several
@@ -52,6 +55,7 @@ impl Format {
         weak_marks: |_, _| None,
         read: None,
         pieces: None,
+        split: None,
         has_other_lines: false,
         places: &[],
         ignores_text_calls: false,
@@ -114,11 +118,31 @@ pub struct Context<'a> {
 /// Takes each run that a reader finds, with the format that it turned out to be in.
 pub type Deliver<'d, 'a> = &'d mut dyn FnMut(Reading<(Run<'a>, &'static Format)>);
 
+/// Calls its last argument with each piece in a record. It fails on a record of another format.
+pub type Split =
+    for<'t, 'a> fn(Node<'t, 'a>, &ReadOptions, &mut dyn FnMut(Piece<'t, 'a>)) -> Reading;
+
+pub struct Piece<'t, 'a> {
+    pub node: Node<'t, 'a>,
+    /// The id of its run. Pieces with none are one run with the rest of their record, list or file.
+    pub key: Option<Cow<'a, str>>,
+    pub link: Option<SharedId>,
+}
+
+/// Keys that share a link are one run.
+pub struct SharedId {
+    pub id: String,
+    /// Of a key's links only those with the lowest rank count, as a session may hold many threads.
+    pub rank: usize,
+}
+
 /// Gathers runs whose pieces come one at a time.
 pub trait Pieces<'a> {
     /// Whether this record is surely another piece, so that detection can be skipped.
     fn claims(&self, record: Node) -> bool;
     fn add(&mut self, piece: Node<'_, 'a>) -> Reading;
+    /// Says that the next pieces of a joined run have another key.
+    fn next_key(&mut self) {}
     /// How many runs it holds.
     fn runs(&self) -> usize;
     /// Whether a file may end in this unfinished line.

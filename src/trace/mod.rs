@@ -14,14 +14,15 @@ mod error;
 mod foreign;
 mod format;
 mod formats;
+mod join;
 mod link;
 mod linking;
 mod logs;
 mod options;
-mod otel;
 mod records;
 mod registry;
 mod results;
+mod serial;
 mod spelling;
 mod text;
 mod warnings;
@@ -37,11 +38,13 @@ pub use self::error::{Doubt, ReadError};
 pub use self::format::Format;
 pub use self::formats::journal;
 pub use self::formats::native::{FORMAT as NATIVE, facts::UNREAD};
+pub use self::join::{Loose, Spool};
 pub use self::link::{Link, Search};
 pub use self::logs::speech::is_injected;
-pub use self::options::ReadOptions;
+pub use self::options::{ReadOptions, RunBy};
 pub use self::records::Found;
 pub use self::registry::readable;
+pub use self::serial::Serial;
 pub use self::warnings::Warnings;
 use crate::run::Run;
 
@@ -69,14 +72,12 @@ pub fn read_as<'r>(
     reader: impl Read + 'r,
     options: ReadOptions,
 ) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
-    Chunks::open(plain(reader), options).flat_map(|chunk| {
+    let mut serial = Serial::new(Chunks::open(plain(reader), options), options);
+    let read_next = move || {
         let mut runs = VecDeque::new();
-        match chunk {
-            Ok(chunk) => {
-                chunk.read(&mut |found| runs.push_back(found.map(|found| found.run.into_owned())))
-            }
-            Err(error) => runs.push_back(Err(error)),
-        }
-        runs
-    })
+        let mut keep =
+            |found: Result<Found, _>| runs.push_back(found.map(|it| it.run.into_owned()));
+        serial.read_next(&mut keep).then_some(runs)
+    };
+    std::iter::from_fn(read_next).flatten()
 }

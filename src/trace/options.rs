@@ -10,4 +10,16 @@ pub struct ReadOptions {
     pub grades_suffice: bool,
     /// Whether the calls that our own guard denied are failed steps.
     pub attempts: bool,
+    pub run_by: RunBy,
+}
+
+/// What one run of spans is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum RunBy {
+    /// The spans with one trace id
+    #[default]
+    Trace,
+    /// The traces with one conversation or session id
+    Conversation,
 }

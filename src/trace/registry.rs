@@ -3,10 +3,9 @@
 use super::format::{Extent, Format, Registry};
 use super::formats::{
     anthropic, atif, bedrock, claude, codex, codex_exec, gemini, inspect, journal, langchain,
-    native, openai, responses, tau_bench, tau2_bench, unsupported, vercel,
+    native, openai, otel, responses, tau_bench, tau2_bench, unsupported, vercel,
 };
 use super::options::ReadOptions;
-use super::otel;
 use crate::json::{Kind, Node};
 
 /// A format comes before those whose marks its records also have.

@@ -44,6 +44,7 @@ mod schemas;
 mod searching;
 mod shell;
 mod show_command;
+mod spans;
 mod statuses;
 mod support;
 mod unjudged;

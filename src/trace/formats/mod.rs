@@ -13,6 +13,7 @@ pub mod journal;
 pub mod langchain;
 pub mod native;
 pub mod openai;
+pub mod otel;
 pub mod responses;
 pub mod tau2_bench;
 pub mod tau_bench;

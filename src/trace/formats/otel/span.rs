@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::attributes::Attributes;
-use super::conventions;
 use super::dialogue::{self, Dialogue};
-use crate::json::{Json, Kind, Node};
+use super::signs::{self, Sign};
+use super::{conventions, outcome};
+use crate::json::{Json, Node};
 use crate::number::Number;
 use crate::run::{Event, Status};
 use crate::trace::error::{Problem, Reading};
@@ -16,6 +17,8 @@ const START: &[&str] = &["startTimeUnixNano", "start_time_unix_nano", "startTime
 const END: &[&str] = &["endTimeUnixNano", "end_time_unix_nano", "endTime", "end_time"];
 
 pub struct Span<'a> {
+    /// Which of its run's traces it is in.
+    pub trace: usize,
     pub id: Option<Cow<'a, str>>,
     pub parent: Option<Cow<'a, str>>,
     /// In nanoseconds.
@@ -25,7 +28,16 @@ pub struct Span<'a> {
     pub event: Event<'a>,
     pub offset: usize,
     pub turn: Option<String>,
+    pub call_id: Option<String>,
     pub is_mcp: bool,
+    pub is_agent: bool,
+    /// The name of the agent whose span it is, without the spelling that layers differ in.
+    pub agent_key: Option<String>,
+    /// It is in an agent that another agent has given its task.
+    pub is_sub_agents: bool,
+    /// It has something of a model, an agent or a tool.
+    pub is_agentic: bool,
+    pub sign: Option<Sign>,
     /// The outcome of the call above it, which Claude Code records here.
     pub parents_outcome: Option<(Status, Option<Json<'a>>)>,
     pub tokens: Option<Number>,
@@ -55,11 +67,18 @@ impl<'a> Span<'a> {
     pub fn read(node: Node<'_, 'a>) -> Reading<Self> {
         let name =
             node.str("name").ok_or_else(|| Problem::expected("a span with a `name`", node))?;
-        let events = node.first_of(&["events", "span_events"]).into_iter().flat_map(Node::items);
+        let events: Vec<Node> =
+            node.first_of(&["events", "span_events"]).into_iter().flat_map(Node::items).collect();
         let mut attributes = Attributes::of(node);
         let step = conventions::step(&name, &attributes);
+        let mut event = step.unwrap_or_else(|| Event::span(name.clone()));
+        if event.is_step() {
+            complete_step(&mut event, &events);
+        }
+        outcome::read(&mut event, node)?;
+        outcome::notice_failure(&mut event, &attributes, &events);
         // Some instrumentations keep the messages in an event.
-        events.clone().for_each(|event| attributes.include(event));
+        events.iter().for_each(|&event| attributes.include(event));
         let succeeded = match &*name {
             "claude_code.tool.execution" => {
                 attributes.text(&["success"]).map(|success| success == "true")
@@ -71,7 +90,28 @@ impl<'a> Span<'a> {
                 .map(|_| false),
             _ => None,
         };
+        let is_agent = conventions::is_agent(&attributes);
+        let (dialogue, sign) = if event.is_step() {
+            (Dialogue::default(), None)
+        } else {
+            let dialogue = dialogue::read(&name, &attributes, &events);
+            let holds_calls = is_agent || dialogue.is_model || !dialogue.calls.is_empty();
+            (dialogue, signs::of_call(&name, &attributes, holds_calls))
+        };
         let mut span = Self {
+            trace: 0,
+            call_id: conventions::call_id(&attributes),
+            is_agent,
+            agent_key: attributes.text(&["gen_ai.agent.name"]).map(|name| {
+                name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+            }),
+            is_sub_agents: false,
+            is_agentic: event.is_step()
+                || dialogue.is_model
+                || !dialogue.asked.is_empty()
+                || sign.is_some()
+                || signs::of_agent(&name, &attributes),
+            sign,
             id: id(node, SPAN_ID),
             parent: id(node, &["parentSpanId", "parent_span_id", "parent_id", "parentId"])
                 .or_else(|| id(node.first_of(&["parent", "parentSpanContext"])?, SPAN_ID)),
@@ -84,68 +124,38 @@ impl<'a> Span<'a> {
                 .map(|succeeded| (Status::from_success(succeeded), attributes.json(&["error"]))),
             tokens: conventions::tokens(&attributes),
             cost: conventions::cost(&attributes),
-            dialogue: if step.is_some() {
-                Dialogue::default()
-            } else {
-                dialogue::read(&name, &attributes)
-            },
-            event: step.unwrap_or_else(|| Event::span(name.clone())),
+            dialogue,
+            event,
         };
-        span.event.details_mut().agent = conventions::agent(&name, &attributes);
-        span.read_status(node)?;
-        if span.event.is_step() {
-            span.complete_step(events);
-        }
+        let event = &mut span.event;
+        event.details_mut().agent = conventions::agent(&name, &attributes);
         if let (Some(start), Some(end)) = (span.start, span.end) {
-            span.event.details_mut().duration = Some(seconds(end.saturating_sub(start)));
+            event.details_mut().duration = Some(seconds(end.saturating_sub(start)));
         }
+        // Where a span has no times at all, only a result can show that it ended.
+        let has_ended = span.end.is_some() || (span.start.is_none() && event.content.is_some());
+        event.unfinished = !has_ended && event.status == Status::Unset;
         Ok(span)
     }
+}
 
-    fn read_status(&mut self, node: Node<'_, 'a>) -> Reading {
-        let (code, message) = match node.get("status").filter(|status| status.is(Kind::Object)) {
-            Some(status) => (
-                status.first_of(&["code", "status_code"]),
-                status.first_of(&["message", "description"]),
-            ),
-            None => (
-                node.first_of(&["statusCode", "status_code", "status"]),
-                node.first_of(&["statusMessage", "status_message"]),
-            ),
-        };
-        self.event.status = code.map_or(Ok(Status::Unset), spelling::status)?;
-        let number = code.and_then(spelling::whole_number).unwrap_or(self.event.status as u64);
-        let details = self.event.details_mut();
-        (details.code, details.message) = (
-            Some(Json::from_value(number)),
-            message.filter(|&text| !is_empty(text)).map(Node::json),
-        );
-        Ok(())
-    }
-
-    fn complete_step<'t>(&mut self, events: impl Iterator<Item = Node<'t, 'a>>) {
-        let step = &mut self.event;
-        for event in events {
-            let attributes = Attributes::of(event);
-            match event.get("name").map(spelling::word) {
-                Some(b"tool.output" | b"gen_ai.choice") if step.content.is_none() => {
-                    step.content = attributes
-                        .json(&["output", "content", "message"])
-                        .or_else(|| Some(Json::object(attributes.with_prefix(&[""]))));
-                }
-                Some(b"gen_ai.tool.message") if step.args.is_none() => {
-                    step.args = attributes.json(&["content"])
-                }
-                _ => {}
+/// Some instrumentations keep the arguments and the result in events.
+fn complete_step<'a>(step: &mut Event<'a>, events: &[Node<'_, 'a>]) {
+    for &event in events {
+        let attributes = Attributes::of(event);
+        match event.get("name").map(spelling::word) {
+            Some(b"tool.output" | b"gen_ai.choice" | b"data.output") if step.content.is_none() => {
+                step.content = attributes
+                    .json(&["output", "content", "message", "response"])
+                    .or_else(|| Some(Json::object(attributes.with_prefix(&[""]))));
             }
-        }
-        let has_command = |args: &Json| {
-            args.parse_through_string().root().first_of(&["command", "cmd"]).is_some()
-        };
-        if step.args.as_ref().is_some_and(has_command) {
-            step.details_mut().tool_type = Some(Json::string("command"));
+            Some(b"gen_ai.tool.message" | b"data.input") if step.args.is_none() => {
+                step.args = attributes.json(&["content", "input"])
+            }
+            _ => {}
         }
     }
+    conventions::mark_command(step);
 }
 
 pub fn seconds(nanoseconds: u64) -> Json<'static> {

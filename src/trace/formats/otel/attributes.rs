@@ -43,6 +43,10 @@ impl<'t, 'a> Attributes<'t, 'a> {
         self.0.iter().any(|(name, ..)| name == key)
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, ..)| &**key)
+    }
+
     /// Those whose key starts with one of `prefixes`, each with the rest of its key.
     pub fn with_prefix(&self, prefixes: &[&str]) -> impl Iterator<Item = (&str, Json<'a>)> {
         self.0.iter().filter_map(|(key, value, is_typed)| {

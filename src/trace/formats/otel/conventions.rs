@@ -4,6 +4,7 @@ use super::attributes::Attributes;
 use crate::json::Json;
 use crate::number::Number;
 use crate::run::Event;
+use crate::trace::format::SharedId;
 
 struct Convention {
     /// Whether a span with this name and these attributes is a call, if the convention can say.
@@ -26,7 +27,7 @@ const CONVENTIONS: &[Convention] = &[
     Convention {
         is_call: |_, attributes| attributes.has("ai.toolCall.name").then_some(true),
         name: &["ai.toolCall.name"],
-        args: &["ai.toolCall.args", "ai.toolCall.input"],
+        args: &["ai.toolCall.args", "ai.toolCall.input", "ai.toolCall.arguments"],
         result: &["ai.toolCall.result", "ai.toolCall.output"],
     },
     // GenAI
@@ -39,6 +40,7 @@ const CONVENTIONS: &[Convention] = &[
             "gen_ai.tool.call.arguments",
             "gcp.vertex.agent.tool_call_args",
             "gen_ai.tool.args",
+            "gen_ai.tool.call.args",
             "tool_arguments",
         ],
         result: &[
@@ -47,6 +49,15 @@ const CONVENTIONS: &[Convention] = &[
             "gen_ai.output",
             "tool_response",
         ],
+    },
+    // MCP
+    Convention {
+        is_call: |_, attributes| {
+            attributes.text(&["mcp.method.name"]).filter(|it| it == "tools/call").map(|_| true)
+        },
+        name: &["gen_ai.tool.name", "mcp.tool.name"],
+        args: &[],
+        result: &[],
     },
     // OpenInference
     Convention {
@@ -68,9 +79,25 @@ const CONVENTIONS: &[Convention] = &[
         args: &["traceloop.entity.input"],
         result: &["traceloop.entity.output"],
     },
+    // Monocle, which has the arguments and the result in events
+    Convention {
+        is_call: |_, attributes| {
+            let kind = attributes.text(&["span.type"]);
+            kind.filter(|kind| kind == "agentic.tool.invocation").map(|_| true)
+        },
+        name: &["entity.1.name"],
+        args: &[],
+        result: &[],
+    },
     // promptfoo
     Convention {
-        is_call: |_, attributes| Some(PROMPTFOO_NAMES.iter().any(|key| attributes.has(key))),
+        is_call: |span, attributes| {
+            Some(
+                PROMPTFOO_NAMES.iter().any(|key| attributes.has(key))
+                    || codex_tool(attributes).is_some()
+                    || NAME_PREFIXES.iter().any(|prefix| span.starts_with(prefix)),
+            )
+        },
         name: PROMPTFOO_NAMES,
         args: &[
             "tool.arguments",
@@ -90,8 +117,11 @@ const CONVENTIONS: &[Convention] = &[
             "agent.tool.arguments",
             "agent.tool.args",
             "agent.tool.input",
+            "arguments",
+            "args",
+            "input",
         ],
-        result: &["tool.output", "tool.result"],
+        result: &["tool.output", "tool.result", "codex.output"],
     },
 ];
 
@@ -103,13 +133,21 @@ const PROMPTFOO_NAMES: &[&str] = &[
     "function_name",
     "gen_ai.tool.name",
     "codex.mcp.tool",
+    "codex.tool.name",
+    "codex.collab.tool",
     "agent.tool",
     "agent.tool_name",
     "agent.toolName",
 ];
 
-/// The attributes in which Claude Code has a call's arguments, and what its tools call them.
-const CLAUDE_ARGUMENTS: &[(&str, &str)] = &[
+/// What the GenAI and MCP conventions put before a tool's name to name its span.
+const NAME_PREFIXES: &[&str] = &["execute_tool ", "tools/call "];
+
+/// The attributes that each hold one argument for Claude Code or Codex, and that argument's name.
+const SINGLE_ARGUMENTS: &[(&str, &str)] = &[
+    ("codex.command", "command"),
+    ("codex.search.query", "query"),
+    ("codex.files", "files"),
     ("full_command", "command"),
     ("file_path", "file_path"),
     ("subagent_type", "subagent_type"),
@@ -126,23 +164,56 @@ pub fn step<'a>(span: &str, attributes: &Attributes<'_, 'a>) -> Option<Event<'a>
             .chain(CONVENTIONS)
             .find_map(|convention| attributes.json(part(convention)))
     };
-    let name =
-        is_call.then(|| find(|convention| convention.name))?.map(|name| name.text().into_owned());
-    let name = name
-        .filter(|name| !name.is_empty())
-        .unwrap_or_else(|| span.trim_start_matches("execute_tool ").to_owned());
+    let name = is_call.then(|| find(|convention| convention.name))?;
+    let name = (name.map(|name| name.text().into_owned()).filter(|name| !name.is_empty()))
+        .or_else(|| codex_tool(attributes).map(str::to_owned))
+        .unwrap_or_else(|| {
+            NAME_PREFIXES.iter().find_map(|it| span.strip_prefix(it)).unwrap_or(span).to_owned()
+        });
     // ADK adds this one for parallel calls, beside the calls' own.
     if name.starts_with("(merged") || name.is_empty() {
         return None;
     }
     let mut step = Event::step(name);
-    let claude = CLAUDE_ARGUMENTS
+    let singles = SINGLE_ARGUMENTS
         .iter()
         .filter_map(|(theirs, ours)| Some((ours, attributes.json(&[theirs])?)));
     step.args = find(|convention| convention.args)
-        .or_else(|| Some(Json::object(claude)).filter(|args| args.raw() != "{}"));
+        .or_else(|| Some(Json::object(singles)).filter(|args| args.raw() != "{}"));
     step.content = find(|convention| convention.result);
     Some(step)
+}
+
+/// promptfoo's spans for Codex's own tools have no tool name. These are those of `codex exec`.
+fn codex_tool(attributes: &Attributes) -> Option<&'static str> {
+    match attributes.text(&["codex.item.type"]).as_deref() {
+        _ if attributes.has("codex.command") => Some("command_execution"),
+        Some("command_execution" | "commandExecution") => Some("command_execution"),
+        Some("file_change" | "fileChange") => Some("file_change"),
+        Some("web_search" | "webSearch") => Some("web_search"),
+        _ => None,
+    }
+}
+
+/// Sets `@type` for a step that has a command among its arguments.
+pub fn mark_command(step: &mut Event) {
+    let has_command =
+        |args: &Json| args.parse_through_string().root().first_of(&["command", "cmd"]).is_some();
+    if step.args.as_ref().is_some_and(has_command) {
+        step.details_mut().tool_type = Some(Json::string("command"));
+    }
+}
+
+pub fn call_id(attributes: &Attributes) -> Option<String> {
+    const KEYS: &[&str] =
+        &["gen_ai.tool.call.id", "ai.toolCall.id", "tool_use_id", "tool_call.id", "tool.id"];
+    attributes.text(KEYS).filter(|id| !id.is_empty())
+}
+
+/// Whether the span is an agent's whole turn.
+pub fn is_agent(attributes: &Attributes) -> bool {
+    let kind = ["gen_ai.operation.name", "openinference.span.kind", "traceloop.span.kind"];
+    attributes.text(&kind).is_some_and(|kind| matches!(&*kind, "invoke_agent" | "AGENT" | "agent"))
 }
 
 pub fn agent<'a>(span: &str, attributes: &Attributes<'_, 'a>) -> Option<Json<'a>> {
@@ -192,4 +263,27 @@ pub fn cost(attributes: &Attributes) -> Option<Number> {
     attributes
         .number(&["gen_ai.usage.cost", "llm.cost.total", "operation.cost", "cost_usd"])
         .or_else(|| Number::total(parts))
+}
+
+/// The conversation that a span is part of. The earlier keys name the narrower thing.
+pub fn conversation(attributes: &Attributes) -> Option<SharedId> {
+    const KEYS: &[&str] = &[
+        "gen_ai.conversation.id",
+        "conversation.id",
+        "conversation_id",
+        "langsmith.metadata.thread_id",
+        "traceloop.association.properties.conversation_id",
+        "traceloop.association.properties.thread_id",
+        "session.id",
+        "session_id",
+        "gen_ai.session.id",
+        "gcp.vertex.agent.session_id",
+        "langfuse.session.id",
+        "langsmith.metadata.session_id",
+        "traceloop.association.properties.session_id",
+        "ai.telemetry.metadata.sessionId",
+    ];
+    KEYS.iter().enumerate().find_map(|(rank, key)| {
+        Some(SharedId { id: attributes.text(&[key]).filter(|id| !id.is_empty())?, rank })
+    })
 }

@@ -1,5 +1,7 @@
 //! Hands each JSON document in a chunk to the reader of its format, and audits what that leaves.
 
+mod joined;
+
 use super::audit::{self, Leftover};
 use super::chunks::{Chunk, Layout};
 use super::denials;
@@ -7,6 +9,7 @@ use super::documents::documents;
 use super::error::{Doubt, Problem, ReadError, Reading};
 use super::foreign::other_content;
 use super::format::{Context, Extent, Format, Pieces};
+use super::join::Loose;
 use super::options::ReadOptions;
 use super::registry::{self, FORMATS};
 use super::results;
@@ -30,7 +33,8 @@ type Sink<'s> = &'s mut dyn FnMut(Result<Found, ReadError>);
 type Read<'a> = Reading<(Run<'a>, &'static Format)>;
 
 impl Chunk {
-    pub fn read(self, sink: Sink) {
+    /// Returns the pieces of the runs that may go on elsewhere.
+    pub fn read(self, sink: Sink) -> Loose {
         let text = decode(self.bytes);
         let mut reader = Reader {
             sink,
@@ -38,15 +42,21 @@ impl Chunk {
             options: &self.options,
             whole: self.layout == Layout::Whole,
             held: Vec::new(),
+            loose: Loose::default(),
             leftovers: Vec::new(),
             doubts: (self.layout == Layout::Whole).then(Vec::new),
             delivered: false,
             pieces: 0,
             gave_up: false,
         };
+        if let Some(joined) = self.joined {
+            reader.joined(&text, joined);
+            return reader.loose;
+        }
         if reader.whole && is_empty(&text) {
             let empty = ReadError::new(None, "it is empty, so there is nothing to check");
-            return (reader.sink)(Err(empty.doubting(Doubt::Unclear)));
+            (reader.sink)(Err(empty.doubting(Doubt::Unclear)));
+            return reader.loose;
         }
         documents(&text, self.layout == Layout::Items, |document| {
             match document {
@@ -57,6 +67,7 @@ impl Chunk {
             !reader.gave_up
         });
         reader.finish(&text);
+        reader.loose
     }
 }
 
@@ -67,6 +78,7 @@ struct Reader<'r, 'a> {
     whole: bool,
     /// For each format, the runs whose pieces are spread over this file's lines. The latest is last.
     held: Vec<(&'static Format, Box<dyn Pieces<'a> + 'a>)>,
+    loose: Loose,
     /// What the audit found in those pieces, and in records that nothing read.
     leftovers: Vec<Leftover>,
     /// Until something is recognised: what was not, and whether it was at least JSON.
@@ -98,6 +110,10 @@ impl<'a> Reader<'_, 'a> {
         };
         let Some(gather) = format.pieces else { return self.unsupported(node, format) };
         self.recognised(format);
+        if let Some(split) = format.split {
+            let list = self.locator.locate(node.offset());
+            return node.items().for_each(|item| self.cut(item, format, split, list));
+        }
         let mut pieces = gather(self.context(format), node.offset());
         let add =
             |(count, item)| pieces.add(item).and_then(|()| within_limits(&*pieces, count, item));
@@ -149,6 +165,9 @@ impl<'a> Reader<'_, 'a> {
     /// Gives a record to the latest gatherer.
     fn piece(&mut self, node: Node<'_, 'a>) {
         let Some((format, held)) = self.held.last_mut() else { return };
+        if let (format, Some(split)) = (*format, format.split) {
+            return self.cut(node, format, split, Position { line: 0, column: 0 });
+        }
         self.pieces += 1;
         let outcome = held.add(node);
         if let Err(problem) = within_limits(&**held, self.pieces, node) {
@@ -294,7 +313,11 @@ impl<'a> Reader<'_, 'a> {
         }
     }
 
-    fn finish(mut self, text: &str) {
+    fn finish(&mut self, text: &str) {
+        if self.loose.has_pieces() {
+            self.delivered = true;
+            self.pass_on_leftovers();
+        }
         let (mut runs, leftovers) = (Vec::new(), std::mem::take(&mut self.leftovers));
         std::mem::take(&mut self.held)
             .into_iter()
