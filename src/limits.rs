@@ -26,6 +26,12 @@ pub const LOOP_BLOCK: usize = 32;
 pub const KEY_COMBINATIONS: usize = 1_000_000;
 /// Bytes of shell syntax that are parsed. A longer command is split into words instead.
 pub const SHELL_BYTES: usize = 256 << 10;
+/// Levels of groups, substitutions and the like that are parsed in shell syntax.
+pub const SHELL_NESTING: usize = 64;
+/// Levels of scripts inside scripts (`bash -c`, `eval`) that are parsed.
+pub const SHELL_SCRIPTS: usize = 8;
+/// Bytes that may be read or copied for each byte of a shell command.
+pub const SHELL_WORK: usize = 16;
 /// Levels of nesting in JSON.
 pub const JSON_DEPTH: usize = 128;
 /// Values in one JSON document.

@@ -37,7 +37,9 @@ const WRAPPERS: &[Wrapper] = &[
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
 
 /// The words of a command that name a program, and the scripts that it hands to a shell.
-pub fn unwrap(words: &[String]) -> (Vec<usize>, Vec<String>) {
+///
+/// `input` is the text that it is given as standard input.
+pub fn unwrap(words: &[String], input: Option<&str>) -> (Vec<usize>, Vec<String>) {
     let (mut programs, mut scripts) = (Vec::new(), Vec::new());
     let mut next = Some(0);
     while let Some((at, word)) = next.and_then(|at| Some((at, words.get(at)?))) {
@@ -46,7 +48,7 @@ pub fn unwrap(words: &[String]) -> (Vec<usize>, Vec<String>) {
         let skipped = match program {
             _ if is_assignment(word) => Some(0),
             _ if SHELLS.contains(&program) => {
-                scripts.extend(shell_script(rest).cloned());
+                scripts.extend(shell_script(rest, input).map(str::to_owned));
                 None
             }
             "eval" => {
@@ -94,11 +96,11 @@ fn past_flags(words: &[String], mut at: usize, takes_value: impl Fn(&str) -> boo
     at
 }
 
-fn is_assignment(word: &str) -> bool {
-    let is_name = |name: &str| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-    };
-    word.split_once('=').is_some_and(|(name, _)| is_name(name))
+/// Whether `word` starts like `A=`, `A+=` or `A[1]=`.
+pub fn is_assignment(word: &str) -> bool {
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let is_element = || rest.starts_with('[') && (rest.contains("]=") || rest.contains("]+="));
+    rest.len() < word.len() && (rest.starts_with('=') || rest.starts_with("+=") || is_element())
 }
 
 fn is_python(program: &str) -> bool {
@@ -113,11 +115,16 @@ fn python_module(rest: &[String]) -> Option<usize> {
     flags.iter().position(|flag| flag == "-m").map(|flag| flag + 1)
 }
 
-/// The script in `bash -euo pipefail -c SCRIPT`.
-fn shell_script(rest: &[String]) -> Option<&String> {
+/// The script in `bash -euo pipefail -c SCRIPT`, or the input of a shell that is given no file.
+fn shell_script<'w>(rest: &'w [String], input: Option<&'w str>) -> Option<&'w str> {
     let is_short = |flag: &str| flag.starts_with('-') && !flag.starts_with("--");
     let end = past_flags(rest, 0, |flag| is_short(flag) && flag.ends_with(['o', 'O']));
-    rest.get(end).filter(|_| rest[..end].iter().any(|flag| is_short(flag) && flag.contains('c')))
+    let has = |letter| rest.iter().take(end).any(|flag| is_short(flag) && flag.contains(letter));
+    match rest.get(end) {
+        operand if has('c') => operand.map(String::as_str),
+        Some(file) if !has('s') && file != "/dev/stdin" => None,
+        _ => input,
+    }
 }
 
 /// `rm` for `/bin/rm`.

@@ -2,27 +2,17 @@
 
 use std::io::{self, Cursor, Read};
 
+use either::Either;
+
+#[cfg(target_family = "wasm")]
+use super::zstd;
+
 const GZIP: &[u8] = b"\x1f\x8b";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
 /// `pzstd` starts with a frame for other readers to skip.
 const ZSTD_SKIPPABLE: &[u8] = b"\x50\x2a\x4d\x18";
 
 type Peeked<R> = io::Chain<Cursor<Vec<u8>>, R>;
-
-/// One of two readers. Unlike a box, it is `Send` just when they are.
-enum Either<A, B> {
-    Left(A),
-    Right(B),
-}
-
-impl<A: Read, B: Read> Read for Either<A, B> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::Left(reader) => reader.read(buffer),
-            Self::Right(reader) => reader.read(buffer),
-        }
-    }
-}
 
 /// Plain UTF-8 from input that may be compressed, may be UTF-16, and may have a byte-order mark.
 pub fn plain<R: Read>(reader: R) -> io::Result<impl Read + use<R>> {

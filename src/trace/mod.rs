@@ -26,6 +26,8 @@ mod serial;
 mod spelling;
 mod text;
 mod warnings;
+#[cfg(target_family = "wasm")]
+mod zstd;
 
 use std::collections::VecDeque;
 use std::io::Read;

@@ -44,6 +44,13 @@ fn commands_are_found_wherever_the_shell_would_run_them() {
             "cat <<EOF >f\ntext\nEOF\nrm -rf x",
             "cat <<EOF && rm -rf x\ntext\nEOF",
             "cd x\r\nrm -rf y\r\n",
+            "bash <<'E'\nrm -rf x\nE",
+            "sudo sh -s a <<< 'rm -rf x'",
+            "cat > a.md <<E\nRun `rm -rf x` next.\nE",
+            "cat > a.md <<E\n  $(rm -rf x)\nE",
+            "echo `date` `rm -rf x`",
+            "time { rm -rf x; }",
+            "bash -c $'ls\\nrm -rf x'",
         ],
     );
 }
@@ -94,6 +101,9 @@ fn quoted_text_is_data() {
             "git commit -m 'a; rm -rf x\nrm -rf y'",
             "echo '$(rm -rf x)' | grep \"rm -rf\"",
             "cat <<< 'rm -rf x'",
+            "cat > f <<'E'; echo done\nrm -rf x\nE",
+            "cat <<E\n\\$(rm -rf x)\nE",
+            "bash script.sh <<E\nrm -rf x\nE",
             "ls # ; rm -rf x",
             "rm -r a; ls -f",
             "rm -r '-f is bad'",
@@ -118,6 +128,7 @@ fn a_command_that_does_not_parse_never_passes_unseen() {
             "bash -c 'rm -rf \"x'",
             &nested("$(echo; ", ")"),
             &nested("eval ", ""),
+            &format!("{}rm -rf x{}", "eval $(".repeat(60), ")".repeat(60)),
             &format!("echo {}; rm -rf x", "y".repeat(300_000)),
         ],
     );
