@@ -71,7 +71,7 @@ pub use crate::analysis::{
     Comparison, Explanation, Finding, FindingKind, Lint, Relation, ToolList, ToolListError,
 };
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
-pub use crate::diagnostic::{CompileError, Diagnostic};
+pub use crate::diagnostic::{CompileError, Diagnostic, Edit, Severity};
 pub use crate::guard::{CallId, Decision, Guard, Objection};
 pub use crate::infer::{InferError, infer};
 pub use crate::run::{Event, EventKind, Run, Status, Unread};
@@ -86,3 +86,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guard.md")]
 struct GuardPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/diagnostics.md")]
+struct DiagnosticsPage;

@@ -83,7 +83,7 @@ impl Speaker<'_> {
                 )
             }
             PartKind::Data(rule) => self.data(rule),
-            PartKind::Fact(_) => format!("the run's facts satisfy `{}`", self.0.text(&part.span)),
+            PartKind::Fact(_) => format!("the run's facts satisfy `{}`", self.0.text(part.span)),
             PartKind::Surfaced(_) => {
                 "if a step fails, the output says that something went wrong".to_owned()
             }

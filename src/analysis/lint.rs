@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::prover::{Answer, Claim, Prover, Stance};
 use crate::compile::{Atom, Name, Part, PartKind, PathForm, Program, Rule, compile};
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::syntax::spell_name;
 use crate::text::{list, shorten};
 
@@ -124,7 +124,7 @@ pub fn lint(program: &Arc<Program>) -> Lint {
             linter.uncallable(name, Claim::holds(1, index), &firm);
         }
     }
-    linter.findings.sort_by_key(|finding| finding.diagnostic.span().start);
+    linter.findings.sort_by_key(|finding| finding.diagnostic.position());
     linter.undecided.sort_unstable();
     let undecided = linter.undecided.iter().map(|&rule| program.rules[rule].name.clone()).collect();
     Lint { findings: linter.findings, undecided }
@@ -153,11 +153,11 @@ impl Linter<'_> {
     ) {
         let fault = others
             .iter()
-            .fold(fault, |fault, &claim| fault.also(self.prover.rule(claim).span.clone(), label));
+            .fold(fault, |fault, &claim| fault.also(self.prover.rule(claim).span, label));
         let diagnostic = if kind == FindingKind::Contradiction {
-            fault.error(&self.program.source)
+            fault.error(&self.program.sources)
         } else {
-            fault.warning(&self.program.source)
+            fault.warning(&self.program.sources)
         };
         self.findings.push(Finding {
             kind,
@@ -181,7 +181,12 @@ impl Linter<'_> {
             self.report(
                 FindingKind::AlwaysTrue,
                 &[claim],
-                Fault::new(message, self.prover.rule(claim).span.clone(), "no run can fail this"),
+                Fault::new(
+                    Code::AlwaysTrue,
+                    message,
+                    self.prover.rule(claim).span,
+                    "no run can fail this",
+                ),
                 &[],
                 "",
             );
@@ -204,7 +209,7 @@ impl Linter<'_> {
             self.report(
                 FindingKind::Contradiction,
                 &core,
-                Fault::new(message, self.prover.rule(core[0]).span.clone(), label),
+                Fault::new(Code::Contradiction, message, self.prover.rule(core[0]).span, label),
                 &core[1..],
                 "nor can this",
             );
@@ -240,8 +245,12 @@ impl Linter<'_> {
                 premises.iter().copied().filter(|&other| other != claim).collect();
             let Some(core) = self.refute(&[claim.with(Stance::Fails)], &others) else { continue };
             let message = format!("{} follows from {}", self.quoted(&[claim]), self.quoted(&core));
-            let fault =
-                Fault::new(message, self.prover.rule(claim).span.clone(), "this adds nothing");
+            let fault = Fault::new(
+                Code::RedundantRule,
+                message,
+                self.prover.rule(claim).span,
+                "this adds nothing",
+            );
             self.report(
                 FindingKind::Redundant,
                 &[&[claim], &core[..]].concat(),
@@ -282,7 +291,7 @@ impl Linter<'_> {
         let is_listed = others
             .iter()
             .any(|(_, rule)| matches!(rule.root.kind, PartKind::Path { form: PathForm::Only, .. }));
-        if let (true, Some(span)) = (is_listed || !is_meant, program.mentions.get(name)) {
+        if let (true, Some(&span)) = (is_listed || !is_meant, program.mentions.get(name)) {
             let message = format!(
                 "no passing run can call `{}`, because of {}",
                 name.text(),
@@ -291,7 +300,7 @@ impl Linter<'_> {
             self.report(
                 FindingKind::Uncallable,
                 &core,
-                Fault::new(message, span.clone(), "named as if it could be called"),
+                Fault::new(Code::UncallableTool, message, span, "named as if it could be called"),
                 &core,
                 "this rules it out",
             );

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::lint::{Finding, FindingKind};
 use crate::compile::{Atom, Field, NameSet, Probe, Program, Root, Segment, short_name};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Code, Fault};
 use crate::run::EventKind;
 use crate::text::{closest, list};
 
@@ -70,32 +70,37 @@ impl ToolList {
     pub(crate) fn check(&self, program: &Program) -> Vec<Finding> {
         let names = || self.0.iter().map(|(name, _)| short_name(name).unwrap_or(name));
         let mut faults = Vec::new();
-        for (name, span) in &program.mentions {
+        for (name, &span) in &program.mentions {
             // A server's own list does not have the prefix that a host gives its tools.
             let set = NameSet::from_iter([name.clone()]).with_short_names();
             if !self.0.iter().any(|(tool, _)| set.matches(tool)) {
                 let fault = Fault::new(
+                    Code::UnknownTool,
                     format!("`{}` matches none of the listed tools", name.text()),
-                    span.clone(),
+                    span,
                     "unknown tool",
                 );
-                faults
-                    .push((FindingKind::UnknownTool, fault.suggest(closest(name.text(), names()))));
+                faults.push((
+                    FindingKind::UnknownTool,
+                    fault.suggest(closest(name.text(), names()), |meant| {
+                        program.rename_tool(span, meant)
+                    }),
+                ));
             }
         }
         let sets: Vec<NameSet> = program.name_sets.iter().map(NameSet::with_short_names).collect();
         faults.extend(program.probes.iter().filter_map(|probe| {
             Some((FindingKind::UnknownField, self.unknown_field(probe, &sets)?))
         }));
-        faults.sort_by_key(|(_, fault)| fault.span.start);
+        faults.sort_by_key(|(_, fault)| fault.position());
         let finding = |(kind, fault): (FindingKind, Fault)| {
             let rules = program
                 .rules
                 .iter()
-                .filter(|rule| rule.span.contains(&fault.span.start))
+                .filter(|rule| rule.span.contains(fault.span))
                 .map(|rule| rule.name.clone())
                 .collect();
-            Finding { kind, rules, diagnostic: fault.error(&program.source) }
+            Finding { kind, rules, diagnostic: fault.error(&program.sources) }
         };
         faults.into_iter().map(finding).collect()
     }
@@ -122,7 +127,7 @@ impl ToolList {
             probe.subject_text,
             list(fields.iter().map(|field| format!("`{field}`")), "or")
         );
-        let fault = Fault::new(message, probe.span.clone(), "unknown argument");
+        let fault = Fault::new(Code::UnknownField, message, probe.span, "unknown argument");
         let fault = if known.is_empty() {
             fault
         } else {
@@ -131,7 +136,10 @@ impl ToolList {
                 list(known.iter().take(12).map(|key| format!("`{key}`")), "and")
             ))
         };
-        Some(fault.suggest(closest(key, known.iter().copied())))
+        Some(
+            fault
+                .suggest(closest(key, known.iter().copied()), |meant| probe.rename_key(key, meant)),
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::class::Class;
 use super::unjudged::{Cause, Unjudged};
 use crate::compile::{Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name};
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::field::{Fields, Value, View};
 use crate::run::{Run, Status};
 use crate::syntax::spell_name;
@@ -107,9 +107,9 @@ impl Coverage {
             let fault = finding.fault(probe).filter(|_| !is_repeat(&probe.want));
             faults.extend(fault.filter(|fault| said.insert(fault.message.clone())));
         }
-        faults.sort_by_key(|fault| fault.span.start);
+        faults.sort_by_key(Fault::position);
         faults.truncate(crate::limits::DIAGNOSTICS);
-        let unseen = faults.into_iter().map(|fault| fault.warning(&program.source));
+        let unseen = faults.into_iter().map(|fault| fault.warning(&program.sources));
         unseen.chain(unjudged.warnings(program)).collect()
     }
 
@@ -129,7 +129,7 @@ impl Coverage {
                 || program.name_sets.iter().any(|set| set.has(&exact(name)) && set.matches(tool))
         };
         let strangers: Vec<&str> = seen.iter().copied().filter(is_unnamed).collect();
-        let check = |(name, span): (&Name, &crate::diagnostic::Span)| {
+        let check = |(name, &span): (&Name, &crate::diagnostic::Span)| {
             let meant = match name {
                 _ if is_counted(name.text()) => None,
                 Name::Exact(name) if seen.contains(&**name) => None,
@@ -164,8 +164,8 @@ impl Coverage {
                 shorten(meant, 80)
             );
             Some(
-                Fault::new(message, span.clone(), "matches nothing in these runs")
-                    .suggest(Some(&spell_name(meant))),
+                Fault::new(Code::ToolNotSeen, message, span, "matches nothing in these runs")
+                    .suggest(Some(&spell_name(meant)), |_| program.rename_tool(span, meant)),
             )
         };
         program.mentions.iter().filter_map(check).take(crate::limits::DIAGNOSTICS).collect()
@@ -212,47 +212,55 @@ impl Finding {
     }
 
     fn fault(&self, probe: &Probe) -> Option<Fault> {
-        let (span, subject) = (probe.span.clone(), &probe.subject_text);
+        let (span, subject) = (probe.span, &probe.subject_text);
         let events = if subject == "any" { "step".to_owned() } else { format!("`{subject}`") };
         let wanted = list(probe.want.fields().iter().map(|field| format!("`{field}`")), "or");
         let textual = "if errors are only text, say which: `error when @result ~ /^Error/`";
         Some(match (self.best, &probe.want) {
             (Evidence::NoSubject | Evidence::Present, _) => return None,
-            (Evidence::NotANumber, _) => {
-                Fault::new(format!("{wanted} never holds a number"), span, "read as a number")
-            }
-            (_, Want::Status) => {
-                Fault::new("no step in these runs has a status", span, "this cannot see a failure")
-                    .hint(textual)
-            }
+            (Evidence::NotANumber, _) => Fault::new(
+                Code::NumberNotSeen,
+                format!("{wanted} never holds a number"),
+                span,
+                "read as a number",
+            ),
+            (_, Want::Status) => Fault::new(
+                Code::StatusNotSeen,
+                "no step in these runs has a status",
+                span,
+                "this cannot see a failure",
+            )
+            .hint(textual),
             (_, Want::Success) => {
                 let message =
                     format!("no {events} in these runs has the status `ok`, and some have none");
                 let unset = "if success is left unset, as in OpenTelemetry, add `unset is ok`";
-                Fault::new(message, span, "a step with no status is not `ok`")
+                Fault::new(Code::StatusNotSeen, message, span, "a step with no status is not `ok`")
                     .hint(format!("{textual}; {unset}"))
             }
             (_, want) if want.fields().iter().any(Field::is_fact) => self.with_neighbours(
                 Fault::new(
+                    Code::FieldNotSeen,
                     format!("no run records {wanted}"),
                     span,
                     "every comparison with it is false",
                 ),
-                want,
+                probe,
             ),
-            (_, want) => self.with_neighbours(
+            _ => self.with_neighbours(
                 Fault::new(
+                    Code::FieldNotSeen,
                     format!("no {events} in these runs has {wanted}"),
                     span,
                     "never present",
                 ),
-                want,
+                probe,
             ),
         })
     }
 
-    fn with_neighbours(&self, fault: Fault, want: &Want) -> Fault {
-        let Some(Field { root, path, .. }) = want.fields().first() else { return fault };
+    fn with_neighbours(&self, fault: Fault, probe: &Probe) -> Fault {
+        let Some(Field { root, path, .. }) = probe.want.fields().first() else { return fault };
         let (Some(Segment::Key(key)), false) = (path.last(), self.neighbours.is_empty()) else {
             return fault;
         };
@@ -263,6 +271,8 @@ impl Finding {
         } else {
             "in its place are"
         };
-        fault.hint(format!("{place} {shown}")).suggest(closest(key, known()))
+        fault
+            .hint(format!("{place} {shown}"))
+            .suggest(closest(key, known()), |meant| probe.rename_key(key, meant))
     }
 }

@@ -63,7 +63,7 @@ pub fn diagnose(diagnostics: &[Diagnostic]) {
 
 pub fn report(error: &Error) {
     match error {
-        Error::Spec(error) => diagnose(error.diagnostics()),
+        Error::Spec(error) => diagnose(&[error.warnings(), error.diagnostics()].concat()),
         Error::Other { message, hint } => {
             print_error(&format!("{} {}\n", paint(BAD.bold(), "error:"), printable(message)));
             if let Some(hint) = hint {

@@ -4,7 +4,7 @@ use super::literals;
 use super::predicate::{Check, Literal, Test};
 use super::program::{Atom, EVERY_STEP, Probe, TestId, Want};
 use super::statements::Compiler;
-use crate::diagnostic::{Fault, Span};
+use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::field::{Fact, Field, ROOTS, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::formula::Formula;
 use crate::run::Status;
@@ -32,27 +32,39 @@ impl Compiler {
                 let (field, check) = (field(&test.field)?, self.check(&test.check)?);
                 if field.is(Root::Status) {
                     require_words(test, &Status::ALL.map(Status::name))?;
-                    self.probe(subject, Want::Status, &test.field.span);
+                    self.probe(subject, Want::Status, test.field.span, None);
                     if let Some(formula) = status_formula(&check) {
                         return Ok(formula);
                     }
                 }
-                Formula::Atom(Atom::Test(self.test(field, check, subject, &test.field.span)))
+                Formula::Atom(Atom::Test(self.test(
+                    field,
+                    check,
+                    subject,
+                    test.field.span,
+                    Some(&test.field),
+                )))
             }
         })
     }
 
-    pub fn shell(&mut self, commands: &[ast::Text], span: &Span) -> Result<Formula<Atom>, Fault> {
+    pub fn shell(&mut self, commands: &[ast::Text], span: Span) -> Result<Formula<Atom>, Fault> {
         let fields = SCRIPT_ARGUMENTS.map(Field::argument);
         let steps = self.subject(EVERY_STEP);
-        self.probe(&steps, Want::Value(fields.to_vec()), span);
+        self.probe(&steps, Want::Value(fields.to_vec()), span, None);
         let mut tests = Vec::new();
         for command in commands {
-            let (text, span) = (literals::string(command)?, || command.span.clone());
-            let pattern = CommandPattern::new(&text)
-                .map_err(|why| Fault::new(why, span(), "no command can match this"))?;
+            let (text, span) = (literals::string(command)?, || command.span);
+            let pattern = CommandPattern::new(&text).map_err(|why| {
+                Fault::new(Code::InvalidCommand, why, span(), "no command can match this")
+            })?;
             if text.split_whitespace().any(|word| word.contains('*') && !word.contains('\'')) {
-                let fault = Fault::new("`*` is no wildcard in `sh`", span(), "needs a literal `*`");
+                let fault = Fault::new(
+                    Code::StarInCommand,
+                    "`*` is no wildcard in `sh`",
+                    span(),
+                    "needs a literal `*`",
+                );
                 let hint = "leave it out, since a pattern allows other words; \
                             to mean the character, put its word in single quotes";
                 self.program.warnings.push(fault.hint(hint));
@@ -72,10 +84,23 @@ impl Compiler {
             require_words(test, &["pass", "fail"])?;
         }
         let check = self.check(&test.check)?;
-        Ok(self.test(field, check, &(Formula::Constant(false), String::new()), &test.field.span))
+        Ok(self.test(
+            field,
+            check,
+            &(Formula::Constant(false), String::new()),
+            test.field.span,
+            Some(&test.field),
+        ))
     }
 
-    pub fn test(&mut self, field: Field, check: Check, subject: &Subject, span: &Span) -> TestId {
+    pub fn test(
+        &mut self,
+        field: Field,
+        check: Check,
+        subject: &Subject,
+        span: Span,
+        written: Option<&ast::Field>,
+    ) -> TestId {
         let is_ordered = |operator| !matches!(operator, Comparison::Equal | Comparison::NotEqual);
         let want = match check {
             Check::Compare(operator, Literal::Number(_)) if is_ordered(operator) => {
@@ -83,11 +108,17 @@ impl Compiler {
             }
             _ => Want::Value(vec![field.clone()]),
         };
-        self.probe(subject, want, span);
+        self.probe(subject, want, span, written);
         TestId(self.program.tests.insert_full(Test::Field(field, check)).0)
     }
 
-    pub fn probe(&mut self, (subject, text): &Subject, want: Want, span: &Span) {
+    pub fn probe(
+        &mut self,
+        (subject, text): &Subject,
+        want: Want,
+        span: Span,
+        written: Option<&ast::Field>,
+    ) {
         let subject_text = crate::text::shorten(text, 60).into_owned();
         // Each probe copies its subject, and a huge spec can have many of both.
         self.matcher_room = self.matcher_room.saturating_sub(subject.atoms().len());
@@ -96,7 +127,8 @@ impl Compiler {
                 subject: subject.clone(),
                 subject_text,
                 want,
-                span: span.clone(),
+                span,
+                keys: written.map(key_spans).unwrap_or_default(),
             });
         }
     }
@@ -128,21 +160,38 @@ pub fn field(field: &ast::Field) -> Result<Field, Fault> {
     }
     let Some(&(_, known)) = ROOTS.iter().find(|(name, _)| *name == root.node) else {
         let names = || ROOTS.iter().map(|(name, _)| *name).filter(|name| name.starts_with('@'));
-        let fault =
-            Fault::new(format!("an event has no `{}`", root.node), root.span.clone(), "unknown");
+        let fault = Fault::new(
+            Code::UnknownAttribute,
+            format!("an event has no `{}`", root.node),
+            root.span,
+            "unknown",
+        );
         return Err(fault
             .hint(format!("it has {}", list(names(), "and")))
-            .suggest(closest(root.node, names())));
+            .suggest(closest(root.node, names()), |meant| {
+                Some(Replacement::new(root.span, meant))
+            }));
     };
     if !path.is_empty() && !matches!(known, Root::Args | Root::Result) {
         let fault = Fault::new(
+            Code::UnknownAttribute,
             format!("`{}` has nothing inside it", root.node),
-            field.span.clone(),
+            field.span,
             "no such path",
         );
         return Err(fault.hint("a path goes on into `@args` and `@result`"));
     }
     Ok(Field { root: known, path, length })
+}
+
+/// Where each key of a field's path is written.
+fn key_spans(field: &ast::Field) -> Vec<(String, Span)> {
+    let later = field.path.iter().filter_map(|segment| match segment {
+        ast::Segment::Key(key) => Some(key),
+        _ => None,
+    });
+    let keys = [&field.root].into_iter().chain(later);
+    keys.filter_map(|key| Some((literals::string(key).ok()?, key.span))).collect()
 }
 
 fn path(field: &ast::Field) -> Result<Vec<Segment>, Fault> {
@@ -168,7 +217,7 @@ fn require_words(test: &ast::Test, words: &[&str]) -> Result<(), Fault> {
         {
             let words = list(words.iter().map(|word| format!("\"{word}\"")), "or");
             let message = format!("`{}` is always {words}", test.field.root.node);
-            return Err(Fault::new(message, value.span.clone(), "never this"));
+            return Err(Fault::new(Code::ImpossibleValue, message, value.span, "never this"));
         }
     }
     Ok(())

@@ -3,15 +3,16 @@
 use regex_automata::meta::Regex;
 
 use super::predicate::{Literal, Pattern};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Code, Fault};
 use crate::limits;
 use crate::number::Number;
 use crate::syntax::ast::{Spanned, Text, Value, ValueKind};
 
 /// A count of at least `least`. `what` starts the error: "a loop's count".
 pub fn count(text: &Text, least: u64, what: &str) -> Result<u64, Fault> {
-    let fault =
-        |need: String| Fault::new(format!("{what} must be {need}"), text.span.clone(), "not this");
+    let fault = |need: String| {
+        Fault::new(Code::InvalidNumber, format!("{what} must be {need}"), text.span, "not this")
+    };
     match text.node.parse::<u32>() {
         Ok(count) if u64::from(count) >= least => Ok(count.into()),
         _ if text.node.contains('.') => Err(fault("a whole number".to_owned())),
@@ -27,7 +28,8 @@ pub fn range(low: &Text, high: &Text) -> Result<(u64, u64), Fault> {
         return Ok((from, to));
     }
     let message = format!("no count is at least {from} and at most {to}");
-    let fault = Fault::new(message, low.span.start..high.span.end, "this range is empty");
+    let fault =
+        Fault::new(Code::InvalidNumber, message, low.span.to(high.span), "this range is empty");
     Err(fault.hint(format!("put the lower bound, {to}, first")))
 }
 
@@ -35,7 +37,12 @@ pub fn range(low: &Text, high: &Text) -> Result<(u64, u64), Fault> {
 pub fn percent(text: &Text) -> Result<f64, Fault> {
     let share = Number::parse(&format!("{}e-2", text.node)).map(|share| share.to_f64());
     share.filter(|share| (0.0..=1.0).contains(share)).ok_or_else(|| {
-        Fault::new("a share of runs is from 0% to 100%", text.span.clone(), "out of range")
+        Fault::new(
+            Code::InvalidNumber,
+            "a share of runs is from 0% to 100%",
+            text.span,
+            "out of range",
+        )
     })
 }
 
@@ -45,16 +52,19 @@ pub fn string(text: &Text) -> Result<String, Fault> {
         return Ok(text.node.to_owned());
     }
     serde_json::from_str(&text.node.replace('\t', "\\t")).map_err(|_| {
-        Fault::new("this string has an escape that JSON does not", text.span.clone(), "in here")
-            .hint(r#"the escapes are \" \\ \/ \b \f \n \r \t and \uXXXX; write \\ for a backslash"#)
+        Fault::new(
+            Code::InvalidString,
+            "this string has an escape that JSON does not",
+            text.span,
+            "in here",
+        )
+        .hint(r#"the escapes are \" \\ \/ \b \f \n \r \t and \uXXXX; write \\ for a backslash"#)
     })
 }
 
 pub fn value(value: &Value) -> Result<Literal, Fault> {
     Ok(match value.node {
-        ValueKind::String(node) => {
-            Literal::String(string(&Spanned { node, span: value.span.clone() })?)
-        }
+        ValueKind::String(node) => Literal::String(string(&Spanned { node, span: value.span })?),
         ValueKind::Number(text) => Literal::Number(number(text)),
         ValueKind::Bool(value) => Literal::Bool(value),
         ValueKind::Null => Literal::Null,
@@ -77,8 +87,13 @@ fn number(text: &str) -> Number {
 pub fn regex(text: &Text, room: &mut usize) -> Result<Pattern, Fault> {
     let (body, flags) = text.node[1..].rsplit_once('/').unwrap_or_default();
     if let Some(flag) = flags.chars().find(|flag| !"ims".contains(*flag)) {
-        let span = text.span.end - flags.len()..text.span.end;
-        let fault = Fault::new(format!("`{flag}` is not a regex flag"), span, "unknown flag");
+        let span = text.span.with(text.span.end - flags.len()..text.span.end);
+        let fault = Fault::new(
+            Code::InvalidRegex,
+            format!("`{flag}` is not a regex flag"),
+            span,
+            "unknown flag",
+        );
         return Err(
             fault.hint(r"the flags are `i`, `m` and `s`; write `\/` for a slash in a regex")
         );
@@ -89,7 +104,7 @@ pub fn regex(text: &Text, room: &mut usize) -> Result<Pattern, Fault> {
             limits::REGEX_BYTES >> 20,
             limits::ALL_REGEX_BYTES >> 20
         );
-        Fault::new(message, text.span.clone(), "too large once compiled")
+        Fault::new(Code::LimitExceeded, message, text.span, "too large once compiled")
     };
     if *room == 0 {
         return Err(too_big());
@@ -104,9 +119,9 @@ pub fn regex(text: &Text, room: &mut usize) -> Result<Pattern, Fault> {
             other => (other.to_string(), None),
         };
         let start = text.span.start + 1;
-        let span =
-            at.map_or(text.span.clone(), |at| start + at.start.offset..start + at.end.offset);
-        Fault::new(format!("this regex is not valid: {cause}"), span, "here")
+        let span = at
+            .map_or(text.span, |at| text.span.with(start + at.start.offset..start + at.end.offset));
+        Fault::new(Code::InvalidRegex, format!("this regex is not valid: {cause}"), span, "here")
     })?;
     let config = Regex::config().nfa_size_limit(Some(limits::REGEX_BYTES));
     let regex = Regex::builder().configure(config).build_from_hir(&tree);

@@ -7,7 +7,7 @@ use super::program::{EVERY_STEP, Order, Part, PartKind, PathItem, Scope};
 use crate::automaton::{
     self, Bounds, Budget, Counter, Dfa, Machine, Precedence, Repetition, Response, TooBig,
 };
-use crate::diagnostic::{Fault, Span};
+use crate::diagnostic::{Code, Fault, Span};
 use crate::limits;
 
 /// Counting higher than this is done with a number and no table.
@@ -22,7 +22,7 @@ impl Builder<'_> {
     /// Works from the inside out, so that a failure points at the smallest part that is too big.
     pub fn build(&mut self, part: &mut Part) -> Result<(), Fault> {
         part.children_mut().iter_mut().try_for_each(|child| self.build(child))?;
-        let machine = self.machine(part).map_err(|limit| too_big(limit, &part.span))?;
+        let machine = self.machine(part).map_err(|limit| too_big(limit, part.span))?;
         part.machine = machine.map(Arc::new);
         Ok(())
     }
@@ -140,7 +140,7 @@ impl Builder<'_> {
     }
 }
 
-pub fn too_big(limit: TooBig, span: &Span) -> Fault {
+pub fn too_big(limit: TooBig, span: Span) -> Fault {
     let message = match limit {
         TooBig::States => {
             format!("this rule passes the limit of {} states", limits::STATES)
@@ -155,6 +155,6 @@ pub fn too_big(limit: TooBig, span: &Span) -> Fault {
             "this rule's states pass the limit on the size of a spec's automata".to_owned()
         }
     };
-    Fault::new(message, span.clone(), "it has too much to remember at once")
+    Fault::new(Code::LimitExceeded, message, span, "it has too much to remember at once")
         .hint("use smaller counts, or give each side of an `and` a statement of its own")
 }

@@ -5,12 +5,12 @@ use super::names::{Name, NameSet, short_name};
 use super::program::{Atom, EVERY_STEP, Matcher, MatcherId, NamesId, Want};
 use super::statements::Compiler;
 use super::{literals, nouns};
-use crate::diagnostic::{Fault, Span};
+use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::formula::Formula;
 use crate::limits;
 use crate::run::{EventKind, Status};
 use crate::syntax::ast::{self, MatcherKind, Spanned, Text};
-use crate::syntax::rule_against;
+use crate::syntax::{rule_against, spell_name};
 use crate::text::closest;
 
 fn name(text: &Text) -> Result<Name, Fault> {
@@ -22,7 +22,7 @@ impl Compiler {
     pub fn matcher(&mut self, matcher: &ast::Matcher) -> Result<MatcherId, Fault> {
         let formula = self.formula(matcher)?;
         let noun = nouns::noun(matcher, &self.program);
-        Ok(self.add_matcher(formula, noun, &matcher.span))
+        Ok(self.add_matcher(formula, noun, matcher.span))
     }
 
     pub fn optional_matcher(
@@ -32,8 +32,8 @@ impl Compiler {
         matcher.map(|matcher| self.matcher(matcher)).transpose()
     }
 
-    pub fn add_matcher(&mut self, formula: Formula<Atom>, noun: String, span: &Span) -> MatcherId {
-        self.program.matchers.push(Matcher { formula, noun, span: span.clone() });
+    pub fn add_matcher(&mut self, formula: Formula<Atom>, noun: String, span: Span) -> MatcherId {
+        self.program.matchers.push(Matcher { formula, noun, span });
         MatcherId(self.program.matchers.len() - 1)
     }
 
@@ -43,7 +43,12 @@ impl Compiler {
         let is_no_step = |atom: &Atom| matches!(atom, Atom::Kind(kind) if *kind != EventKind::Step);
         if self.program.matcher(id).formula.atoms().iter().any(is_no_step) {
             let message = format!("`{rule}` looks at steps alone");
-            let fault = Fault::new(message, matcher.span.clone(), "this names a message or a span");
+            let fault = Fault::new(
+                Code::StepsOnly,
+                message,
+                matcher.span,
+                "this names a message or a span",
+            );
             return Err(fault.hint("`<`, `->`, `called` and `never` work on every kind of event"));
         }
         Ok(id)
@@ -52,25 +57,23 @@ impl Compiler {
     pub fn subject(&self, id: MatcherId) -> Subject {
         let matcher = self.program.matcher(id);
         let text =
-            if id == EVERY_STEP { "any".to_owned() } else { self.program.text(&matcher.span) };
+            if id == EVERY_STEP { "any".to_owned() } else { self.program.text(matcher.span) };
         (matcher.formula.clone(), text)
     }
 
     pub fn formula(&mut self, matcher: &ast::Matcher) -> Result<Formula<Atom>, Fault> {
         let kind = |kind| Formula::Atom(Atom::Kind(kind));
         Ok(match &matcher.node {
-            MatcherKind::Name(text) => {
-                self.resolve(&Spanned { node: text, span: matcher.span.clone() })?
-            }
+            MatcherKind::Name(text) => self.resolve(&Spanned { node: text, span: matcher.span })?,
             MatcherKind::Any => kind(EventKind::Step),
             MatcherKind::User => kind(EventKind::User),
             MatcherKind::Assistant => kind(EventKind::Assistant),
             MatcherKind::Span => kind(EventKind::Span),
-            MatcherKind::Shell(commands) => self.shell(commands, &matcher.span)?,
-            MatcherKind::Ok(inner) => self.with_status(inner, Status::Ok, &matcher.span)?,
-            MatcherKind::Failed(inner) => self.with_status(inner, Status::Error, &matcher.span)?,
+            MatcherKind::Shell(commands) => self.shell(commands, matcher.span)?,
+            MatcherKind::Ok(inner) => self.with_status(inner, Status::Ok, matcher.span)?,
+            MatcherKind::Failed(inner) => self.with_status(inner, Status::Error, matcher.span)?,
             MatcherKind::Where(inner, conditions) => {
-                let subject = (self.formula(inner)?, self.program.text(&inner.span));
+                let subject = (self.formula(inner)?, self.program.text(inner.span));
                 let conditions =
                     conditions.iter().map(|condition| self.condition(condition, &subject));
                 let conditions = conditions.collect::<Result<Vec<_>, _>>()?;
@@ -87,10 +90,15 @@ impl Compiler {
         &mut self,
         inner: &ast::Matcher,
         status: Status,
-        span: &Span,
+        span: Span,
     ) -> Result<Formula<Atom>, Fault> {
-        let subject = (self.formula(inner)?, self.program.text(&inner.span));
-        self.probe(&subject, if status == Status::Ok { Want::Success } else { Want::Status }, span);
+        let subject = (self.formula(inner)?, self.program.text(inner.span));
+        self.probe(
+            &subject,
+            if status == Status::Ok { Want::Success } else { Want::Status },
+            span,
+            None,
+        );
         Ok(Formula::all([subject.0, Formula::Atom(Atom::Status(status))]))
     }
 
@@ -102,7 +110,7 @@ impl Compiler {
                 Formula::Atom(Atom::Name(id)) => {
                     let before = names.len();
                     names.extend(self.program.name_sets[id.0].names());
-                    self.use_room(names.len() - before, &option.span)?;
+                    self.use_room(names.len() - before, option.span)?;
                 }
                 other => others.push(other),
             }
@@ -120,40 +128,41 @@ impl Compiler {
         if let Some(bound) = self.bindings.get(text.node).cloned() {
             let size =
                 if bound.depth() > limits::NESTING { usize::MAX } else { bound.atoms().len() };
-            self.use_room(size, &text.span)?;
+            self.use_room(size, text.span)?;
             return Ok(bound);
         }
         let name = name(text)?;
         if !self.program.mentions.contains_key(&name) {
-            self.count_glob(&name, &text.span)?;
-            self.check_declared(&name, &text.span)?;
+            self.count_glob(&name, text.span)?;
+            self.check_declared(&name, text.span)?;
             self.program
                 .warnings
                 .extend(unlikely_tool(text).filter(|_| self.program.declared.is_none()));
-            self.program.mentions.insert(name.clone(), text.span.clone());
+            self.program.mentions.insert(name.clone(), text.span);
         }
         Ok(self.named(vec![name]))
     }
 
     /// Each `let` can double the one before it.
-    fn use_room(&mut self, size: usize, span: &Span) -> Result<(), Fault> {
+    fn use_room(&mut self, size: usize, span: Span) -> Result<(), Fault> {
         self.matcher_room = self.matcher_room.checked_sub(size).ok_or_else(|| {
             let message = format!(
                 "with every `let` written out, this passes the limit of {} names or {} levels",
                 limits::MATCHER_SIZE,
                 limits::NESTING
             );
-            Fault::new(message, span.clone(), "too large")
+            Fault::new(Code::LimitExceeded, message, span, "too large")
         })?;
         Ok(())
     }
 
-    fn count_glob(&mut self, name: &Name, span: &Span) -> Result<(), Fault> {
+    fn count_glob(&mut self, name: &Name, span: Span) -> Result<(), Fault> {
         self.globs += usize::from(matches!(name, Name::Glob(_)));
         if self.globs > limits::GLOBS && matches!(name, Name::Glob(_)) {
             return Err(Fault::new(
+                Code::LimitExceeded,
                 format!("the spec passes the limit of {} globs", limits::GLOBS),
-                span.clone(),
+                span,
                 "one too many",
             ));
         }
@@ -162,7 +171,7 @@ impl Compiler {
 
     pub fn declare(&mut self, text: &Text) -> Result<(), Fault> {
         let tool = name(text)?;
-        self.count_glob(&tool, &text.span)?;
+        self.count_glob(&tool, text.span)?;
         let declared = self.program.declared.get_or_insert_default();
         let short = short_name(tool.text()).map(str::to_owned);
         match tool {
@@ -172,7 +181,7 @@ impl Compiler {
         Ok(())
     }
 
-    fn check_declared(&self, name: &Name, span: &Span) -> Result<(), Fault> {
+    fn check_declared(&self, name: &Name, span: Span) -> Result<(), Fault> {
         let Some(declared) = &self.program.declared else { return Ok(()) };
         let is_declared = match name {
             Name::Exact(name) => declared.matches(name),
@@ -188,8 +197,12 @@ impl Compiler {
         let tools = declared.exact.iter().map(String::as_str);
         let known = tools.chain(self.bindings.keys().map(String::as_str));
         let message = format!("`{}` matches none of the declared tools", name.text());
-        let fault = Fault::new(message, span.clone(), "unknown tool");
-        Err(fault.hint("correct it, or add it to `tools`").suggest(closest(name.text(), known)))
+        let fault = Fault::new(Code::UndeclaredTool, message, span, "unknown tool");
+        Err(fault
+            .hint("correct it, or add it to `tools`")
+            .suggest(closest(name.text(), known), |meant| {
+                Some(Replacement::new(span, spell_name(meant)))
+            }))
     }
 }
 
@@ -204,7 +217,10 @@ fn unlikely_tool(text: &Text) -> Option<Fault> {
         None => return None,
     };
     let message = format!("`{}` is taken for a tool's name", text.node.trim_matches('"'));
-    Some(Fault::new(message, text.span.clone(), "matches only a tool of this name").hint(hint))
+    Some(
+        Fault::new(Code::UnlikelyToolName, message, text.span, "matches only a tool of this name")
+            .hint(hint),
+    )
 }
 
 /// Two globs share a name if their heads and their tails agree: the stars can absorb the rest.

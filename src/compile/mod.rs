@@ -25,17 +25,26 @@ pub use self::names::{Name, NameSet, short_name};
 pub use self::nouns::article;
 pub use self::predicate::{Check, Literal, Test};
 pub use self::program::*;
-use crate::diagnostic::{CompileError, Fault};
+use crate::diagnostic::{Code, CompileError, Fault, FileId, Span};
 pub use crate::field::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::syntax;
 
 pub fn compile(name: &str, text: &str) -> Result<Program, CompileError> {
-    let source = syntax::source(name, text)?;
-    let (statements, mut faults) = syntax::parse(&source.text);
-    let program = statements::compile(&statements, Arc::clone(&source), &mut faults);
+    let sources = syntax::sources(name, text)?;
+    let (statements, mut faults) = syntax::parse(&sources, FileId::ROOT);
+    let program = statements::compile(&statements, Arc::clone(&sources), &mut faults);
     if faults.is_empty() && program.rules.is_empty() {
-        let fault = Fault::new("this spec has no rule", 0..0, "it would pass every run");
+        let fault = Fault::new(
+            Code::NoRule,
+            "this spec has no rule",
+            Span::START,
+            "it would pass every run",
+        );
         faults.push(fault.hint("add one, such as `never delete_*`"));
     }
-    if faults.is_empty() { Ok(program) } else { Err(CompileError::new(faults, &source)) }
+    if faults.is_empty() {
+        Ok(program)
+    } else {
+        Err(CompileError::new(faults, &sources).with_warnings(program.diagnostics()))
+    }
 }

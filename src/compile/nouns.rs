@@ -59,7 +59,7 @@ fn joined(conditions: &[Condition], word: &str, program: &Program) -> String {
 
 fn phrase(condition: &Condition, nested: bool, program: &Program) -> String {
     let text = match condition {
-        Condition::Test(test) => return program.text(&test.span),
+        Condition::Test(test) => return program.text(test.span),
         Condition::Not(inner) => return format!("not {}", phrase(inner, true, program)),
         Condition::And(parts) => joined(parts, " and ", program),
         Condition::Or(parts) => joined(parts, " or ", program),

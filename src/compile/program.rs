@@ -9,15 +9,16 @@ pub use super::atoms::{Atom, EVERY_STEP, MatcherId, NamesId, TestId};
 use super::names::{Name, NameSet};
 use super::predicate::Test;
 use crate::automaton::{Bounds, Machine};
-use crate::diagnostic::{Diagnostic, Fault, Source, Span};
+use crate::diagnostic::{Diagnostic, Fault, Replacement, SourceMap, Span};
 use crate::field::Field;
 use crate::formula::Formula;
 use crate::number::Number;
 use crate::syntax::ast::Comparison;
+use crate::syntax::{one_line, spell_key, spell_name};
 
 #[derive(Debug)]
 pub struct Program {
-    pub source: Arc<Source>,
+    pub sources: Arc<SourceMap>,
     pub rules: Vec<Rule>,
     pub matchers: Vec<Matcher>,
     pub name_sets: IndexSet<NameSet>,
@@ -49,6 +50,8 @@ pub struct Probe {
     pub subject_text: String,
     pub want: Want,
     pub span: Span,
+    /// Each key of its first field, and where it is written. `sh` writes none.
+    pub keys: Vec<(String, Span)>,
 }
 
 #[derive(Debug)]
@@ -202,12 +205,26 @@ impl Program {
     /// The warnings that are shown.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let faults = self.warnings.iter().take(crate::limits::DIAGNOSTICS);
-        faults.map(|fault| fault.clone().warning(&self.source)).collect()
+        faults.map(|fault| fault.clone().warning(&self.sources)).collect()
     }
 
     /// A stretch of the spec, on one line.
-    pub fn text(&self, span: &Span) -> String {
-        crate::syntax::one_line(&self.source.text[span.clone()])
+    pub fn text(&self, span: Span) -> String {
+        one_line(self.sources.text(span))
+    }
+
+    /// The edit that puts `tool` at `span`, unless `tools` would refuse that name.
+    pub fn rename_tool(&self, span: Span, tool: &str) -> Option<Replacement> {
+        let is_allowed = self.declared.is_none() || self.declares(tool);
+        is_allowed.then(|| Replacement::new(span, spell_name(tool)))
+    }
+}
+
+impl Probe {
+    /// The edit that puts `new` in place of the last key of its first field that is `old`.
+    pub fn rename_key(&self, old: &str, new: &str) -> Option<Replacement> {
+        let (_, span) = self.keys.iter().rfind(|(key, _)| key == old)?;
+        Some(Replacement::new(*span, spell_key(new)))
     }
 }
 

@@ -11,7 +11,7 @@ use super::program::{
 };
 use super::statements::Compiler;
 use crate::automaton::Bounds;
-use crate::diagnostic::{Fault, Span};
+use crate::diagnostic::{Code, Fault, Span};
 use crate::field::{Fact, Field, Root};
 use crate::formula::Formula;
 use crate::run::Status;
@@ -26,7 +26,7 @@ const GAP: PathItem = PathItem { matcher: EVERY_STEP, min: 0, max: None };
 
 impl Compiler {
     pub fn part(&mut self, rule: &ast::Rule) -> Result<Part, Fault> {
-        let span = &rule.span;
+        let span = rule.span;
         let once = |matcher| PathItem { matcher, min: 1, max: Some(1) };
         let kind = match &rule.node {
             RuleKind::Order { head, links, since } => self.order(head, links, since.as_ref())?,
@@ -49,7 +49,7 @@ impl Compiler {
                 bounds: bounds(bound)?,
             },
             RuleKind::Only(matchers) => {
-                let span = matchers[0].span.start..span.end;
+                let span = matchers[0].span.to(span);
                 let listed = Spanned { node: MatcherKind::Either(matchers.clone()), span };
                 let matcher = self.step_matcher(&listed, "only")?;
                 PartKind::Path { items: vec![PathItem { matcher, ..GAP }], form: PathForm::Only }
@@ -87,8 +87,9 @@ impl Compiler {
             RuleKind::Sum { of, field, operator, bound } => {
                 let Literal::Number(limit) = literals::value(bound)? else {
                     return Err(Fault::new(
+                        Code::InvalidNumber,
                         "a sum is compared with a number",
-                        bound.span.clone(),
+                        bound.span,
                         "not a number",
                     ));
                 };
@@ -107,7 +108,7 @@ impl Compiler {
                 PartKind::If(Box::new([self.part(premise)?, self.part(then)?]))
             }
         };
-        Ok(Part::new(kind, span.clone()))
+        Ok(Part::new(kind, span))
     }
 
     fn order(
@@ -118,27 +119,28 @@ impl Compiler {
     ) -> Result<PartKind, Fault> {
         if let (Some(since), [_, _, ..]) = (since, links) {
             let fault = Fault::new(
+                Code::SinceOnChain,
                 "`since` does not work on a chain",
-                since.span.clone(),
+                since.span,
                 "for which pair?",
             );
             return Err(fault.hint("write each pair as a rule: `a < b since d; b < c since d`"));
         }
-        let (mut earlier, mut start) = (self.matcher(head)?, head.span.start);
+        let (mut earlier, mut start) = (self.matcher(head)?, head.span);
         let mut pairs = Vec::new();
         for (apart, matcher) in links {
             let later = self.matcher(matcher)?;
             let order =
                 Order { earlier, later, since: self.optional_matcher(since)?, apart: *apart };
-            pairs.push(Part::new(PartKind::Order(order), start..matcher.span.end));
-            (earlier, start) = (later, matcher.span.start);
+            pairs.push(Part::new(PartKind::Order(order), start.to(matcher.span)));
+            (earlier, start) = (later, matcher.span);
         }
         Ok(if pairs.len() == 1 { pairs.remove(0).kind } else { PartKind::And(pairs) })
     }
 
-    fn no_errors(&mut self, span: &Span) -> PartKind {
+    fn no_errors(&mut self, span: Span) -> PartKind {
         let steps = self.subject(EVERY_STEP);
-        self.probe(&steps, Want::Status, span);
+        self.probe(&steps, Want::Status, span, None);
         let failed = Formula::all([steps.0, Formula::Atom(Atom::Status(Status::Error))]);
         PartKind::Count {
             of: self.add_matcher(failed, "failed step".to_owned(), span),
@@ -146,16 +148,14 @@ impl Compiler {
         }
     }
 
-    fn surfaced_errors(&mut self, span: &Span) -> Result<PartKind, Fault> {
-        let pattern = literals::regex(
-            &Spanned { node: ADMISSIONS, span: span.clone() },
-            &mut self.regex_room,
-        )?;
+    fn surfaced_errors(&mut self, span: Span) -> Result<PartKind, Fault> {
+        let pattern = literals::regex(&Spanned { node: ADMISSIONS, span }, &mut self.regex_room)?;
         let (output, check) =
             (Field::whole(Root::Fact(Fact::Output)), Check::Matches { pattern, negated: false });
-        let admitted = self.test(output, check, &(Formula::Constant(false), String::new()), span);
+        let admitted =
+            self.test(output, check, &(Formula::Constant(false), String::new()), span, None);
         let sides = [self.no_errors(span), PartKind::Fact(admitted)];
-        Ok(PartKind::Surfaced(Box::new(sides.map(|kind| Part::new(kind, span.clone())))))
+        Ok(PartKind::Surfaced(Box::new(sides.map(|kind| Part::new(kind, span)))))
     }
 
     fn path_item(&mut self, item: &ast::PathItem) -> Result<PathItem, Fault> {
@@ -165,7 +165,8 @@ impl Compiler {
                 glob.strip_suffix('*').filter(|stem| stem.ends_with(char::is_alphanumeric))
         {
             let message = format!("`{glob}` is one step whose name starts with `{stem}`");
-            let fault = Fault::new(message, matcher.span.clone(), "a glob, not a repetition");
+            let fault =
+                Fault::new(Code::GlobInPath, message, matcher.span, "a glob, not a repetition");
             let hint = format!(
                 "write `{stem}{{0,}}` for any number of calls, or `{glob}{{1}}` to keep the glob"
             );
@@ -193,15 +194,14 @@ impl Compiler {
         let Some(part) = body.irregular() else {
             return Ok(Scope { anchor, limit, body: Box::new(body) });
         };
-        let message =
-            format!("`{}` cannot stand inside `{keyword}`", self.program.text(&part.span));
+        let message = format!("`{}` cannot stand inside `{keyword}`", self.program.text(part.span));
         let label = match part.kind {
             PartKind::Fact(_) => "this is about the whole run",
             _ => "this needs memory that grows with the run",
         };
         let hint =
             format!("`{keyword}` takes order and count rules; `if called a then …` takes any rule");
-        Err(Fault::new(message, part.span.clone(), label).hint(hint))
+        Err(Fault::new(Code::NotAllowedInScope, message, part.span, label).hint(hint))
     }
 
     fn sameness(&mut self, sameness: &ast::Sameness) -> Result<Sameness, Fault> {
@@ -211,7 +211,8 @@ impl Compiler {
             self.probe(
                 &self.subject(EVERY_STEP),
                 Want::Value(by[by.len() - 1..].to_vec()),
-                &written.span,
+                written.span,
+                Some(written),
             );
         }
         if by.is_empty() {
@@ -228,7 +229,7 @@ impl Compiler {
         want: fn(Field) -> Want,
     ) -> Result<(MatcherId, Field), Fault> {
         let (matcher, field) = (self.matcher(matcher)?, field(written)?);
-        self.probe(&self.subject(matcher), want(field.clone()), &written.span);
+        self.probe(&self.subject(matcher), want(field.clone()), written.span, Some(written));
         Ok((matcher, field))
     }
 
@@ -245,7 +246,7 @@ impl Compiler {
             return Ok(join(parts));
         }
         let (regular, mut others): (Vec<_>, Vec<_>) = parts.into_iter().partition(is_regular);
-        let span = regular[0].span.start..regular[regular.len() - 1].span.end;
+        let span = regular[0].span.to(regular[regular.len() - 1].span);
         others.insert(0, Part::new(join(regular), span));
         Ok(join(others))
     }

@@ -14,7 +14,7 @@ use super::program::{
 };
 use super::{Field, literals};
 use crate::automaton::Budget;
-use crate::diagnostic::{Fault, Source, Span};
+use crate::diagnostic::{Code, Fault, SourceMap, Span};
 use crate::formula::Formula;
 use crate::limits;
 use crate::run::EventKind;
@@ -31,8 +31,12 @@ pub struct Compiler {
     budget: Budget,
 }
 
-pub fn compile(statements: &[Statement], source: Arc<Source>, faults: &mut Vec<Fault>) -> Program {
-    let mut compiler = Compiler::new(source);
+pub fn compile(
+    statements: &[Statement],
+    sources: Arc<SourceMap>,
+    faults: &mut Vec<Fault>,
+) -> Program {
+    let mut compiler = Compiler::new(sources);
     // `tools` speaks for the whole spec, wherever it stands.
     let is_tools = |statement: &&Statement| matches!(statement, Statement::Tools(_));
     let (tools, others): (Vec<_>, Vec<_>) = statements.iter().partition(is_tools);
@@ -46,12 +50,12 @@ pub fn compile(statements: &[Statement], source: Arc<Source>, faults: &mut Vec<F
 }
 
 impl Compiler {
-    fn new(source: Arc<Source>) -> Self {
+    fn new(sources: Arc<SourceMap>) -> Self {
         let formula = Formula::Atom(Atom::Kind(EventKind::Step));
         let program = Program {
-            source,
+            sources,
             rules: Vec::new(),
-            matchers: vec![Matcher { formula, noun: "step".to_owned(), span: 0..0 }],
+            matchers: vec![Matcher { formula, noun: "step".to_owned(), span: Span::START }],
             name_sets: Default::default(),
             tests: Default::default(),
             error_when: None,
@@ -94,15 +98,20 @@ impl Compiler {
     fn bind(&mut self, name: &Text, matcher: &ast::Matcher) -> Result<(), Fault> {
         if crate::syntax::spell_name(name.node) != name.node {
             let message = format!("`{}` cannot name a matcher", name.node);
-            return Err(Fault::new(message, name.span.clone(), "a keyword or a glob"));
+            return Err(Fault::new(
+                Code::InvalidLetName,
+                message,
+                name.span,
+                "a keyword or a glob",
+            ));
         }
         // A use above the `let` has quietly been taken for a tool of that name.
-        if let Some(earlier) = self.program.mentions.get(&Name::Exact(name.node.to_owned()))
-            && &self.program.source.text[earlier.clone()] == name.node
+        if let Some(&earlier) = self.program.mentions.get(&Name::Exact(name.node.to_owned()))
+            && self.program.sources.text(earlier) == name.node
         {
             let message = format!("`{}` means a tool here, as its `let` comes later", name.node);
-            let fault = Fault::new(message, earlier.clone(), "taken for a tool's name");
-            let fault = fault.also(name.span.clone(), "defined here").hint("move the `let` up");
+            let fault = Fault::new(Code::LetAfterUse, message, earlier, "taken for a tool's name");
+            let fault = fault.also(name.span, "defined here").hint("move the `let` up");
             self.program.warnings.push(fault);
         }
         let formula = self.formula(matcher);
@@ -114,9 +123,8 @@ impl Compiler {
 
     fn rule(&mut self, statement: &RuleStatement) -> Result<Rule, Fault> {
         let last_key = statement.per.iter().flatten().last();
-        let span =
-            statement.rule.span.start..last_key.map_or(statement.rule.span.end, |key| key.span.end);
-        let text = self.program.text(&span);
+        let span = statement.rule.span.to(last_key.map_or(statement.rule.span, |key| key.span));
+        let text = self.program.text(span);
         let name = match &statement.label {
             Some(label) => self.claim(label)?,
             None => text.clone(),
@@ -154,15 +162,15 @@ impl Compiler {
         let is_batched = |part: &Part| matches!(part.kind, PartKind::Order(order) if order.apart);
         let batched = root.descendants().any(is_batched);
         Alphabet::new(written, formula, &self.program.name_sets, batched, &mut self.budget)
-            .map_err(|limit| too_big(limit, &root.span))
+            .map_err(|limit| too_big(limit, root.span))
     }
 
     fn claim(&mut self, label: &Text) -> Result<String, Fault> {
-        match self.labels.insert(label.node.to_owned(), label.span.clone()) {
+        match self.labels.insert(label.node.to_owned(), label.span) {
             None => Ok(label.node.to_owned()),
             Some(earlier) => {
                 let message = format!("two rules have the label `{}`", label.node);
-                Err(Fault::new(message, label.span.clone(), "used again here")
+                Err(Fault::new(Code::DuplicateLabel, message, label.span, "used again here")
                     .also(earlier, "first used here"))
             }
         }
@@ -183,11 +191,11 @@ impl Compiler {
         for options in written {
             let fields: Vec<Field> =
                 options.iter().map(super::conditions::field).collect::<Result<_, _>>()?;
-            let span = options[0].span.start..options[options.len() - 1].span.end;
+            let span = options[0].span.to(options[options.len() - 1].span);
             for &matcher in &subjects {
                 let (formula, text) = self.subject(matcher);
                 let steps = Formula::all([formula, Formula::Atom(Atom::Kind(EventKind::Step))]);
-                self.probe(&(steps, text), Want::Value(fields.clone()), &span);
+                self.probe(&(steps, text), Want::Value(fields.clone()), span, options.first());
             }
             keys.push(fields);
         }
@@ -198,8 +206,9 @@ impl Compiler {
         for matcher in
             alphabet.matchers().filter(|&matcher| alphabet.letters_of(matcher).is_clear())
         {
-            let span = self.program.matcher(matcher).span.clone();
+            let span = self.program.matcher(matcher).span;
             self.program.warnings.push(Fault::new(
+                Code::EmptyMatcher,
                 "no event can match this",
                 span,
                 "it rules itself out",

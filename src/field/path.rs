@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::json::quote;
+use crate::syntax::spell_key;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Field {
@@ -105,11 +105,8 @@ impl fmt::Display for Field {
         for segment in &self.path {
             match segment {
                 Segment::Key(key) => {
-                    let is_bare = key.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                        && key.chars().all(|c| c.is_alphanumeric() || c == '_')
-                        && key != "not";
                     text.push_str(if text.is_empty() { "" } else { "." });
-                    text.push_str(&if is_bare { key.clone() } else { quote(key) });
+                    text.push_str(&spell_key(key));
                 }
                 Segment::Index(index) => text.push_str(&format!("[{index}]")),
                 Segment::Each => text.push_str("[*]"),

@@ -130,7 +130,7 @@ pub fn findings(findings: &[Finding], undecided: &[String], spec: &Spec) -> Stri
     };
     text += &format!(
         "{}: {outcome} in {}\n",
-        paint(BOLD, &spec.program.source.name),
+        paint(BOLD, &spec.program.sources.root().name),
         plural(spec.rules().len(), "rule")
     );
     text + &join_lines(&unknown(undecided, "some questions about"))
@@ -176,7 +176,7 @@ fn relation(comparison: &Comparison) -> (&'static str, &'static str) {
 
 pub fn comparison(comparison: &Comparison, old: &Spec, new: &Spec) -> String {
     let ((word, meaning), name) =
-        (relation(comparison), |spec: &Spec| spec.program.source.name.clone());
+        (relation(comparison), |spec: &Spec| spec.program.sources.root().name.clone());
     let style = if comparison.relation() == Relation::Equivalent { GOOD } else { CAUTION };
     let mut lines = vec![format!(
         "{}  {}: {meaning}",

@@ -163,7 +163,7 @@ impl Summary {
             RuleSummary {
                 rule: rule.name.clone(),
                 text: rule.text.clone(),
-                line: program.source.line(rule.span.start),
+                line: program.sources.line(rule.span),
                 warn: rule.warn,
                 advice: rule.advice.clone(),
                 passed: total.passes,
@@ -182,7 +182,7 @@ impl Summary {
             program.rules.iter().zip(tally.rules).enumerate().map(summarise).collect();
         Self {
             version: 1,
-            spec: program.source.name.clone(),
+            spec: program.sources.root().name.clone(),
             passed: rules.iter().all(|rule| rule.ok || rule.warn),
             runs,
             cases: runs - cases.repeated().map(|(_, case)| case.runs() - 1).sum::<u64>(),

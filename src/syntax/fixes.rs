@@ -3,16 +3,16 @@
 use super::layout;
 use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
 use super::parser::{self, END, Expected, FIELD, TOOL, VALUE};
-use crate::diagnostic::{Fault, Span};
+use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::json::quote;
 use crate::text::closest;
 
 /// Longer statements get no guess: each costs a parse.
 const LONGEST: usize = 2000;
-/// How many tokens before the surprise may be its real cause.
+/// How many tokens before the unexpected one may be the real cause.
 const REACH: usize = 12;
 
-/// What people bring from other languages, ours, and what to say about it.
+/// Syntax from other languages, what trajc has for it, and an explanation for the hint.
 const FOREIGN: &[(&str, &str, &str)] = &[
     ("=<", "<=", ""),
     ("=>", ">=", ""),
@@ -48,26 +48,26 @@ pub struct Broken<'b, 's> {
     pub text: &'s str,
     /// Its tokens, with the closing [`Token::End`].
     pub tokens: &'b [Lexeme<'s>],
-    /// The one that surprised the parser.
+    /// The index of the one that the parser did not expect.
     pub at: usize,
     pub expected: &'b [Expected],
 }
 
 struct Guess {
-    span: Span,
-    replacement: String,
+    edit: Replacement,
+    /// What the hint says before the fixed statement.
     why: String,
-    /// A better error than the parser's, where the cause is not at the surprise.
+    /// A better error than the parser's, where the cause is not the token that it stopped at.
     fault: Option<Fault>,
 }
 
 impl Guess {
-    fn new(span: &Span, replacement: impl Into<String>, why: &str) -> Self {
-        Self { span: span.clone(), replacement: replacement.into(), why: why.into(), fault: None }
+    fn new(span: Span, replacement: impl Into<String>, why: &str) -> Self {
+        Self { edit: Replacement::new(span, replacement), why: why.into(), fault: None }
     }
 
-    fn blaming(self, message: String, label: &str) -> Self {
-        Self { fault: Some(Fault::new(message, self.span.clone(), label)), ..self }
+    fn with_error(self, code: Code, message: String, label: &str) -> Self {
+        Self { fault: Some(Fault::new(code, message, self.edit.span, label)), ..self }
     }
 }
 
@@ -84,21 +84,22 @@ pub fn rule_against(word: &str) -> Option<&'static str> {
 /// Adds the fix to `fault`, if a small edit makes the statement parse.
 pub fn improve(fault: Fault, broken: &Broken) -> Fault {
     let whole = broken.span();
-    if whole.len() > LONGEST {
+    if whole.range().len() > LONGEST {
         return fault;
     }
-    for guess in broken.guesses() {
-        let before = &broken.text[whole.start..guess.span.start];
-        let after = broken.text.get(guess.span.end..whole.end).unwrap_or_default();
-        let fixed = format!("{before}{}{after}", guess.replacement);
+    for Guess { edit, why, fault: better } in broken.guesses() {
+        let before = &broken.text[whole.start..edit.span.start];
+        let after = broken.text.get(edit.span.end..whole.end).unwrap_or_default();
+        let fixed = format!("{before}{}{after}", edit.text);
         let (tokens, too_deep) = layout::statements(&lex(&fixed));
         if too_deep.is_empty() && parser::parse(&tokens).1.is_empty() {
-            let hint = match (guess.why.as_str(), one_line(&fixed)) {
-                (why, _) if guess.replacement == "#" => why.to_owned(),
-                ("", fixed) => format!("write `{fixed}`"),
-                (why, fixed) => format!("{why}: `{fixed}`"),
+            let makes_a_comment = matches!(lex(&edit.text)[..], [(Token::Comment(_), _)]);
+            let hint = match one_line(&fixed) {
+                _ if makes_a_comment => why,
+                fixed if why.is_empty() => format!("write `{fixed}`"),
+                fixed => format!("{why}: `{fixed}`"),
             };
-            return guess.fault.unwrap_or(fault).hint(hint);
+            return better.unwrap_or(fault).hint(hint).fix(edit);
         }
     }
     if broken.at == 1 && broken.expects("->") {
@@ -112,7 +113,7 @@ impl Broken<'_, '_> {
         self.expected.iter().any(|(Expected::Token(text) | Expected::Thing(text))| text == wanted)
     }
 
-    /// Whether the surprise is on a later line than the token before it.
+    /// Whether the unexpected token is on a later line than the token before it.
     pub fn starts_a_line(&self) -> bool {
         let previous = &self.tokens[self.at.saturating_sub(1)].1;
         let gap = self.text.get(previous.end..self.tokens[self.at].1.start);
@@ -120,11 +121,11 @@ impl Broken<'_, '_> {
     }
 
     fn span(&self) -> Span {
-        self.tokens[0].1.start..self.tokens[self.tokens.len() - 1].1.end
+        self.tokens[0].1.to(self.tokens[self.tokens.len() - 1].1)
     }
 
-    /// The surprise and the tokens before it, nearest first.
-    fn suspects(&self) -> impl Iterator<Item = &Lexeme<'_>> {
+    /// The unexpected token and those before it, nearest first.
+    fn recent_tokens(&self) -> impl Iterator<Item = &Lexeme<'_>> {
         self.tokens[..=self.at].iter().rev().take(REACH)
     }
 
@@ -133,15 +134,15 @@ impl Broken<'_, '_> {
         let mut guesses = Vec::new();
         guesses.extend(self.straighten_quotes());
         guesses.extend(self.name_the_rule());
-        guesses.extend(self.suspects().flat_map(respell_keyword));
+        guesses.extend(self.recent_tokens().flat_map(respell_keyword));
         guesses.extend(self.square_the_brackets());
         guesses.extend(self.complete_the_count());
-        guesses.extend(self.suspects().take(3).flat_map(translate));
+        guesses.extend(self.recent_tokens().take(3).flat_map(translate));
         guesses.extend(self.count_calls());
         guesses.extend(self.turn_around());
         guesses.extend(self.change_literal());
         if !self.starts_a_line() && !self.expects(END) {
-            guesses.extend(self.suspects().take(3).filter_map(quote_keyword));
+            guesses.extend(self.recent_tokens().take(3).filter_map(quote_keyword));
         }
         guesses.extend(self.quote_odd_name());
         guesses.extend(self.insertions());
@@ -152,9 +153,9 @@ impl Broken<'_, '_> {
     fn straighten_quotes(&self) -> Option<Guess> {
         const QUOTES: [char; 7] = ['“', '”', '„', '‘', '’', '\'', '`'];
         let (found, span) = &self.tokens[self.at];
-        let rest = span.start..self.span().end;
-        let straight = self.text[rest.clone()].replace(QUOTES, "\"");
-        let guess = Guess::new(&rest, straight, "strings take straight double quotes");
+        let rest = span.to(self.span());
+        let straight = self.text[rest.range()].replace(QUOTES, "\"");
+        let guess = Guess::new(rest, straight, "strings take straight double quotes");
         found.text().starts_with(QUOTES).then_some(guess)
     }
 
@@ -164,7 +165,7 @@ impl Broken<'_, '_> {
             return None;
         };
         let rule = rule_against(what.text()).filter(|_| no.text() == "no")?;
-        Some(Guess::new(&(start.start..end.end), rule, ""))
+        Some(Guess::new(start.to(*end), rule, ""))
     }
 
     /// `search <= 3`
@@ -176,7 +177,7 @@ impl Broken<'_, '_> {
         let operator =
             near.into_iter().find(|&at| self.tokens.get(at..at + 2).is_some_and(is_bound))?;
         let (name, span) = &self.tokens[operator.checked_sub(1)?];
-        Some(Guess::new(span, format!("count({})", name.text()), "to count calls, write"))
+        Some(Guess::new(*span, format!("count({})", name.text()), "to count calls, write"))
     }
 
     /// `refund > lookup`, `refund after lookup`
@@ -188,13 +189,13 @@ impl Broken<'_, '_> {
         };
         let turned = format!("{} < {}", early.text(), late.text());
         let why = "order is written with `<`, the earlier call on the left";
-        Some(Guess::new(&(start.start..end.end), turned, why))
+        Some(Guess::new(start.to(*end), turned, why))
     }
 
     /// `no loop`
     fn complete_the_count(&self) -> Option<Guess> {
         let (last, span) = &self.tokens[self.at.checked_sub(1)?];
-        let guess = Guess::new(&(span.end..span.end), "[3]", "say how many times is too many");
+        let guess = Guess::new(span.after(), "[3]", "say how many times is too many");
         matches!(last.text(), "loop" | "repeat").then_some(guess)
     }
 
@@ -203,7 +204,7 @@ impl Broken<'_, '_> {
         let (_, open) = self.tokens.get(self.at).filter(|(token, _)| token.text() == "(")?;
         let (_, close) = self.tokens[self.at..].iter().find(|(token, _)| token.text() == ")")?;
         let inside = &self.text[open.end..close.start];
-        Some(Guess::new(&(open.start..close.end), format!("[{inside}]"), ""))
+        Some(Guess::new(open.to(*close), format!("[{inside}]"), ""))
     }
 
     /// `a(reason == late)`, `a(path ~ "x")`, `never 404`, `never "a`
@@ -217,31 +218,33 @@ impl Broken<'_, '_> {
             Token::Unreadable(text) if text.starts_with('"') => format!("{}\"", text.trim_end()),
             _ => return None,
         };
-        Some(Guess::new(span, replacement, ""))
+        Some(Guess::new(*span, replacement, ""))
     }
 
     /// `never admin.users/list`
     fn quote_odd_name(&self) -> Option<Guess> {
         let is_part = |c: char| c.is_alphanumeric() || "_-./:$".contains(c);
         let whole = self.span();
-        let names = self.suspects().take(2).map(|(_, span)| {
+        let names = self.recent_tokens().take(2).map(|(_, span)| {
             let start =
                 whole.start + self.text[whole.start..span.start].trim_end_matches(is_part).len();
-            start..whole.end - self.text[span.start..whole.end].trim_start_matches(is_part).len()
+            let rest = self.text[span.start..whole.end].trim_start_matches(is_part);
+            span.with(start..whole.end - rest.len())
         });
         let is_odd = |span: &Span| {
-            self.text[span.clone()].trim_end_matches(':').contains(['.', '/', ':', '$'])
+            self.text[span.range()].trim_end_matches(':').contains(['.', '/', ':', '$'])
         };
         let span = names.into_iter().find(is_odd)?;
-        let name = &self.text[span.clone()];
-        let guess = Guess::new(&span, quote(name), "quote it");
+        let name = &self.text[span.range()];
+        let guess = Guess::new(span, quote(name), "quote it");
         let message = format!("`{name}` has characters that a bare tool name cannot have");
-        name.starts_with(char::is_alphabetic).then(|| guess.blaming(message, "needs quotes"))
+        name.starts_with(char::is_alphabetic)
+            .then(|| guess.with_error(Code::NameNeedsQuotes, message, "needs quotes"))
     }
 
     /// `after a never b`, `a < b in 90%`, `never a never b`
     fn insertions(&self) -> Vec<Guess> {
-        let end = self.tokens[self.at.saturating_sub(1)].1.end;
+        let end = self.tokens[self.at.saturating_sub(1)].1.after();
         let missing = [
             (":", ":"),
             (")", ")"),
@@ -257,7 +260,7 @@ impl Broken<'_, '_> {
         let is_label = |token: &str| token == ":" && self.expects("<");
         let missing =
             missing.into_iter().filter(|(token, _)| self.expects(token) && !is_label(token));
-        missing.map(|(_, text)| Guess::new(&(end..end), text, "")).collect()
+        missing.map(|(_, text)| Guess::new(end, text, "")).collect()
     }
 }
 
@@ -268,7 +271,7 @@ fn respell_keyword((token, span): &Lexeme) -> Vec<Guess> {
     let guess = |keyword: &&str| {
         let (message, label) =
             (format!("unknown keyword `{word}`"), format!("did you mean `{keyword}`?"));
-        Guess::new(span, *keyword, "").blaming(message, &label)
+        Guess::new(*span, *keyword, "").with_error(Code::UnknownKeyword, message, &label)
     };
     KEYWORDS.iter().chain(SOFT_KEYWORDS).filter(is_close).map(guess).collect()
 }
@@ -278,14 +281,20 @@ fn translate((token, span): &Lexeme) -> Vec<Guess> {
     let rows = FOREIGN.iter().filter(|(theirs, ..)| *theirs == token.text());
     let guess = |(theirs, ours, why): &(&str, &str, &str)| {
         let label = format!("did you mean `{}`?", ours.trim());
-        Guess::new(span, *ours, why).blaming(format!("`{theirs}` does not fit here"), &label)
+        Guess::new(*span, *ours, why).with_error(
+            Code::ForeignSyntax,
+            format!("`{theirs}` does not fit here"),
+            &label,
+        )
     };
     rows.map(guess).collect()
 }
 
 /// `never count`
 fn quote_keyword((token, span): &Lexeme) -> Option<Guess> {
-    let guess = Guess::new(span, quote(token.text()), "for a tool of that name, quote it");
+    let guess = Guess::new(*span, quote(token.text()), "for a tool of that name, quote it");
     let message = format!("`{}` is a keyword", token.text());
-    token.is_keyword().then(|| guess.blaming(message, "expected a tool name"))
+    token
+        .is_keyword()
+        .then(|| guess.with_error(Code::NameNeedsQuotes, message, "expected a tool name"))
 }

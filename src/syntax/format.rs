@@ -3,7 +3,7 @@
 use super::layout::{self, closer};
 use super::lexer::{Lexeme, Token, lex};
 use super::{read, spacing};
-use crate::diagnostic::{CompileError, Fault, Span, line_ends};
+use crate::diagnostic::{Code, CompileError, Fault, FileId, Span, line_ends};
 use crate::limits;
 
 const INDENT: &str = "    ";
@@ -28,15 +28,15 @@ pub fn format(source: &str) -> Result<String, CompileError> {
 
 /// Like [`format()`], with a file name for diagnostics to show.
 pub fn format_named(name: &str, text: &str) -> Result<String, CompileError> {
-    let source = read::source(name, text)?;
-    let (_, faults) = read::parse(&source.text);
+    let sources = read::sources(name, text)?;
+    let (_, faults) = read::parse(&sources, FileId::ROOT);
     if !faults.is_empty() {
-        return Err(CompileError::new(faults, &source));
+        return Err(CompileError::new(faults, &sources));
     }
-    let tokens = lex(&source.text);
+    let tokens = lex(&sources.root().text);
     let formatted = Page::like(text).write(&tokens);
     match refusal(&tokens, &formatted) {
-        Some(fault) => Err(CompileError::new(vec![fault], &source)),
+        Some(fault) => Err(CompileError::new(vec![fault], &sources)),
         None => Ok(formatted),
     }
 }
@@ -145,10 +145,15 @@ fn refusal(original: &[Lexeme], formatted: &str) -> Option<Fault> {
         let limit = limits::SPEC_BYTES;
         let message =
             format!("formatted, the spec would be larger than the limit of {limit} bytes");
-        return Some(Fault::new(message, 0..0, "it is left as it is"));
+        return Some(Fault::new(Code::LimitExceeded, message, Span::START, "it is left as it is"));
     }
     let span = first_difference(&content(original), &content(&lex(formatted)))?;
-    let fault = Fault::new("formatting would change what the spec says", span, "from here on");
+    let fault = Fault::new(
+        Code::FormatterBug,
+        "formatting would change what the spec says",
+        span,
+        "from here on",
+    );
     Some(fault.hint("this is a bug in trajc; please report it"))
 }
 
@@ -156,7 +161,7 @@ fn refusal(original: &[Lexeme], formatted: &str) -> Option<Fault> {
 fn content<'s>(tokens: &[Lexeme<'s>]) -> Vec<Lexeme<'s>> {
     let (mut content, _) = layout::statements(tokens);
     content.extend(tokens.iter().filter_map(|(token, span)| match token {
-        Token::Comment(comment) => Some((Token::Comment(comment.trim_end()), span.clone())),
+        Token::Comment(comment) => Some((Token::Comment(comment.trim_end()), *span)),
         _ => None,
     }));
     content
@@ -165,7 +170,7 @@ fn content<'s>(tokens: &[Lexeme<'s>]) -> Vec<Lexeme<'s>> {
 fn first_difference(old: &[Lexeme], new: &[Lexeme]) -> Option<Span> {
     let shared = old.iter().zip(new).take_while(|((old, _), (new, _))| old == new).count();
     let differs = shared < old.len().max(new.len());
-    differs.then(|| old.get(shared).map_or(0..0, |(_, span)| span.clone()))
+    differs.then(|| old.get(shared).map_or(Span::START, |(_, span)| *span))
 }
 
 #[cfg(test)]

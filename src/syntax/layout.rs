@@ -1,7 +1,7 @@
 //! Decides which line breaks end a statement, and keeps too deep a statement from the parser.
 
 use super::lexer::{Lexeme, Token};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Code, Fault};
 use crate::limits;
 
 const GOES_ON_AFTER: &[&str] = &["<", "<<", "->", "|", "=", ":", ",", "and", "or", "then"];
@@ -13,11 +13,11 @@ pub fn statements<'s>(tokens: &[Lexeme<'s>]) -> (Vec<Lexeme<'s>>, Vec<Fault>) {
     for statement in split(tokens) {
         if let Some((_, span)) = too_deep(&statement) {
             let message = format!("this nests deeper than the limit of {}", limits::NESTING);
-            let fault = Fault::new(message, span.clone(), "the limit is passed here");
+            let fault = Fault::new(Code::LimitExceeded, message, *span, "the limit is passed here");
             faults.push(fault.hint("split it into several rules"));
-        } else if let Some(end) = statement.last().map(|(_, span)| span.end) {
+        } else if let Some(end) = statement.last().map(|(_, span)| span.after()) {
             kept.extend(statement);
-            kept.push((Token::End, end..end));
+            kept.push((Token::End, end));
         }
     }
     (kept, faults)
@@ -43,7 +43,7 @@ fn split<'s>(tokens: &[Lexeme<'s>]) -> Vec<Vec<Lexeme<'s>>> {
             depth = if closer(*token).is_some() { depth + 1 } else { depth - 1 };
         }
         if *token != Token::Symbol(";") {
-            current.push((*token, span.clone()));
+            current.push((*token, *span));
         }
     }
     statements.push(current);

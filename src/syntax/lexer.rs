@@ -2,7 +2,7 @@
 
 use logos::Logos;
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{FileId, Span};
 
 /// The words that cannot be a bare tool name. Everywhere else they are ordinary words.
 pub const KEYWORDS: &[&str] = &[
@@ -116,10 +116,17 @@ impl<'s> Token<'s> {
     }
 }
 
+pub fn lex_file(file: FileId, text: &str) -> Vec<Lexeme<'_>> {
+    let lexemes = Token::lexer(text).spanned().map(|(token, range)| {
+        let unreadable = |()| Token::Unreadable(text.get(range.clone()).unwrap_or_default());
+        (token.unwrap_or_else(unreadable), Span::new(file, range))
+    });
+    lexemes.collect()
+}
+
+/// For text whose spans are not kept, or that is the root file.
 pub fn lex(text: &str) -> Vec<Lexeme<'_>> {
-    let unreadable = |span: &Span| Token::Unreadable(text.get(span.clone()).unwrap_or_default());
-    let tokens = Token::lexer(text).spanned();
-    tokens.map(|(token, span)| (token.unwrap_or_else(|()| unreadable(&span)), span)).collect()
+    lex_file(FileId::ROOT, text)
 }
 
 /// Part of a spec as one line: no comments, and one space for each gap.
@@ -148,4 +155,12 @@ pub fn spell_name(name: &str) -> String {
         }
         _ => crate::json::quote(name),
     }
+}
+
+/// A key in a field's path, likewise.
+pub fn spell_key(key: &str) -> String {
+    let is_bare = key.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && key.chars().all(|c| c.is_alphanumeric() || c == '_')
+        && key != "not";
+    if is_bare { key.to_owned() } else { crate::json::quote(key) }
 }

@@ -14,5 +14,5 @@ mod spacing;
 
 pub use fixes::rule_against;
 pub use format::{format, format_named};
-pub use lexer::{one_line, spell_name};
-pub use read::{looks_like_a_spec, parse, source};
+pub use lexer::{one_line, spell_key, spell_name};
+pub use read::{looks_like_a_spec, parse, sources};

@@ -3,26 +3,27 @@
 use std::sync::Arc;
 
 use super::{ast, errors, layout, lexer, parser};
-use crate::diagnostic::{CompileError, Fault, Source};
+use crate::diagnostic::{Code, CompileError, Fault, FileId, SourceFile, SourceMap, Span};
 use crate::limits;
 
-/// A spec's text as diagnostics count it, unless it is too large to read.
-pub fn source(name: &str, text: &str) -> Result<Arc<Source>, CompileError> {
+/// A source map with this text as its root file, unless it is too large to read.
+pub fn sources(name: &str, text: &str) -> Result<Arc<SourceMap>, CompileError> {
+    let map = |text| Arc::new(SourceMap::new(SourceFile::new(name, text)));
     if text.len() > limits::SPEC_BYTES {
         let message = format!("the spec is larger than the limit of {} bytes", limits::SPEC_BYTES);
-        let fault = Fault::new(message, 0..0, "none of it was read");
-        return Err(CompileError::new(vec![fault], &Source::new(name, "")));
+        let fault = Fault::new(Code::LimitExceeded, message, Span::START, "none of it was read");
+        return Err(CompileError::new(vec![fault], &map("")));
     }
-    // Editors do not count a byte-order mark as a column.
-    Ok(Source::new(name, text.strip_prefix('\u{feff}').unwrap_or(text)))
+    Ok(map(text))
 }
 
-/// The statements that parse, and a fault for each that does not.
-pub fn parse(text: &str) -> (Vec<ast::Statement<'_>>, Vec<Fault>) {
-    let (tokens, mut faults) = layout::statements(&lexer::lex(text));
-    let (statements, surprises) = parser::parse(&tokens);
-    let shown = surprises.iter().take(limits::DIAGNOSTICS);
-    faults.extend(shown.map(|surprise| errors::describe(surprise, &tokens, text)));
+/// The statements of one file that parse, and a fault for each that does not.
+pub fn parse(sources: &SourceMap, file: FileId) -> (Vec<ast::Statement<'_>>, Vec<Fault>) {
+    let text = &sources.file(file).text;
+    let (tokens, mut faults) = layout::statements(&lexer::lex_file(file, text));
+    let (statements, parse_errors) = parser::parse(&tokens);
+    let shown = parse_errors.iter().take(limits::DIAGNOSTICS);
+    faults.extend(shown.map(|error| errors::describe(error, &tokens, text)));
     (statements, faults)
 }
 

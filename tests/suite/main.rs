@@ -16,6 +16,7 @@ mod diff_gate;
 mod docs;
 mod examples;
 mod faults;
+mod fixes;
 mod fmt_command;
 mod formats;
 mod formatting;

@@ -255,6 +255,6 @@ impl<'p> Joint<'p> {
 fn reads_status(program: &Program) -> bool {
     let is_status = |atom: &Atom| matches!(atom, Atom::Status(_));
     program.error_when.is_some()
-        || program.source.text.contains("@status")
+        || program.sources.root().text.contains("@status")
         || program.matchers.iter().any(|matcher| matcher.formula.atoms().iter().any(is_status))
 }

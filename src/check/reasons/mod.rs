@@ -302,7 +302,7 @@ impl<'b> Blame<'b> {
     }
 
     fn quoted(&self, part: &Part) -> String {
-        format!("`{}`", shorten(&self.program.text(&part.span), 100))
+        format!("`{}`", shorten(&self.program.text(part.span), 100))
     }
 
     /// `refund`, `user message`

@@ -54,7 +54,7 @@ impl Count {
                 }
             }
         };
-        let (topic, span) = (gap.topic.clone(), gap.span.clone());
+        let (topic, span) = (gap.topic.clone(), gap.span);
         Self { topic, span, is_fact: event.is_none(), times: 1, first }
     }
 }

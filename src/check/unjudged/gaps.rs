@@ -65,7 +65,7 @@ impl Evidence<'_> {
                     };
                     gaps.push(Gap {
                         topic: Topic { rule: index, cause, subject },
-                        span: matcher.span.clone(),
+                        span: matcher.span,
                         could_trigger: could_trigger(rule, id),
                         origin,
                     });
@@ -80,7 +80,7 @@ impl Evidence<'_> {
             if read.matchers.iter().any(is_possible) {
                 gaps.push(Gap {
                     topic: Topic { rule: read.rule, cause, subject: subject(&read.fields, cause) },
-                    span: read.span.clone(),
+                    span: read.span,
                     could_trigger: read
                         .matchers
                         .iter()
@@ -166,7 +166,7 @@ impl Gap {
         let part = parts.find(|part| matches!(part.kind, PartKind::Fact(other) if other == test));
         Self {
             topic: Topic { rule, cause, subject: test_subject(program.test(test), cause) },
-            span: part.map_or(&program.rules[rule].span, |part| &part.span).clone(),
+            span: part.map_or(program.rules[rule].span, |part| part.span),
             could_trigger: true,
             origin: Origin::Test(test),
         }

@@ -33,7 +33,7 @@ impl Read {
                         fields: vec![field.clone()],
                         is_key: false,
                         is_number: matches!(**data, DataRule::Sum { .. }),
-                        span: part.span.clone(),
+                        span: part.span,
                     });
                 }
             }
@@ -48,7 +48,7 @@ impl Read {
                 fields: fields.clone(),
                 is_key: true,
                 is_number: false,
-                span: rule.span.clone(),
+                span: rule.span,
             }));
         }
         reads

@@ -2,7 +2,7 @@
 
 use super::{Cause, Count, Place, Unjudged};
 use crate::compile::Program;
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::{Code, Diagnostic, Fault, Replacement};
 use crate::syntax::spell_name;
 use crate::text::{plural, shorten};
 
@@ -32,8 +32,19 @@ impl Count {
             plural(self.times, noun),
             self.problem()
         );
-        let fault = Fault::new(message, self.span.clone(), self.consequence());
-        fault.hint(self.hint()).warning(&program.source)
+        let fault = Fault::new(Code::Unjudged, message, self.span, self.consequence());
+        fault.hint(self.hint()).fix(self.add_near_name(program)).warning(&program.sources)
+    }
+
+    /// Makes the name that was nearly matched into a choice of both, if the rule itself writes it.
+    fn add_near_name(&self, program: &Program) -> Option<Replacement> {
+        let tool = self.first.tool.as_deref().filter(|_| self.topic.cause == Cause::NearName)?;
+        let (_, &span) = program
+            .mentions
+            .iter()
+            .find(|(name, span)| name.text() == self.topic.subject && self.span.contains(**span))?;
+        let other = program.rename_tool(span, tool)?.text;
+        Some(Replacement::new(span, format!("({} | {other})", program.sources.text(span))))
     }
 
     /// For a guard, which tells of one step at a time.

@@ -83,7 +83,7 @@ pub fn warn_of_misspellings(spec: &Spec, tool_list: &str) {
     let findings = ToolList::parse(tool_list).map(|tools| spec.check_tools(&tools));
     for diagnostic in findings.iter().flatten().map(Finding::diagnostic) {
         if let Some(hint) = diagnostic.hint() {
-            let (file, line) = (&spec.program.source.name, diagnostic.line());
+            let (file, line) = (&spec.program.sources.root().name, diagnostic.line());
             terminal::warn(&format!("{file}:{line}: {}; {hint}", diagnostic.message()));
         }
     }

@@ -11,11 +11,12 @@ use chumsky::prelude::*;
 use self::terminals::{Parses, TextInput, commas, number, string, symbol, text_if, word};
 use super::ast::{Field, RuleStatement, Statement};
 use super::lexer::{Lexeme, Token};
+use crate::diagnostic::Span;
 
 pub use self::terminals::{END, FIELD, RULE, TOOL, VALUE};
 
 /// The place where a statement stops making sense.
-pub struct Surprise {
+pub struct ParseError {
     /// The index of the token.
     pub at: usize,
     pub expected: Vec<Expected>,
@@ -28,15 +29,15 @@ pub enum Expected {
     Thing(String),
 }
 
-pub fn parse<'s>(tokens: &[Lexeme<'s>]) -> (Vec<Statement<'s>>, Vec<Surprise>) {
-    let end = tokens.last().map_or(0, |(_, span)| span.end);
-    let input: TextInput = tokens.map(end..end, |(token, span)| (token, span));
+pub fn parse<'s>(tokens: &[Lexeme<'s>]) -> (Vec<Statement<'s>>, Vec<ParseError>) {
+    let end = tokens.last().map_or(Span::START, |(_, span)| span.after());
+    let input: TextInput = tokens.map(end, |(token, span)| (token, span));
     let (statements, errors) = spec().parse(input).into_output_errors();
-    let surprise = |error: Rich<Token, _>| {
-        let span: &std::ops::Range<usize> = error.span();
+    let convert = |error: Rich<Token, _>| {
+        let span: &Span = error.span();
         let mut at = tokens.partition_point(|(_, token)| token.start < span.start);
         // An `End` is empty, so it starts where a token that follows at once would start.
-        if !span.is_empty() && tokens.get(at).is_some_and(|(token, _)| *token == Token::End) {
+        if span.start < span.end && tokens.get(at).is_some_and(|(token, _)| *token == Token::End) {
             at += 1;
         }
         let expected = error.expected().filter_map(|pattern| match pattern {
@@ -44,9 +45,9 @@ pub fn parse<'s>(tokens: &[Lexeme<'s>]) -> (Vec<Statement<'s>>, Vec<Surprise>) {
             RichPattern::Label(label) => Some(Expected::Thing(label.to_string())),
             _ => None,
         });
-        Surprise { at: at.min(tokens.len().saturating_sub(1)), expected: expected.collect() }
+        ParseError { at: at.min(tokens.len().saturating_sub(1)), expected: expected.collect() }
     };
-    (statements.unwrap_or_default(), errors.into_iter().map(surprise).collect())
+    (statements.unwrap_or_default(), errors.into_iter().map(convert).collect())
 }
 
 /// Any number of statements. A broken one is skipped up to its end.

@@ -3,7 +3,7 @@
 use chumsky::input::MappedInput;
 use chumsky::prelude::*;
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{FileId, Span};
 use crate::syntax::ast::{Comparison, Spanned, Text};
 use crate::syntax::lexer::{Lexeme, Token};
 
@@ -12,6 +12,27 @@ pub const FIELD: &str = "a field";
 pub const RULE: &str = "a rule";
 pub const TOOL: &str = "a tool name";
 pub const VALUE: &str = "a number, a quoted string, `true`, `false` or `null`";
+
+impl chumsky::span::Span for Span {
+    type Context = FileId;
+    type Offset = usize;
+
+    fn new(file: FileId, range: std::ops::Range<usize>) -> Self {
+        Self::new(file, range)
+    }
+
+    fn context(&self) -> FileId {
+        self.file
+    }
+
+    fn start(&self) -> usize {
+        self.start
+    }
+
+    fn end(&self) -> usize {
+        self.end
+    }
+}
 
 pub type TextInput<'t, 's> = MappedInput<'t, Token<'s>, Span, &'t [Lexeme<'s>]>;
 type Extra<'t, 's> = extra::Err<Rich<'t, Token<'s>, Span>>;
