@@ -86,8 +86,9 @@ fn answer(
     respond: impl FnOnce(Moment, Option<Node>) -> Result<Reply, Error> + Send + 'static,
 ) -> Result<Exit, Error> {
     let mut bytes = Vec::new();
-    let read = std::io::stdin().take(limits::RUN_BYTES as u64).read_to_end(&mut bytes);
-    let text = String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned();
+    let read = crate::trace::plain(std::io::stdin())
+        .and_then(|input| input.take(limits::RUN_BYTES as u64).read_to_end(&mut bytes));
+    let text = String::from_utf8_lossy(&bytes).into_owned();
     let Some(moment) = claude::moment(&text) else { return Ok(Exit::Success) };
 
     let (sender, receiver) = mpsc::channel();
