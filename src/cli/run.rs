@@ -62,7 +62,11 @@ const EXAMPLES: &str = "Examples:\n  trajc run refund.traj -n 20 -- python agent
 
 fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let duration = seconds.or_else(|| humantime::parse_duration(text).ok());
+    let duration = seconds.or_else(|| {
+        // Days and longer units have a length only from some date.
+        let span = text.parse::<jiff::Span>().ok()?;
+        span.to_duration(jiff::civil::Date::default()).ok()?.try_into().ok()
+    });
     duration
         .filter(|duration| !duration.is_zero())
         .ok_or_else(|| "expected a time such as 30, 500ms or 2m".to_owned())
@@ -148,8 +152,9 @@ fn run_trial(
             Some(format!("the agent crashed ({})", status.to_string().replace(':', "")))
         }
         Ending::TimedOut => Some(format!(
-            "the agent timed out after {}",
-            humantime::format_duration(arguments.timeout.unwrap_or_default())
+            "the agent timed out after {:#}",
+            jiff::SignedDuration::try_from(arguments.timeout.unwrap_or_default())
+                .unwrap_or_default()
         )),
         Ending::TooMuchOutput => Some(format!(
             "the agent printed more than the limit of {} MB",

@@ -1,5 +1,8 @@
 //! The many ways in which people spell keys, statuses and grades.
 
+use jiff::Timestamp;
+use jiff::tz::Offset;
+
 use super::error::{Problem, Reading};
 use crate::json::{Kind, Node};
 use crate::run::Status;
@@ -129,4 +132,10 @@ pub fn tokens(usage: Node) -> Option<u64> {
         }
     }
     total.or(sum)
+}
+
+/// A date and time as in ISO 8601. One with no offset is in UTC.
+pub fn timestamp(node: Node) -> Option<Timestamp> {
+    let text = node.as_str()?;
+    text.parse().or_else(|_| Offset::UTC.to_timestamp(text.parse()?)).ok()
 }

@@ -345,3 +345,20 @@ fn a_conversation_joins_its_traces_in_time_order_with_history_once() {
     assert_eq!(joined.lines()[0]["case_id"], "c1");
     assert_eq!(show("trace").lines().len(), 4);
 }
+
+#[test]
+fn dates_with_any_offset_are_in_the_order_of_their_instants() {
+    let dates = [
+        ("c", "2025-03-01T05:00:00.5-0500"),
+        ("b", "2025-03-01 10:00:00.25"),
+        ("d", "2025-03-01T10:00:01Z"),
+        ("a", "2025-03-01T12:00:00+02:00"),
+    ];
+    let spans = dates.iter().zip(1..).map(|((name, date), id)| {
+        with(tool(id, name, json!({})), json!({"startTime": date, "endTime": date}))
+    });
+    let text = spans.map(|span| format!("{span}\n")).collect::<String>();
+    let run = trajc::read_runs(text.as_bytes()).next().unwrap().unwrap();
+    let verdict = trajc::Spec::compile("steps == 4; a < b < c < d").unwrap().check(&run);
+    assert!(verdict.passed(), "{verdict}");
+}

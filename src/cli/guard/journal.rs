@@ -3,7 +3,6 @@
 use std::fs::{DirBuilder, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use crate::cli::Error;
 use crate::json::{Document, Json, Tape};
@@ -83,7 +82,7 @@ impl Journal {
         event: &str,
         members: impl IntoIterator<Item = (&'m str, Option<Json<'m>>)>,
     ) {
-        let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+        let time = format!("{:.3}", jiff::Timestamp::now());
         let head = [
             (MARK, Json::from_value(VERSION)),
             ("session", Json::string(&self.session)),

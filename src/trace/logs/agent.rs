@@ -1,11 +1,13 @@
 //! What one agent of a conversation did, with what it takes to merge it with the others.
 
 use std::borrow::Cow;
-use std::time::SystemTime;
+
+use jiff::Timestamp;
 
 use crate::json::{Json, Node};
 use crate::run::Event;
 use crate::trace::builder::Builder;
+use crate::trace::spelling;
 
 pub type Text<'a> = Cow<'a, str>;
 
@@ -32,7 +34,7 @@ pub struct Agent<'a> {
 /// Where an event came from.
 #[derive(Clone, Default)]
 pub struct Stamp<'a> {
-    pub time: Option<SystemTime>,
+    pub time: Option<Timestamp>,
     /// The offset of its line.
     pub line: usize,
     /// What a copy of its line would have too, such as a message's id.
@@ -76,6 +78,6 @@ impl<'a> Agent<'a> {
     }
 }
 
-pub fn time(line: Node) -> Option<SystemTime> {
-    humantime::parse_rfc3339_weak(line.str("timestamp")?.trim_end_matches("+00:00")).ok()
+pub fn time(line: Node) -> Option<Timestamp> {
+    spelling::timestamp(line.get("timestamp")?)
 }

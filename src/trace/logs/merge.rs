@@ -1,6 +1,6 @@
 //! Makes one run of an agent and its sub-agents, in the order of time.
 
-use std::time::SystemTime;
+use jiff::Timestamp;
 
 use super::agent::Agent;
 use super::copies::{self, Place};
@@ -11,7 +11,7 @@ use crate::run::Run;
 /// What events are sorted by. Without a time, or at the same time, the input's order decides.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Moment {
-    time: Option<SystemTime>,
+    time: Option<Timestamp>,
     line: usize,
     depth: u32,
 }

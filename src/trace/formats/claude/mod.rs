@@ -7,10 +7,9 @@ mod files;
 mod tasks;
 mod transcript;
 
-use std::time::SystemTime;
-
 use foldhash::HashMap;
 use indexmap::IndexMap;
+use jiff::Timestamp;
 
 use self::transcript::Transcript;
 use crate::json::{Json, Node};
@@ -84,7 +83,7 @@ pub struct Sessions<'a> {
     /// For the lines of old sub-agents, which have no id: the uuid of their first line.
     chains: HashMap<Text<'a>, Text<'a>>,
     /// The latest time on a main agent's line. A stream has none on some lines.
-    now: Option<SystemTime>,
+    now: Option<Timestamp>,
 }
 
 #[derive(PartialEq, Eq, Hash)]

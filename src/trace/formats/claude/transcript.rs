@@ -1,8 +1,7 @@
 //! The lines of one agent.
 
-use std::time::SystemTime;
-
 use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
 
 use super::tasks::Tasks;
 use crate::json::{Json, Kind, Node};
@@ -46,7 +45,7 @@ impl<'a> Transcript<'a> {
         Self { agent, ..Self::default() }
     }
 
-    pub fn add(&mut self, line: Node<'_, 'a>, time: Option<SystemTime>) -> Reading {
+    pub fn add(&mut self, line: Node<'_, 'a>, time: Option<Timestamp>) -> Reading {
         let stamp = Stamp { time, line: line.offset(), may_be_copy: true, ..Stamp::default() };
         let name = || line.first_of(&["subagent_type", "attributionAgent"]).map(Node::json);
         if self.agent.depth > 0 && self.agent.name.is_none() {

@@ -8,10 +8,9 @@ mod output;
 mod scripts;
 mod thread;
 
-use std::time::SystemTime;
-
 use foldhash::HashSet;
 use indexmap::IndexMap;
+use jiff::Timestamp;
 
 use self::thread::Thread;
 use crate::json::{Json, Node};
@@ -77,7 +76,7 @@ pub struct Rollouts<'a> {
 #[derive(Clone, Copy, Default)]
 struct Previous {
     ordinal: Option<u64>,
-    time: Option<SystemTime>,
+    time: Option<Timestamp>,
     is_header: bool,
 }
 

@@ -1,8 +1,7 @@
 //! The lines of one thread.
 
-use std::time::SystemTime;
-
 use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
 
 use super::events::{scripted_call, take_outcome};
 use super::output::{self, Handle, Outcome};
@@ -84,7 +83,7 @@ impl<'a> Thread<'a> {
         &mut self,
         line: Node<'_, 'a>,
         payload: Node<'_, 'a>,
-        time: Option<SystemTime>,
+        time: Option<Timestamp>,
         ordinal: Option<u64>,
     ) -> Reading {
         let kind = line_type(line)?;

@@ -182,12 +182,9 @@ fn nanoseconds(time: Node) -> Reading<u64> {
         let mut parts = time.items().map(spelling::whole_number);
         parts.next()??.checked_mul(1_000_000_000)?.checked_add(parts.next()??)
     };
-    let date = || {
-        let date = humantime::parse_rfc3339_weak(time.as_str()?.trim_end_matches("+00:00")).ok()?;
-        date.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos().try_into().ok()
-    };
+    let date = || spelling::timestamp(time)?.as_nanosecond().try_into().ok();
     number()
         .or_else(pair)
         .or_else(date)
-        .ok_or_else(|| Problem::expected("a time as a number, or as a date in UTC", time))
+        .ok_or_else(|| Problem::expected("a time as a number, or as a date", time))
 }
