@@ -2,6 +2,9 @@
 
 use fixedbitset::FixedBitSet;
 
+use textwrap::core::Word;
+use textwrap::wrap_algorithms::wrap_first_fit;
+
 use super::candidate::Section;
 use super::error_text::ErrorLine;
 use super::evidence::Evidence;
@@ -70,23 +73,14 @@ fn header(evidence: &Evidence, findings: &[Finding]) -> String {
 }
 
 fn tools(evidence: &Evidence) -> Option<String> {
-    let mut names = evidence.tools.iter().map(|tool| name(tool)).peekable();
-    names.peek()?;
-    let opening =
-        "# Rules may name no other tool. That catches typos; add any that you need.\ntools";
-    let (mut text, mut column) = (opening.to_owned(), "tools".len());
-    while let Some(name) = names.next() {
-        let item = if names.peek().is_some() { format!(" {name},") } else { format!(" {name}\n") };
-        let width = item.trim_end().chars().count();
-        if column + width > WIDTH && text.ends_with(',') {
-            // The item's own space makes the indent four.
-            text += "\n   ";
-            column = 3;
-        }
-        text += &item;
-        column += width;
-    }
-    Some(text)
+    let items = Vec::from_iter(evidence.tools.iter().map(|tool| format!("{}, ", name(tool))));
+    // A name may have spaces, so each is handed over as one word.
+    let words = Vec::from_iter(items.iter().map(|item| Word::from(item)));
+    let lines = wrap_first_fit(&words, &["tools ", "    "].map(|lead| (WIDTH - lead.len()) as f64));
+    let line = |words: &&[Word]| Vec::from_iter(words.iter().map(|it| it.word)).join(" ");
+    let list = Vec::from_iter(lines.iter().map(line)).join("\n    ");
+    let note = "# Rules may name no other tool. That catches typos; add any that you need.";
+    Some(format!("{note}\ntools {}\n", list.strip_suffix(',')?))
 }
 
 fn support(score: &Score, evidence: &Evidence) -> String {

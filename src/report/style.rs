@@ -55,14 +55,10 @@ pub fn pad(text: &str, columns: usize) -> String {
 
 /// Breaks prose at spaces into lines of at most `columns`.
 pub fn wrap(text: &str, columns: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in printable(text).split(' ') {
-        match lines.last_mut().filter(|line| line.width() + word.width() < columns) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.to_owned()),
-        }
-    }
-    lines
+    let options = textwrap::Options::new(columns)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::wrap(&printable(text), options).into_iter().map(String::from).collect()
 }
 
 /// Prose set in by two columns.

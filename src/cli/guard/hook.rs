@@ -192,10 +192,7 @@ fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error>
 
 /// Not `current_exe`, which is the interpreter where the Python package has installed the command.
 fn locate(program: &OsStr) -> PathBuf {
-    let folders = std::env::var_os("PATH").filter(|_| Path::new(program).components().count() == 1);
-    let mut places = folders.iter().flat_map(std::env::split_paths).map(|it| it.join(program));
-    let found = places.find(|place| place.is_file()).unwrap_or_else(|| program.into());
-    if found.is_file() { found } else { std::env::current_exe().unwrap_or(found) }
+    which::which(program).or_else(|_| std::env::current_exe()).unwrap_or_else(|_| program.into())
 }
 
 fn absolute(path: &Path) -> Result<String, Error> {
