@@ -16,8 +16,10 @@ const lines = (name) =>
 const randomRuns = lines("random-runs");
 const cases = [
   ...lines("cases").map((line) => {
-    const { spec, run, answer } = JSON.parse(line);
-    return { spec, runs: [JSON.stringify(run)], answers: [answer] };
+    const { spec, answer } = JSON.parse(line);
+    // The run is taken as written, since JavaScript would round its long numbers.
+    const [, run] = line.match(/"run": ?(.*), ?"answer":/);
+    return { spec, runs: [run], answers: [answer] };
   }),
   ...lines("random-rules").map((line) => ({ ...JSON.parse(line), runs: randomRuns })),
 ];
