@@ -1,4 +1,8 @@
-//! Every limit on input, in one place. `docs/limits.md` states them for users.
+//! Every limit on input and on work, in one place. `docs/limits.md` states them for users.
+//!
+//! The sizes of a layout, and the tuning of a search or a cache, stay with their code.
+
+// Specs
 
 /// Bytes in a spec.
 pub const SPEC_BYTES: usize = 1 << 20;
@@ -20,10 +24,16 @@ pub const LETTERS: usize = 4096;
 pub const STATES: usize = 65_536;
 /// Table cells and like units of work spent on all of a spec's automata.
 pub const COMPILE_WORK: usize = 40_000_000;
+
+// Checking
+
 /// Calls in the longest block that `no loop` looks for.
 pub const LOOP_BLOCK: usize = 32;
 /// Groups that one step may join under `per`, by combining several `[*]` keys.
 pub const KEY_COMBINATIONS: usize = 1_000_000;
+
+// Shell
+
 /// Bytes of shell syntax that are parsed. A longer command is split into words instead.
 pub const SHELL_BYTES: usize = 256 << 10;
 /// Levels of groups, substitutions and the like that are parsed in shell syntax.
@@ -32,6 +42,11 @@ pub const SHELL_NESTING: usize = 64;
 pub const SHELL_SCRIPTS: usize = 8;
 /// Bytes that may be read or copied for each byte of a shell command.
 pub const SHELL_WORK: usize = 16;
+/// Words after a program's name among which its subcommand is looked for.
+pub const SHELL_LEADING_WORDS: usize = 200;
+
+// Reading
+
 /// Levels of nesting in JSON.
 pub const JSON_DEPTH: usize = 128;
 /// Values in one JSON document.
@@ -42,10 +57,43 @@ pub const RUN_BYTES: usize = 512 << 20;
 pub const RUN_EVENTS: usize = 4_000_000;
 /// Runs in a file that has to be held whole.
 pub const HELD_RUNS: usize = 500_000;
+/// Levels of JSON in a string whose escapes are decoded for a search of its text.
+pub const ESCAPE_DEPTH: usize = 4;
+/// Records before the first that is recognised. A file with so many is taken for no trace.
+pub const UNRECOGNISED_RECORDS: usize = 10_000;
+/// Bytes of a log that are searched for the record that names its conversation.
+pub const LINK_BYTES: u64 = 32 << 20;
+/// Lines of a log that are searched for that record.
+pub const LINK_LINES: usize = 200;
+/// Earlier events with the same ids that one is compared with, so that the work stays linear.
+pub const COPIES_COMPARED: usize = 64;
+/// Bytes of a result that are searched for a guard's denial.
+pub const DENIAL_BYTES: usize = 512;
+
+// Guarding
+
+// Analysis
+
+/// Units of work for one question of `explain`, `lint` or `compare`.
+pub const QUESTION_WORK: usize = 3_000_000;
+/// Units of work for all of one command's questions.
+pub const ANALYSIS_WORK: usize = 60_000_000;
+/// Events in an example.
+pub const EXAMPLE_EVENTS: u64 = 20_000;
+/// States in a diagram.
+pub const STATES_DRAWN: usize = 256;
+
+// Reports
+
 /// Cases whose trials are told apart, unless a flag needs them all. This bounds memory.
 pub const CASES: usize = 200_000;
 /// Unread calls and skipped files that are named in warnings. The rest are counted.
 pub const UNREAD_SHOWN: usize = 20;
+/// Bytes in a statement for which a fix is guessed. Each guess costs a parse.
+pub const FIX_BYTES: usize = 2000;
+
+// Inference
+
 /// Runs with one grade that `infer` keeps. Of more it draws a sample.
 pub const INFER_RUNS: usize = 2000;
 /// Bytes in the runs with one grade that `infer` keeps.
@@ -54,3 +102,5 @@ pub const INFER_BYTES: usize = 64 << 20;
 pub const INFER_TOOLS: usize = 500;
 /// Bytes in a tool's name or a field's path that an inferred spec writes.
 pub const INFER_NAME: usize = 200;
+/// Tools for which `infer` seeks rules. The pairs of them grow with its square.
+pub const INFER_TOOLS_STUDIED: usize = 50;

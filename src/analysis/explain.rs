@@ -7,10 +7,8 @@ use super::english::english;
 use super::prover::{Answer, Claim, Prover, Stance};
 use crate::automaton::Machine;
 use crate::compile::{Program, Rule};
+use crate::limits;
 use crate::run::Run;
-
-/// A picture of more states would be a tangle.
-const MOST_STATES_DRAWN: usize = 256;
 
 /// What one rule means.
 ///
@@ -81,7 +79,7 @@ pub fn explain(program: &Arc<Program>) -> Vec<Explanation> {
         let (states, diagram) = match rule.root.machine.as_deref() {
             Some(Machine::Table(dfa)) => (
                 Some(dfa.states() as u64),
-                (dfa.states() <= MOST_STATES_DRAWN).then(|| Diagram::new(dfa, rule, program)),
+                (dfa.states() <= limits::STATES_DRAWN).then(|| Diagram::new(dfa, rule, program)),
             ),
             Some(Machine::Counter(counter)) => (
                 Some(if counter.counted.is_clear() { 1 } else { counter.bounds.ceiling() + 1 }),

@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::limits;
 use crate::run::Run;
 
-/// Rules are sought for this many tools. The pairs of them grow with its square.
-const MOST_STUDIED: usize = 50;
 /// With fewer good runs than this, the spec is a guess and says so.
 const ENOUGH_RUNS: usize = 10;
 /// "Only once" and "always last" get no slack, so it takes this many cases to believe them.
@@ -46,7 +45,8 @@ impl<'s> Evidence<'s> {
         }
         let mut ranked: Vec<_> = callers.into_iter().collect();
         ranked.sort_by_key(|&(_, runs)| Reverse(runs));
-        let studied = ranked.into_iter().take(MOST_STUDIED).map(|(tool, _)| tool).collect();
+        let studied =
+            ranked.into_iter().take(limits::INFER_TOOLS_STUDIED).map(|(tool, _)| tool).collect();
         Self { good, failed, tools, studied, is_graded: false, unsampled: 0, ignored: 0 }
     }
 

@@ -1,7 +1,6 @@
 //! Decodes the escapes of JSON that stands inside a text, for those who search that text.
 
-/// JSON in a string in JSON is common. Nothing writes it much deeper.
-const DEEPEST: usize = 4;
+use crate::limits;
 
 /// `text` with its JSON escapes decoded, if that changes it.
 ///
@@ -10,7 +9,7 @@ const DEEPEST: usize = 4;
 pub fn decode_escapes(text: &str) -> Option<String> {
     memchr::memchr(b'\\', text.as_bytes())?;
     let mut decoded = String::with_capacity(text.len());
-    write_decoded(text, DEEPEST, &mut decoded);
+    write_decoded(text, limits::ESCAPE_DEPTH, &mut decoded);
     // Every escape is longer than what it stands for.
     (decoded.len() < text.len()).then_some(decoded)
 }

@@ -1,9 +1,7 @@
 //! One argument of `sh(…)`, and the commands that it matches.
 
 use super::wrappers::base_name;
-
-/// How far past a program's name its subcommand is looked for.
-const MOST_LEADING_WORDS: usize = 200;
+use crate::limits;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CommandPattern {
@@ -50,7 +48,7 @@ impl CommandPattern {
         let is_subcommand = |word: &&String| word.chars().all(|c| c.is_alphabetic() || c == '-');
         let Some(subcommand) = self.plain.first().filter(is_subcommand) else { return true };
         let mut may_be_value = false;
-        for word in rest.iter().take(MOST_LEADING_WORDS) {
+        for word in rest.iter().take(limits::SHELL_LEADING_WORDS) {
             match word {
                 _ if word == subcommand => return true,
                 _ if is_flag(word) => may_be_value = !word.contains('='),

@@ -5,10 +5,9 @@ use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
 use super::parser::{self, END, Expected, FIELD, TOOL, VALUE};
 use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::json::quote;
+use crate::limits;
 use crate::text::closest;
 
-/// Longer statements get no guess: each costs a parse.
-const LONGEST: usize = 2000;
 /// How many tokens before the unexpected one may be the real cause.
 const REACH: usize = 12;
 
@@ -84,7 +83,7 @@ pub fn rule_against(word: &str) -> Option<&'static str> {
 /// Adds the fix to `fault`, if a small edit makes the statement parse.
 pub fn improve(fault: Fault, broken: &Broken) -> Fault {
     let whole = broken.span();
-    if whole.range().len() > LONGEST {
+    if whole.range().len() > limits::FIX_BYTES {
         return fault;
     }
     for Guess { edit, why, fault: better } in broken.guesses() {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use crate::json::{Json, Kind, Node};
+use crate::limits;
 use crate::run::{Event, Run, Status};
 
 /// The first line of a guard's answer to a call that breaks a rule.
@@ -16,8 +17,6 @@ pub const DENIAL: &str = "trajc denied this call, so it did not run.";
 pub const CANNOT_RUN: &str = "trajc denied this call because its guard cannot run.";
 /// What both start with.
 const MARK: &str = "trajc denied this call";
-/// How far into a result the answer may start, after what the host puts before it.
-const FRAME_BYTES: usize = 512;
 
 /// Counts the denied calls. With `attempts` they stay, as failed steps.
 pub fn set_aside(run: &mut Run, attempts: bool) {
@@ -45,7 +44,8 @@ fn was_denied(step: &Event) -> bool {
 fn has_mark(text: &Json) -> bool {
     static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(MARK));
     let bytes = text.raw().as_bytes();
-    bytes.len() > DENIAL.len() && FINDER.find(&bytes[..bytes.len().min(FRAME_BYTES)]).is_some()
+    bytes.len() > DENIAL.len()
+        && FINDER.find(&bytes[..bytes.len().min(limits::DENIAL_BYTES)]).is_some()
 }
 
 /// A failed span's status code is 2, so that one is an exit code only for a command.

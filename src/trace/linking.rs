@@ -13,14 +13,11 @@ use super::text::Part;
 use crate::json::Document;
 use crate::limits;
 
-/// How far into a file its first record is looked for.
-const HEAD_BYTES: u64 = 32 << 20;
-const HEAD_LINES: usize = 200;
-
 impl Link {
     /// Asks the format of the first line that is recognised. `path` is absolute.
     pub fn read(file: impl Read, path: &Path, options: &ReadOptions) -> Option<Self> {
-        let mut lines = BufReader::new(file.take(HEAD_BYTES)).split(b'\n').take(HEAD_LINES);
+        let mut lines =
+            BufReader::new(file.take(limits::LINK_BYTES)).split(b'\n').take(limits::LINK_LINES);
         while let Some(Ok(line)) = lines.next() {
             let Some(document) = Document::parse(String::from_utf8_lossy(&line)) else { continue };
             let Some((format, _)) = registry::detect(document.root(), options) else { continue };

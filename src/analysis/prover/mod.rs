@@ -28,11 +28,8 @@ use self::product::{Product, Reading};
 use crate::automaton::Budget;
 use crate::check::Checker;
 use crate::compile::{Leaf, Program, Rule};
+use crate::limits;
 use crate::run::Run;
-
-/// The work that one question may take, and that all of one command's may.
-const WORK_FOR_EACH: usize = 3_000_000;
-const WORK_IN_ALL: usize = 60_000_000;
 
 pub enum Answer {
     Run(Box<Run<'static>>),
@@ -54,7 +51,7 @@ impl<'p> Prover<'p> {
         let checkers = programs.iter().map(|program| Checker::new(Arc::clone(program))).collect();
         let facts =
             Facts::worth_trying(&programs.iter().map(|program| &***program).collect::<Vec<_>>());
-        Self { joint: Joint::new(programs), checkers, facts, work_left: WORK_IN_ALL }
+        Self { joint: Joint::new(programs), checkers, facts, work_left: limits::ANALYSIS_WORK }
     }
 
     pub fn rule(&self, claim: Claim) -> &'p Rule {
@@ -79,7 +76,7 @@ impl<'p> Prover<'p> {
         if let Some(&twin) = premises.iter().find(denies) {
             return Answer::Never(vec![twin]);
         }
-        let allowed = WORK_FOR_EACH.min(self.work_left);
+        let allowed = limits::QUESTION_WORK.min(self.work_left);
         let mut budget = Budget::new(allowed);
         let answer = self.refine(goal, premises, &mut budget);
         self.work_left -= allowed - budget.left();

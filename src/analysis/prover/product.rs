@@ -12,9 +12,7 @@ use super::samples;
 use crate::automaton::{Bounds, Budget, Counter, Distances, Machine, START, State, TooBig};
 use crate::compile::{Leaf, Test, TestId, Trigger};
 use crate::formula::Formula;
-
-/// No example is longer than this.
-const LONGEST_WORD: u64 = 20_000;
+use crate::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
@@ -174,8 +172,8 @@ impl<'p> Product<'p> {
                     &|machine| self.machines[machine].0.decided(next[machine]),
                     budget,
                 )? {
-                    gave_up |= length + most > LONGEST_WORD;
-                    if length + most <= LONGEST_WORD {
+                    gave_up |= length + most > limits::EXAMPLE_EVENTS;
+                    if length + most <= limits::EXAMPLE_EVENTS {
                         let (index, _) = seen.insert_full(next, (length + 1, index, number));
                         queue.push(Reverse(if greedy {
                             (sum, length, index)

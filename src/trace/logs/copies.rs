@@ -8,10 +8,8 @@ use smallvec::SmallVec;
 
 use super::agent::Agent;
 use crate::json::Json;
+use crate::limits;
 use crate::run::Event;
-
-/// How many events with the same ids are compared, so that the work stays linear.
-const MOST_COMPARED: usize = 64;
 
 /// An event of one of a conversation's agents.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -37,7 +35,7 @@ pub fn find(agents: &mut [Agent]) -> HashMap<Place, Place> {
             let alike = originals.entry(key).or_default();
             let is_original =
                 |&&other: &&Place| line(other) != stamp.line && repeats(this, event(other));
-            let mut latest = alike.iter().rev().take(MOST_COMPARED);
+            let mut latest = alike.iter().rev().take(limits::COPIES_COMPARED);
             match latest.find(is_original).filter(|_| stamp.may_be_copy) {
                 Some(&original) => copies.push((place, original)),
                 None => alike.push(place),

@@ -18,9 +18,6 @@ use crate::json::{Kind, Node};
 use crate::limits;
 use crate::run::Run;
 
-/// A file with this many records before the first that is recognised is taken for no trace.
-const MOST_DOUBTS: usize = 10_000;
-
 /// A run that was read.
 pub struct Found<'a> {
     pub run: Run<'a>,
@@ -294,7 +291,7 @@ impl<'a> Reader<'_, 'a> {
         match &mut self.doubts {
             Some(doubts) => {
                 doubts.push((problem, is_json));
-                self.gave_up = doubts.len() >= MOST_DOUBTS;
+                self.gave_up = doubts.len() >= limits::UNRECOGNISED_RECORDS;
             }
             None => self.complain(problem),
         }
