@@ -5,7 +5,7 @@
 use divan::Bencher;
 use divan::counter::{BytesCount, ItemsCount};
 use serde_json::json;
-use trajc::{Event, Run, Spec};
+use trajc::{Event, Run, Spec, Status};
 
 fn main() {
     divan::main();
@@ -76,4 +76,23 @@ fn long_run(steps: usize) -> Run<'static> {
 fn step<const STEPS: usize>(bencher: Bencher, rule: &str) {
     let (spec, run) = (Spec::compile(rule).unwrap(), long_run(STEPS));
     bencher.counter(ItemsCount::new(STEPS)).bench(|| assert!(spec.check(&run).passed()));
+}
+
+/// Each call is asked about and then recorded. Equal rates at both sizes mean constant time.
+#[divan::bench(consts = [1_000, 10_000], sample_count = 10, args = [
+    "ok lookup < refund per id",
+    "refund.id from ok lookup",
+    "no repeat[3] by @name, @result",
+    "no loop[3] by @name, @result",
+])]
+fn guard<const STEPS: usize>(bencher: Bencher, rule: &str) {
+    let (spec, run) = (Spec::compile(rule).unwrap(), long_run(STEPS));
+    bencher.counter(ItemsCount::new(STEPS)).bench(|| {
+        let mut guard = spec.guard();
+        for (number, step) in run.steps().enumerate() {
+            let call = guard.ask(step.clone()).call().unwrap();
+            let result = format!("A-{}", number / 2);
+            guard.record(call, |step| step.with_status(Status::Ok).with_result(result));
+        }
+    });
 }

@@ -38,6 +38,8 @@ mod syntax;
 
 mod field;
 
+mod monitor;
+
 mod compile;
 mod trace;
 

@@ -4,11 +4,12 @@ use std::fmt;
 use std::ops::{Add, AddAssign, Mul};
 
 use bigdecimal::BigDecimal;
+use serde::{Deserialize, Serialize};
 
 /// Digits and powers of ten past this are cut, so that arithmetic on hostile input stays quick.
 const PRECISION: usize = 1000;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Number(BigDecimal);
 
 impl Number {

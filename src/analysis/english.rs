@@ -2,8 +2,7 @@
 
 use crate::automaton::Bounds;
 use crate::compile::{
-    DataRule, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Program, Root,
-    Rule, Sameness, article,
+    EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Program, Rule, article,
 };
 use crate::text::{exact_percent, list, within_steps};
 
@@ -82,7 +81,7 @@ impl Speaker<'_> {
                     self.part(&scope.body)
                 )
             }
-            PartKind::Data(rule) => self.data(rule),
+            PartKind::Data(rule) => rule.english(&|matcher| self.noun(matcher).to_owned()),
             PartKind::Fact(_) => format!("the run's facts satisfy `{}`", self.0.text(part.span)),
             PartKind::Surfaced(_) => {
                 "if a step fails, the output says that something went wrong".to_owned()
@@ -137,41 +136,6 @@ impl Speaker<'_> {
             (PathForm::Listed, _) => format!(
                 "the steps are {}, and nothing else",
                 items.iter().map(item).collect::<Vec<_>>().join(", then ")
-            ),
-        }
-    }
-
-    fn data(&self, rule: &DataRule) -> String {
-        let same = |Sameness { by, except }: &Sameness| {
-            let is_default =
-                matches!(&by[..], [name, args] if name.is(Root::Name) && args.is(Root::Args));
-            let by = if is_default {
-                String::new()
-            } else {
-                format!(", comparing calls by {}", list(by, "and"))
-            };
-            by + &except
-                .map(|skipped| format!(", leaving out {}", self.noun(skipped)))
-                .unwrap_or_default()
-        };
-        match rule {
-            DataRule::Loop { times, sameness } => format!(
-                "no call or block of calls is made {times} times in a row{}",
-                same(sameness)
-            ),
-            DataRule::Repeat { times, within, sameness } => {
-                let window = within_steps(*within);
-                format!("no call is made {times} times{window}{}", same(sameness))
-            }
-            DataRule::Sum { of, field, operator, bound } => format!(
-                "the sum of {field} over every {} is {} {bound}",
-                self.noun(*of),
-                operator.english()
-            ),
-            DataRule::From { user, field, source } => format!(
-                "the {field} of every {} appears in an earlier {}",
-                self.noun(*user),
-                self.noun(*source)
             ),
         }
     }

@@ -1,4 +1,4 @@
-//! All that the rules need to know of an event.
+//! A class of events that no rule can tell apart, with all that the rules need to know of them.
 
 use fixedbitset::FixedBitSet;
 
@@ -23,10 +23,11 @@ pub struct Class {
 }
 
 impl Class {
-    /// For an event that has not happened, and that one rule's tracker is to be shown.
-    pub fn supposed(matched: FixedBitSet) -> Self {
-        let (status, letters, moves, probes, gaps) = Default::default();
-        Self { status, matched, letters, moves, probes, gaps }
+    /// A view of one of its events, with the status that the rules go by.
+    pub fn view<'v>(&self, event: &'v Event<'v>) -> View<'v> {
+        let mut view = View::new(event);
+        view.status = self.status;
+        view
     }
 
     pub fn is(&self, matcher: MatcherId) -> bool {
@@ -34,20 +35,9 @@ impl Class {
     }
 }
 
-/// One lane to step, and the column of its table to step it by.
+/// One flat table to step, and the column to step it by.
 #[derive(Clone, Copy, Debug)]
 pub struct Move {
-    pub lane: u32,
+    pub table: u32,
     pub column: u32,
-}
-
-/// The event in hand.
-pub struct Seen<'s> {
-    /// The run so far, in which it has this index.
-    pub events: &'s [Event<'s>],
-    pub index: usize,
-    pub view: &'s View<'s>,
-    pub class: &'s Class,
-    /// It is a call that could still end in any way.
-    pub is_outcome_open: bool,
 }

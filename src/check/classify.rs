@@ -14,7 +14,7 @@ use super::coverage::Coverage;
 use super::known::{Identity, Known, Questions, open_atoms};
 use super::predicate::{Answer, holds, judge};
 use super::status::{self, StatusGap};
-use super::tables::Lanes;
+use super::tables::Tables;
 use super::unjudged::{NearNames, Read};
 use crate::compile::{Atom, Program};
 use crate::field::View;
@@ -74,7 +74,7 @@ impl Classifier {
         &mut self,
         view: &mut View,
         program: &Program,
-        lanes: &mut Lanes,
+        tables: &mut Tables,
         coverage: &mut Coverage,
     ) -> ClassId {
         let known = view.event.is_step().then(|| self.by_name.get(&*view.event.name)).flatten();
@@ -82,7 +82,7 @@ impl Classifier {
         let gap = status::settle(view, program, self.families[family].reads_status);
         match self.families[family].shapes[view.status as usize][slot(gap)] {
             Some(Shape::Settled(class)) => class,
-            _ => self.run_tests(family, gap, view, program, lanes),
+            _ => self.run_tests(family, gap, view, program, tables),
         }
     }
 
@@ -125,12 +125,12 @@ impl Classifier {
         gap: Option<StatusGap>,
         view: &View,
         program: &Program,
-        lanes: &mut Lanes,
+        tables: &mut Tables,
     ) -> ClassId {
         let Family { identity, shapes, .. } = &mut self.families[family];
         let known = Known { identity, status: view.status, gap };
         let mut add_class = |questions: &Questions, answers: &[Answer]| {
-            self.classes.push(known.class(questions, answers, program, lanes));
+            self.classes.push(known.class(questions, answers, program, tables));
             ClassId(self.classes.len() as u32 - 1)
         };
         let shape = shapes[view.status as usize][slot(gap)].get_or_insert_with(|| {

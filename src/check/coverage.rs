@@ -30,13 +30,13 @@ pub struct Coverage {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Finding {
-    best: Evidence,
+    best: Presence,
     /// The keys that stood where the wanted one did not.
     neighbours: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-enum Evidence {
+enum Presence {
     /// No event was the probe's subject, so the rule had nothing to read it from.
     #[default]
     NoSubject,
@@ -65,10 +65,10 @@ impl Coverage {
         for &probe in &class.probes {
             let finding = &mut self.findings[probe];
             match (&program.probes[probe].want, view.status) {
-                _ if finding.best == Evidence::Present => {}
+                _ if finding.best == Presence::Present => {}
                 (Want::Success, Status::Error) => {}
-                (Want::Success | Want::Status, Status::Unset) => finding.best = Evidence::Absent,
-                (Want::Success | Want::Status, _) => finding.best = Evidence::Present,
+                (Want::Success | Want::Status, Status::Unset) => finding.best = Presence::Absent,
+                (Want::Success | Want::Status, _) => finding.best = Presence::Present,
                 (want, _) => finding.look(want, view),
             }
         }
@@ -77,7 +77,7 @@ impl Coverage {
     pub fn observe_facts(&mut self, run: &Run, program: &Program) {
         self.open_facts.retain(|&probe| {
             self.findings[probe].look(&program.probes[probe].want, run);
-            self.findings[probe].best != Evidence::Present
+            self.findings[probe].best != Presence::Present
         });
     }
 
@@ -186,16 +186,16 @@ fn keep(names: &mut BTreeSet<String>, name: &str, most: usize) {
 
 impl Finding {
     fn look(&mut self, want: &Want, subject: &impl Fields) {
-        self.best = self.best.max(Evidence::Absent);
+        self.best = self.best.max(Presence::Absent);
         for field in want.fields() {
             subject.any(field, &mut |value| {
                 let fits = !matches!(want, Want::Number(_)) || value.number().is_some();
                 self.best =
-                    self.best.max(if fits { Evidence::Present } else { Evidence::NotANumber });
+                    self.best.max(if fits { Presence::Present } else { Presence::NotANumber });
                 fits
             });
         }
-        if let (Evidence::Absent, [field, ..]) = (self.best, want.fields())
+        if let (Presence::Absent, [field, ..]) = (self.best, want.fields())
             && let Some((Segment::Key(_), parent)) = field.path.split_last()
         {
             subject.each(
@@ -217,8 +217,8 @@ impl Finding {
         let wanted = list(probe.want.fields().iter().map(|field| format!("`{field}`")), "or");
         let textual = "if errors are only text, say which: `error when @result ~ /^Error/`";
         Some(match (self.best, &probe.want) {
-            (Evidence::NoSubject | Evidence::Present, _) => return None,
-            (Evidence::NotANumber, _) => Fault::new(
+            (Presence::NoSubject | Presence::Present, _) => return None,
+            (Presence::NotANumber, _) => Fault::new(
                 Code::NumberNotSeen,
                 format!("{wanted} never holds a number"),
                 span,

@@ -1,78 +1,92 @@
-//! How far one rule has come in one run, or in one group of it.
+//! The state of one rule over one group of events: the whole run, or under `per` one key's.
 
+use std::sync::Arc;
+
+use serde::de::Error;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::class::Seen;
-use super::data::Memory;
 use super::predicate::holds;
-use crate::automaton::{Letter, START, State};
+use crate::automaton::{Letter, Machine, START, State};
 use crate::compile::{Leaf, Program, Rule};
+use crate::formula::Formula;
+use crate::monitor::{Monitor, Observation};
 use crate::run::Run;
 
-/// A data rule's state once it has failed.
-const BROKEN: State = 1;
-
-/// One state for each of a rule's leaves.
+/// One state for each of a rule's leaves. A data rule's says only whether its monitor is decided.
 pub type States = SmallVec<[State; 4]>;
 
-#[derive(Clone, Debug, Default)]
-pub struct Progress {
+const UNDECIDED: State = START;
+const FAILED: State = START + 1;
+const PASSED: State = START + 2;
+
+#[derive(Clone, Debug)]
+pub struct Group {
     pub states: States,
     /// One for each data rule among the leaves, in their order.
-    memories: Vec<Memory>,
+    monitors: SmallVec<[Box<dyn Monitor>; 1]>,
     last_batch: u32,
 }
 
-impl Progress {
+#[derive(Serialize, Deserialize)]
+pub struct SavedGroup {
+    states: States,
+    monitors: Vec<serde_json::Value>,
+    last_batch: u32,
+}
+
+impl Group {
     pub fn new(rule: &Rule) -> Self {
-        let memory =
-            |leaf: &Leaf| if let Leaf::Data(rule) = leaf { Some(Memory::new(rule)) } else { None };
-        let memories = rule.leaves.iter().filter_map(memory).collect();
-        Self { states: smallvec::smallvec![START; rule.leaves.len()], memories, last_batch: 0 }
+        let monitors = rule.data_rules().map(|data| Arc::clone(data).start()).collect();
+        Self { states: smallvec::smallvec![START; rule.leaves.len()], monitors, last_batch: 0 }
     }
 
-    /// Starts again, keeping what is allocated.
+    /// Starts a new run, keeping what is allocated.
     pub fn reset(&mut self) {
         self.states.fill(START);
-        self.memories.iter_mut().for_each(Memory::reset);
+        self.monitors.iter_mut().for_each(|monitor| monitor.reset());
         self.last_batch = 0;
     }
 
-    /// A new group's start, given this progress over the events that belong to every group.
-    pub fn fork(&self) -> Self {
+    /// Asked of the common group: the group for a key that appears now.
+    pub fn for_new_key(&self) -> Self {
         Self {
             states: self.states.clone(),
-            memories: self.memories.iter().map(Memory::fork).collect(),
+            monitors: self.monitors.iter().map(|monitor| monitor.for_new_key()).collect(),
             last_batch: 0,
         }
     }
 
-    /// `common` is the progress that this one was forked from, if it was.
+    /// A key's group is given the `common` one.
     #[inline]
     pub fn step(
         &mut self,
         rule: &Rule,
         mut letter: Letter,
-        seen: &Seen,
+        event: &Observation,
         common: Option<&mut Self>,
     ) {
-        let event = seen.view.event;
-        if event.is_step() && std::mem::replace(&mut self.last_batch, event.batch) == event.batch {
+        let batch = event.view.event.batch;
+        if event.is_step() && std::mem::replace(&mut self.last_batch, batch) == batch {
             letter = rule.alphabet.joining(letter);
         }
-        let mut memories = self.memories.iter_mut();
-        let mut shared = common.map(|common| common.memories.iter_mut());
+        let mut monitors = self.monitors.iter_mut();
+        let mut commons = common.map(|common| common.monitors.iter_mut());
         for (leaf, state) in rule.leaves.iter().zip(&mut self.states) {
             match leaf {
                 Leaf::Machine(machine) => *state = machine.next(*state, letter),
                 Leaf::Data(data) => {
-                    let (memory, shared) =
-                        (memories.next(), shared.as_mut().and_then(Iterator::next));
-                    if *state != BROKEN
-                        && !(seen.is_outcome_open && data.judges_outcome())
-                        && memory.is_some_and(|memory| memory.observe(seen, shared).is_some())
+                    let common = commons.as_mut().and_then(Iterator::next);
+                    if let Some(monitor) = monitors.next()
+                        && *state == UNDECIDED
+                        && !(event.is_outcome_open && data.judges_outcome())
                     {
-                        *state = BROKEN;
+                        monitor.step(event, common.map(|common| &mut **common));
+                        *state = match monitor.decided() {
+                            None => UNDECIDED,
+                            Some(false) => FAILED,
+                            Some(true) => PASSED,
+                        };
                     }
                 }
                 Leaf::Fact(_) => {}
@@ -80,17 +94,41 @@ impl Progress {
         }
     }
 
-    /// Whether a leaf holds, now that the run has ended.
+    /// Whether a leaf holds if the run ends here.
     pub fn holds(&self, leaf: usize, rule: &Rule, run: &Run, program: &Program) -> bool {
         match &rule.leaves[leaf] {
             Leaf::Machine(machine) => machine.accepts(self.states[leaf]),
             Leaf::Data(_) => {
                 let before =
                     rule.leaves[..leaf].iter().filter(|leaf| matches!(leaf, Leaf::Data(_)));
-                self.states[leaf] != BROKEN && self.memories[before.count()].holds_at_end()
+                self.monitors[before.count()].finish()
             }
             Leaf::Fact(test) => holds(program.test(*test), run),
         }
+    }
+
+    pub fn save(&self) -> serde_json::Result<SavedGroup> {
+        let monitors = self.monitors.iter().map(|it| it.save()).collect::<Result<_, _>>()?;
+        Ok(SavedGroup { states: self.states.clone(), monitors, last_batch: self.last_batch })
+    }
+
+    pub fn load(saved: SavedGroup, rule: &Rule) -> serde_json::Result<Self> {
+        let SavedGroup { states, monitors: saved, last_batch } = saved;
+        let Self { mut monitors, .. } = Self::new(rule);
+        let exists = |(leaf, &state): (&Leaf, &State)| match leaf {
+            Leaf::Machine(machine) => match &**machine {
+                Machine::Table(dfa) => (state as usize) < dfa.states(),
+                Machine::Counter(_) => true,
+            },
+            Leaf::Data(_) | Leaf::Fact(_) => true,
+        };
+        if (states.len(), saved.len()) != (rule.leaves.len(), monitors.len())
+            || !rule.leaves.iter().zip(&states).all(exists)
+        {
+            return Err(Error::custom("the saved state is of another rule"));
+        }
+        monitors.iter_mut().zip(saved).try_for_each(|(monitor, saved)| monitor.load(saved))?;
+        Ok(Self { states, monitors, last_batch })
     }
 }
 
@@ -105,14 +143,14 @@ pub fn step_machines(states: &mut States, rule: &Rule, letter: Letter) {
 
 /// Whether the leaves that are decided so far make the rule false.
 #[inline]
-pub fn is_doomed(states: &[State], rule: &Rule) -> bool {
+pub fn is_broken(states: &[State], rule: &Rule) -> bool {
     let mut decided = |leaf: usize| match &rule.leaves[leaf] {
         Leaf::Machine(machine) => machine.decided(states[leaf]),
-        Leaf::Data(_) => (states[leaf] == BROKEN).then_some(false),
+        Leaf::Data(_) => (states[leaf] != UNDECIDED).then_some(states[leaf] == PASSED),
         Leaf::Fact(_) => None,
     };
     match states {
-        [_] if rule.formula == crate::formula::Formula::Atom(0) => decided(0) == Some(false),
+        [_] if rule.formula == Formula::Atom(0) => decided(0) == Some(false),
         _ => rule.formula.evaluate(&mut decided) == Some(false),
     }
 }

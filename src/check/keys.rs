@@ -3,25 +3,25 @@
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use super::class::Class;
 use crate::compile::{Field, Per};
 use crate::field::{Fields, Value, View};
 use crate::json::Kind;
 use crate::limits;
+use crate::monitor::Observation;
 
 /// A value for each key. The group of the steps that have no key has none.
 pub type Key = SmallVec<[Box<str>; 1]>;
 
-pub fn keys_of(per: &Per, view: &View, class: &Class) -> SmallVec<[Key; 1]> {
+pub fn keys_of(per: &Per, event: &Observation) -> SmallVec<[Key; 1]> {
     let mut keys: SmallVec<[Key; 1]> = smallvec::smallvec![Key::new()];
     for options in &per.keys {
         let values =
-            options.iter().map(|field| values(field, view)).find(|values| !values.is_empty());
+            options.iter().map(|field| values(field, event.view)).find(|values| !values.is_empty());
         // Too many combinations count as no key, so that the step is still checked.
         let Some(values) =
             values.filter(|values| keys.len() * values.len() <= limits::KEY_COMBINATIONS)
         else {
-            let is_written = per.keyless.iter().any(|&matcher| class.is(matcher));
+            let is_written = per.keyless.iter().any(|&matcher| event.is(matcher));
             return is_written.then(Key::new).into_iter().collect();
         };
         let extend = |key: &Key, value: &str| key.iter().cloned().chain([value.into()]).collect();

@@ -7,8 +7,8 @@ use fixedbitset::FixedBitSet;
 use super::class::Class;
 use super::predicate::Answer;
 use super::status::StatusGap;
-use super::tables::Lanes;
-use super::unjudged::{Evidence, Read};
+use super::tables::Tables;
+use super::unjudged::{Answers, Read};
 use crate::automaton::Letter;
 use crate::compile::{Atom, MatcherId, Program, TestId, Want};
 use crate::run::{EventKind, Status};
@@ -85,7 +85,7 @@ impl Known<'_> {
         questions: &Questions,
         answers: &[Answer],
         program: &Program,
-        lanes: &mut Lanes,
+        tables: &mut Tables,
     ) -> Class {
         let (of_tests, of_reads) = answers.split_at(questions.tests.len());
         let answer = |test| {
@@ -97,13 +97,13 @@ impl Known<'_> {
             _ => self.identity.assumed(atom) == Some(true),
         };
         let mut class =
-            new_class(program, self.status, assumed, |atom| self.identity.assumed(atom), lanes);
+            new_class(program, self.status, assumed, |atom| self.identity.assumed(atom), tables);
         let is_doubtful = self.gap.is_some()
             || !self.identity.near_sets.is_clear()
             || answers.iter().any(|answer| answer.cause.is_some());
         if is_doubtful {
             let unread = questions.reads.iter().zip(of_reads);
-            let evidence = Evidence {
+            let evidence = Answers {
                 certain: &|atom| match atom {
                     Atom::Test(test) => answer(test).certain(),
                     _ => self.certain(atom),
@@ -130,7 +130,7 @@ fn new_class(
     status: Status,
     answer: impl Fn(Atom) -> bool,
     mut by_name: impl Fn(Atom) -> Option<bool>,
-    lanes: &mut Lanes,
+    tables: &mut Tables,
 ) -> Class {
     let mut matched = FixedBitSet::with_capacity(program.matchers.len());
     matched.extend(
@@ -147,7 +147,7 @@ fn new_class(
     let probes = (0..program.probes.len()).filter(applies).collect();
     Class {
         status,
-        moves: lanes.moves(&letters, program),
+        moves: tables.moves(&letters, program),
         matched,
         letters,
         probes,

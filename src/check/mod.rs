@@ -1,10 +1,19 @@
-//! One pass over a run: each event is classified once, and then every rule takes one step.
+//! Checks a run in one pass.
+//!
+//! 1. `classify` gives each event its class, usually in one look-up. The class has its letter for
+//!    every rule, so no rule looks at a name, and a test runs once for all of them.
+//! 2. Each rule takes a step. Most are one automaton, and run side by side in `tables`. Any other
+//!    has a `tracker`, which steps its automata and monitors, once for each key under `per`.
+//! 3. At the end, open obligations fail and facts are decided. Only the place of a failure is kept.
+//! 4. If someone will read it, `reasons` puts a failure into words. `unjudged` and `coverage` say
+//!    where a pass may mean less than it seems to.
+//!
+//! `live` drives the same classes and trackers for a guard.
 
 mod buckets;
 mod class;
 mod classify;
 mod coverage;
-mod data;
 mod group;
 mod keys;
 mod known;
@@ -22,15 +31,14 @@ use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
 
-use self::class::{Class, Seen};
+use self::class::Class;
 use self::classify::{ClassId, Classifier};
 pub use self::coverage::Coverage;
-pub use self::data::stands_in;
-pub use self::live::{Breach, Live};
+pub use self::live::{LiveRun, Violation};
 use self::outcome::Failure;
 pub use self::outcome::Outcome;
 pub use self::predicate::{accepts, passes_test};
-use self::tables::Lanes;
+use self::tables::Tables;
 use self::tracker::Tracker;
 use self::unjudged::Gap;
 pub use self::unjudged::{Cause, Count, Place, Unjudged};
@@ -38,6 +46,7 @@ pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use crate::compile::{Program, Trigger};
 use crate::diagnostic::Diagnostic;
 use crate::field::View;
+use crate::monitor::Observation;
 use crate::run::{Event, Run, Status};
 
 /// Checks runs one after another. What it learns about tool names makes the later ones cheap.
@@ -45,8 +54,8 @@ use crate::run::{Event, Run, Status};
 pub struct Checker {
     program: Arc<Program>,
     classifier: Classifier,
-    lanes: Lanes,
-    /// The rules that need more than a lane, by index.
+    tables: Tables,
+    /// The rules that need more than a flat table, by index.
     trackers: Vec<(usize, Tracker)>,
     /// The class of each event so far.
     classes: Vec<ClassId>,
@@ -63,12 +72,12 @@ pub struct Checker {
 
 impl Checker {
     pub fn new(program: Arc<Program>) -> Self {
-        let lanes = Lanes::new(&program);
-        let others = program.rules.iter().enumerate().filter(|&(index, _)| !lanes.has(index));
+        let tables = Tables::new(&program);
+        let others = program.rules.iter().enumerate().filter(|&(index, _)| !tables.has(index));
         Self {
             classifier: Classifier::new(&program),
             trackers: others.map(|(index, rule)| (index, Tracker::new(rule))).collect(),
-            lanes,
+            tables,
             classes: Vec::new(),
             matched: FixedBitSet::with_capacity(program.matchers.len()),
             outcomes: vec![Outcome::default(); program.rules.len()],
@@ -89,7 +98,7 @@ impl Checker {
 
     pub fn begin(&mut self) {
         self.classifier.forget_if_large(&self.program);
-        self.lanes.reset();
+        self.tables.reset();
         self.trackers.iter_mut().for_each(|(_, tracker)| tracker.reset());
         self.classes.clear();
         self.matched.clear();
@@ -102,17 +111,16 @@ impl Checker {
         for (index, event) in run.events.iter().enumerate().skip(self.classes.len()) {
             let mut view = View::new(event);
             let id =
-                self.classifier.classify(&mut view, program, &mut self.lanes, &mut self.coverage);
+                self.classifier.classify(&mut view, program, &mut self.tables, &mut self.coverage);
             let class = self.classifier.class(id);
             self.classes.push(id);
             self.matched.union_with(&class.matched);
             self.has_gaps |= !class.gaps.is_empty();
             self.coverage.observe(&view, class, program);
-            self.lanes.step(&class.moves, index);
-            let seen =
-                Seen { events: &run.events, index, view: &view, class, is_outcome_open: false };
+            self.tables.step(&class.moves, index);
+            let event = Observation::new(index, &view, &class.matched);
             for (rule, tracker) in &mut self.trackers {
-                tracker.step(&program.rules[*rule], class.letters[*rule], &seen);
+                tracker.step(&program.rules[*rule], class.letters[*rule], &event);
             }
         }
     }
@@ -122,7 +130,7 @@ impl Checker {
         let program = &*self.program;
         self.coverage.observe_facts(run, program);
         let occurs = |trigger| matches!(trigger, Trigger::Occurs(id) if self.matched[id.0]);
-        for (index, passed) in self.lanes.answers() {
+        for (index, passed) in self.tables.answers() {
             let triggered = !passed | program.rules[index].trigger.holds(occurs);
             self.outcomes[index] = Outcome { passed, triggered };
         }
@@ -174,7 +182,7 @@ impl Checker {
     fn failure(&self, rule: usize) -> Option<Failure> {
         match self.trackers.binary_search_by_key(&rule, |(index, _)| *index) {
             Ok(found) => self.trackers[found].1.failure.clone(),
-            Err(_) => self.lanes.failure(rule),
+            Err(_) => self.tables.failure(rule),
         }
     }
 
@@ -211,7 +219,7 @@ impl Checker {
 
     fn classify(&mut self, event: &Event) -> ClassId {
         let view = &mut View::new(event);
-        self.classifier.classify(view, &self.program, &mut self.lanes, &mut self.coverage)
+        self.classifier.classify(view, &self.program, &mut self.tables, &mut self.coverage)
     }
 
     /// What the spec reads that none of the runs had, over checkers of one spec.

@@ -1,5 +1,7 @@
 //! What the pass keeps of a rule's result.
 
+use serde::{Deserialize, Serialize};
+
 use super::keys::Key;
 
 /// How one rule fared in one run.
@@ -10,7 +12,7 @@ pub struct Outcome {
 }
 
 /// Where a rule failed: at an event or at the end, and under `per` in which group.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Failure {
     pub event: Option<usize>,
     pub key: Option<Key>,

@@ -1,5 +1,8 @@
-//! The rules that are one table and nothing else, which is most rules. They run side by side in
-//! flat arrays, and an event touches only those that its letter can move.
+//! The rules that are one automaton and nothing else, which is most rules.
+//!
+//! They run side by side in flat arrays. When a class first appears, the column of each table that
+//! its letter selects is copied into one array, and the class lists the columns that change some
+//! state. An event then costs one load for each rule that it can move, and nothing for the others.
 
 use foldhash::HashMap;
 
@@ -9,30 +12,30 @@ use crate::automaton::{Dfa, Letter, Machine, START, State};
 use crate::compile::{Leaf, Program, Rule};
 use crate::formula::Formula;
 
-const NOWHERE: u32 = u32::MAX;
+const NONE: u32 = u32::MAX;
 
 #[derive(Debug)]
-pub struct Lanes {
-    lanes: Vec<Lane>,
-    /// For each lane, its rule and where its states start in `accepting`.
+pub struct Tables {
+    tables: Vec<Table>,
+    /// For each table, its rule and where its states start in `accepting`.
     rules: Vec<(usize, usize)>,
     accepting: Vec<bool>,
     /// Columns of the rules' tables, copied here as their letters turn up.
     columns: Vec<State>,
-    /// For a lane and a letter, where its column starts, unless it moves no state.
+    /// For a table and a letter, where its column starts, unless it moves no state.
     column_starts: HashMap<(usize, Letter), Option<u32>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Lane {
+struct Table {
     state: State,
     dead: State,
-    /// The last event that found it alive. If it is dead now, that is the witness.
+    /// The last event that it read outside the dead state. If it is dead now, that is the witness.
     last_alive: u32,
 }
 
 /// The rule's table, if stepping it by each event's letter is all that the rule needs.
-fn sole_table(rule: &Rule) -> Option<&Dfa> {
+fn sole_dfa(rule: &Rule) -> Option<&Dfa> {
     let [Leaf::Machine(machine)] = &rule.leaves[..] else { return None };
     let Machine::Table(dfa) = &**machine else { return None };
     let is_plain =
@@ -40,33 +43,33 @@ fn sole_table(rule: &Rule) -> Option<&Dfa> {
     (is_plain && dfa.decided(START).is_none()).then_some(dfa)
 }
 
-impl Lanes {
+impl Tables {
     pub fn new(program: &Program) -> Self {
-        let (mut lanes, mut rules, mut accepting) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut tables, mut rules, mut accepting) = (Vec::new(), Vec::new(), Vec::new());
         for (index, rule) in program.rules.iter().enumerate() {
-            let Some(dfa) = sole_table(rule) else { continue };
+            let Some(dfa) = sole_dfa(rule) else { continue };
             let mut states = 0..dfa.states() as State;
             rules.push((index, accepting.len()));
             accepting.extend(states.clone().map(|state| dfa.accepts(state)));
             let dead = states.find(|&state| dfa.decided(state) == Some(false));
-            lanes.push(Lane { state: START, dead: dead.unwrap_or(NOWHERE), last_alive: NOWHERE });
+            tables.push(Table { state: START, dead: dead.unwrap_or(NONE), last_alive: NONE });
         }
-        Self { lanes, rules, accepting, columns: Vec::new(), column_starts: HashMap::default() }
+        Self { tables, rules, accepting, columns: Vec::new(), column_starts: HashMap::default() }
     }
 
-    fn lane_of(&self, rule: usize) -> Option<usize> {
+    fn table_of(&self, rule: usize) -> Option<usize> {
         self.rules.binary_search_by_key(&rule, |&(index, _)| index).ok()
     }
 
     pub fn has(&self, rule: usize) -> bool {
-        self.lane_of(rule).is_some()
+        self.table_of(rule).is_some()
     }
 
-    /// What an event with these letters, one for each rule, does to the lanes.
+    /// What an event with these letters, one for each rule, does to the tables.
     pub fn moves(&mut self, letters: &[Letter], program: &Program) -> Vec<Move> {
-        let make = |(lane, &(rule, _)): (usize, &(usize, usize))| {
-            let (dfa, letter) = (sole_table(&program.rules[rule])?, letters[rule]);
-            let column = self.column_starts.entry((lane, letter)).or_insert_with(|| {
+        let make = |(table, &(rule, _)): (usize, &(usize, usize))| {
+            let (dfa, letter) = (sole_dfa(&program.rules[rule])?, letters[rule]);
+            let column = self.column_starts.entry((table, letter)).or_insert_with(|| {
                 let states = 0..dfa.states() as State;
                 let column = states.clone().map(|state| dfa.next(state, letter));
                 column.clone().ne(states).then(|| {
@@ -74,37 +77,37 @@ impl Lanes {
                     (self.columns.len() - dfa.states()) as u32
                 })
             });
-            Some(Move { lane: lane as u32, column: (*column)? })
+            Some(Move { table: table as u32, column: (*column)? })
         };
         self.rules.iter().enumerate().filter_map(make).collect()
     }
 
     pub fn reset(&mut self) {
-        self.lanes.iter_mut().for_each(|lane| lane.state = START);
+        self.tables.iter_mut().for_each(|table| table.state = START);
     }
 
-    /// Has no branch that depends on the run, since failures cannot be predicted.
+    /// Written without a branch on the state, which the processor would often mispredict.
     #[inline]
     pub fn step(&mut self, moves: &[Move], event: usize) {
-        for &Move { lane, column } in moves {
-            let lane = &mut self.lanes[lane as usize];
-            let is_dead = lane.state == lane.dead;
-            lane.last_alive =
-                std::hint::select_unpredictable(is_dead, lane.last_alive, event as u32);
-            lane.state = self.columns[(column + lane.state) as usize];
+        for &Move { table, column } in moves {
+            let table = &mut self.tables[table as usize];
+            let is_dead = table.state == table.dead;
+            table.last_alive =
+                std::hint::select_unpredictable(is_dead, table.last_alive, event as u32);
+            table.state = self.columns[(column + table.state) as usize];
         }
     }
 
-    /// Each lane's rule, and whether it would hold if the run ended here.
+    /// Each table's rule, and whether it would hold if the run ended here.
     pub fn answers(&self) -> impl Iterator<Item = (usize, bool)> {
-        let pairs = self.lanes.iter().zip(&self.rules);
-        pairs.map(|(lane, &(rule, first))| (rule, self.accepting[first + lane.state as usize]))
+        let pairs = self.tables.iter().zip(&self.rules);
+        pairs.map(|(table, &(rule, first))| (rule, self.accepting[first + table.state as usize]))
     }
 
     pub fn failure(&self, rule: usize) -> Option<Failure> {
-        let index = self.lane_of(rule)?;
-        let (lane, first) = (self.lanes[index], self.rules[index].1);
-        let event = (lane.state == lane.dead).then_some(lane.last_alive as usize);
-        (!self.accepting[first + lane.state as usize]).then_some(Failure { event, key: None })
+        let index = self.table_of(rule)?;
+        let (table, first) = (self.tables[index], self.rules[index].1);
+        let event = (table.state == table.dead).then_some(table.last_alive as usize);
+        (!self.accepting[first + table.state as usize]).then_some(Failure { event, key: None })
     }
 }

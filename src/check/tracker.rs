@@ -1,135 +1,147 @@
-//! Follows one rule through a run: once, or under `per` once for each key.
+//! Follows one whole rule through a run: its automata, its monitors and its facts.
+//!
+//! Without `per` there is one group of events. With it, a step goes to the group of each of its
+//! keys. Messages and spans belong to every group, even to those still to come, so a *common* group
+//! reads them too, and each new key starts from where that stands.
+//!
+//! A tracker keeps nothing that points into the run, and a clone costs the same however many keys
+//! it has.
 
-use indexmap::IndexMap;
+use std::borrow::Cow;
 
-use super::buckets::Cohorts;
-use super::class::Seen;
-use super::group::{Progress, is_doomed};
+use serde::{Deserialize, Serialize};
+
+use super::buckets::Buckets;
+use super::group::{Group, SavedGroup, is_broken};
 use super::keys::{Key, keys_of};
 use super::outcome::{Failure, Outcome};
 use super::predicate::{doubt, judge};
 use super::unjudged::Gap;
 use crate::automaton::Letter;
-use crate::compile::{DataRule, Leaf, Per, Program, Rule, Trigger};
+use crate::compile::{Leaf, Per, Program, Rule, Trigger};
+use crate::monitor::{ForkMap, Observation};
 use crate::run::Run;
 
 #[derive(Clone, Debug)]
 pub struct Tracker {
-    /// Without `per`, the progress over all events. With it, over those in every group.
-    common: Progress,
-    /// The event at which `common` became hopeless.
+    /// Without `per`, the only group.
+    common: Group,
+    /// The event that broke the rule in `common`. It is the witness if a new key ever appears.
     common_witness: Option<usize>,
-    groups: IndexMap<Key, Progress, foldhash::fast::RandomState>,
-    cohorts: Cohorts,
+    groups: ForkMap<Key, Group>,
+    buckets: Buckets,
     pub failure: Option<Failure>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedTracker {
+    common: SavedGroup,
+    common_witness: Option<usize>,
+    groups: Vec<(Key, SavedGroup)>,
+    failure: Option<Failure>,
 }
 
 impl Tracker {
     pub fn new(rule: &Rule) -> Self {
-        let (groups, cohorts) = Default::default();
-        Self { common: Progress::new(rule), common_witness: None, groups, cohorts, failure: None }
+        let (groups, buckets) = Default::default();
+        Self { common: Group::new(rule), common_witness: None, groups, buckets, failure: None }
     }
 
     pub fn reset(&mut self) {
         self.common.reset();
         (self.common_witness, self.failure) = (None, None);
-        if !self.groups.is_empty() {
-            // One huge run must not make every later `clear` slow.
+        if self.groups.len() > 0 {
             self.groups.clear();
-            self.groups.shrink_to(64);
-            self.cohorts.clear();
+            self.buckets.clear();
         }
     }
 
     #[inline]
-    pub fn step(&mut self, rule: &Rule, letter: Letter, seen: &Seen) {
+    pub fn step(&mut self, rule: &Rule, letter: Letter, event: &Observation) {
         if !rule.alphabet.hears(letter) {
             return;
         }
         match &rule.per {
             None if self.failure.is_some() => {}
             None => {
-                self.common.step(rule, letter, seen, None);
-                if is_doomed(&self.common.states, rule) {
-                    self.fail(seen.index, None);
+                self.common.step(rule, letter, event, None);
+                if is_broken(&self.common.states, rule) {
+                    self.fail(event.index, None);
                 }
             }
-            // A group that has yet to appear may have failed earlier, at a message.
+            // With a common witness, a new key could still move the failure to that earlier event.
             Some(_) if self.failure.is_some() && self.common_witness.is_none() => {}
-            Some(per) if seen.view.event.is_step() => self.step_own_groups(rule, per, letter, seen),
-            Some(_) => self.step_all_groups(rule, letter, seen),
+            Some(per) if event.is_step() => self.step_own_groups(rule, per, letter, event),
+            Some(_) => self.step_all_groups(rule, letter, event),
         }
     }
 
-    fn fail(&mut self, event: usize, key: Option<Key>) {
+    fn fail(&mut self, event: usize, group: Option<usize>) {
         if self.failure.as_ref().is_none_or(|earlier| earlier.event > Some(event)) {
+            let key = group.and_then(|group| self.groups.at(group)).map(|(key, _)| key.clone());
             self.failure = Some(Failure { event: Some(event), key });
         }
     }
 
-    fn step_own_groups(&mut self, rule: &Rule, per: &Per, letter: Letter, seen: &Seen) {
-        for key in keys_of(per, seen.view, seen.class) {
-            let entry = self.groups.entry(key);
-            let (index, is_new) = (entry.index(), matches!(entry, indexmap::map::Entry::Vacant(_)));
-            let progress = entry.or_insert_with(|| self.common.fork());
-            self.cohorts.release(index, &mut progress.states);
-            progress.step(rule, letter, seen, Some(&mut self.common));
-            if is_doomed(&progress.states, rule) {
-                let event = self.common_witness.filter(|_| is_new).unwrap_or(seen.index);
-                self.fail(event, self.key(index));
+    fn step_own_groups(&mut self, rule: &Rule, per: &Per, letter: Letter, event: &Observation) {
+        for key in keys_of(per, event) {
+            let known = self.groups.len();
+            let entry = self.groups.entry(key, || self.common.for_new_key());
+            let Some((index, group)) = entry else { continue };
+            self.buckets.release(index, &mut group.states);
+            group.step(rule, letter, event, Some(&mut self.common));
+            if is_broken(&group.states, rule) {
+                let witness = self.common_witness.filter(|_| index == known);
+                self.fail(witness.unwrap_or(event.index), Some(index));
             }
         }
     }
 
-    /// A message or a span belongs to every group, and to those still to come.
-    fn step_all_groups(&mut self, rule: &Rule, letter: Letter, seen: &Seen) {
-        self.common.step(rule, letter, seen, None);
-        let is_read = |leaf: &Leaf| match leaf {
-            Leaf::Data(data) => match **data {
-                DataRule::Sum { of: read, .. } | DataRule::From { user: read, .. } => {
-                    seen.class.is(read)
-                }
-                _ => false,
-            },
-            _ => false,
-        };
-        let mut doomed = None;
-        if rule.leaves.iter().any(is_read) {
-            for (index, progress) in self.groups.values_mut().enumerate() {
-                self.cohorts.release(index, &mut progress.states);
-                progress.step(rule, letter, seen, Some(&mut self.common));
-                doomed = doomed.or(is_doomed(&progress.states, rule).then_some(index));
+    fn step_all_groups(&mut self, rule: &Rule, letter: Letter, event: &Observation) {
+        let mut broken = None;
+        if rule.data_rules().filter_map(|data| data.subject()).any(|subject| event.is(subject)) {
+            for index in 0..self.groups.len() {
+                let Some(group) = self.groups.at_mut(index) else { continue };
+                self.buckets.release(index, &mut group.states);
+                group.step(rule, letter, event, Some(&mut self.common));
+                broken = broken.or(is_broken(&group.states, rule).then_some(index));
             }
         } else if self.failure.is_none() {
-            doomed = self.cohorts.step(rule, letter, |index| self.groups[index].states.clone());
+            let own_states = |index| Some(self.groups.at(index)?.1.states.clone());
+            broken = self.buckets.step(rule, letter, self.groups.len(), own_states);
         }
-        if let Some(index) = doomed {
-            self.fail(seen.index, self.key(index));
+        if broken.is_some() {
+            self.fail(event.index, broken);
         }
-        if self.common_witness.is_none() && is_doomed(&self.common.states, rule) {
-            self.common_witness = Some(seen.index);
+        // This comes last because the groups look into it, and must find only earlier events there.
+        self.common.step(rule, letter, event, None);
+        if self.common_witness.is_none() && is_broken(&self.common.states, rule) {
+            self.common_witness = Some(event.index);
         }
     }
 
-    fn key(&self, group: usize) -> Option<Key> {
-        self.groups.get_index(group).map(|(key, _)| key.clone())
+    /// Each key's group, with its current states.
+    fn keyed_groups(&self) -> impl Iterator<Item = (&Key, Cow<'_, Group>)> {
+        self.groups.iter().enumerate().map(|(index, (key, group))| {
+            let mut group = Cow::Borrowed(group);
+            if let Some(states) = self.buckets.states(index).filter(|&it| *it != group.states) {
+                group.to_mut().states.clone_from(states);
+            }
+            (key, group)
+        })
     }
 
     /// Every failure that the end of the run would bring, where `finish` stops at the first.
     pub fn failures_at_end(
-        &mut self,
+        &self,
         rule: &Rule,
         run: &Run,
         program: &Program,
     ) -> impl Iterator<Item = Failure> {
-        let Self { common, groups, cohorts, .. } = self;
-        let whole = rule.per.is_none().then_some((None, &*common));
-        let groups = groups.iter_mut().enumerate().map(|(index, (key, progress))| {
-            cohorts.release(index, &mut progress.states);
-            (Some(key), &*progress)
-        });
-        whole.into_iter().chain(groups).filter_map(|(key, progress)| {
-            let holds = rule.formula.holds(|leaf| progress.holds(leaf, rule, run, program));
+        let whole = rule.per.is_none().then_some((None, Cow::Borrowed(&self.common)));
+        let keyed = self.keyed_groups().map(|(key, group)| (Some(key), group));
+        whole.into_iter().chain(keyed).filter_map(|(key, group)| {
+            let holds = rule.formula.holds(|leaf| group.holds(leaf, rule, run, program));
             (!holds).then(|| Failure { event: None, key: key.cloned() })
         })
     }
@@ -168,29 +180,46 @@ impl Tracker {
             return Outcome { passed: false, triggered: true };
         }
         let mut triggered = rule.per.is_some()
-            && self.groups.is_empty()
+            && self.groups.len() == 0
             && rule.trigger.evaluate(&mut |trigger| {
                 matches!(trigger, Trigger::Occurs(_)).then(|| occurs(trigger))
             }) == Some(true);
-        let mut fails = |progress: &Progress| {
-            let holds = |leaf| progress.holds(leaf, rule, run, program);
+        let mut fails = |group: &Group| {
+            let holds = |leaf| group.holds(leaf, rule, run, program);
             triggered |= rule.trigger.holds(|trigger| match trigger {
                 Trigger::Leaf(leaf) => holds(leaf),
                 Trigger::Occurs(_) => occurs(trigger),
             });
             !rule.formula.holds(holds)
         };
-        if rule.per.is_none() && fails(&self.common) {
-            self.failure = Some(Failure { event: None, key: None });
-        }
-        for (index, (key, progress)) in self.groups.iter_mut().enumerate() {
-            self.cohorts.release(index, &mut progress.states);
-            if fails(progress) {
-                self.failure = Some(Failure { event: None, key: Some(key.clone()) });
-                break;
+        let failed_key = match rule.per {
+            None => fails(&self.common).then_some(None),
+            Some(_) => {
+                self.keyed_groups().find(|(_, group)| fails(group)).map(|it| Some(it.0.clone()))
             }
-        }
+        };
+        self.failure = failed_key.map(|key| Failure { event: None, key });
         let passed = self.failure.is_none();
         Outcome { passed, triggered: triggered || !passed }
+    }
+
+    pub fn save(&self) -> serde_json::Result<SavedTracker> {
+        let groups = self.keyed_groups().map(|(key, group)| Ok((key.clone(), group.save()?)));
+        Ok(SavedTracker {
+            common: self.common.save()?,
+            common_witness: self.common_witness,
+            groups: groups.collect::<serde_json::Result<_>>()?,
+            failure: self.failure.clone(),
+        })
+    }
+
+    pub fn load(saved: SavedTracker, rule: &Rule) -> serde_json::Result<Self> {
+        let SavedTracker { common, common_witness, groups: saved, failure } = saved;
+        let (common, mut groups) = (Group::load(common, rule)?, ForkMap::default());
+        for (key, group) in saved {
+            let group = Group::load(group, rule)?;
+            groups.entry(key, || group);
+        }
+        Ok(Self { common, common_witness, groups, buckets: Buckets::default(), failure })
     }
 }

@@ -1,5 +1,6 @@
 //! The questions that matchers are made of, and the indexes into a program's tables.
 
+pub use crate::monitor::MatcherId;
 use crate::run::{EventKind, Status};
 
 /// Declares the index into one of a program's tables.
@@ -10,7 +11,7 @@ macro_rules! id {
     )*};
 }
 
-id!(MatcherId, NamesId, TestId);
+id!(NamesId, TestId);
 
 /// One yes-or-no question about an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

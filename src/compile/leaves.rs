@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::program::{DataRule, Leaf, Part, PartKind, Trigger};
+use super::program::{Leaf, Part, PartKind, Trigger};
 use crate::formula::Formula;
 
 #[derive(Default)]
@@ -30,9 +30,9 @@ impl Leaves {
             PartKind::Order(order) => order.later,
             PartKind::Response { cause, .. } => *cause,
             PartKind::After(scope) | PartKind::Before(scope) => scope.anchor,
-            PartKind::Data(rule) => match **rule {
-                DataRule::From { user, .. } => user,
-                _ => return Formula::Constant(true),
+            PartKind::Data(rule) => match rule.trigger() {
+                Some(matcher) => matcher,
+                None => return Formula::Constant(true),
             },
             PartKind::If(pair) => return self.formula(&pair[0], Trigger::Leaf),
             PartKind::And(parts) => {

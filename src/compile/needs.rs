@@ -1,21 +1,13 @@
 //! What a rule has to see, which decides how much of it a live guard can enforce.
 
-use super::program::{Atom, DataRule, EVERY_STEP, Leaf, MatcherId, Program, Rule};
-use super::{Field, Root, Test};
+use std::sync::Arc;
+
+use super::program::{Atom, EVERY_STEP, Leaf, MatcherId, Program, Rule};
+use super::{Field, Test};
 use crate::automaton::{LetterSet, Machine, START, State};
 use crate::formula::Formula;
+use crate::monitor::DataRule;
 use crate::run::EventKind;
-use crate::syntax::ast::Comparison;
-
-impl Field {
-    /// Whether it is known only once the call has ended.
-    pub fn is_outcome(&self) -> bool {
-        matches!(
-            self.root,
-            Root::Result | Root::Status | Root::Code | Root::Message | Root::Duration
-        )
-    }
-}
 
 impl Atom {
     pub fn is_outcome(self, program: &Program) -> bool {
@@ -29,32 +21,16 @@ impl Atom {
     }
 }
 
-impl DataRule {
-    /// Whether a call's own outcome can decide if that call breaks the rule.
-    pub fn judges_outcome(&self) -> bool {
-        match self {
-            Self::Loop { sameness, .. } | Self::Repeat { sameness, .. } => {
-                sameness.by.iter().any(Field::is_outcome)
-            }
-            Self::Sum { field, .. } | Self::From { field, .. } => field.is_outcome(),
-        }
-    }
-}
-
 impl Rule {
-    pub fn data_rules(&self) -> impl Iterator<Item = &DataRule> {
+    pub fn data_rules(&self) -> impl Iterator<Item = &Arc<dyn DataRule>> {
         self.leaves
             .iter()
-            .filter_map(|leaf| if let Leaf::Data(rule) = leaf { Some(&**rule) } else { None })
+            .filter_map(|leaf| if let Leaf::Data(rule) = leaf { Some(rule) } else { None })
     }
 
     /// The alphabet's matchers, and those after a loop's `except`.
     pub fn all_matchers(&self) -> impl Iterator<Item = MatcherId> {
-        let excepted = self.data_rules().filter_map(|rule| match rule {
-            DataRule::Loop { sameness, .. } | DataRule::Repeat { sameness, .. } => sameness.except,
-            DataRule::Sum { .. } | DataRule::From { .. } => None,
-        });
-        self.alphabet.matchers().chain(excepted)
+        self.alphabet.matchers().chain(self.data_rules().filter_map(|rule| rule.except()))
     }
 
     pub fn atoms(&self, program: &Program) -> impl Iterator<Item = Atom> {
@@ -63,11 +39,9 @@ impl Rule {
 
     pub fn reads_outcomes(&self, program: &Program) -> bool {
         let mut keys = self.per.iter().flat_map(|per| per.keys.iter().flatten());
-        let reads =
-            |rule: &DataRule| rule.judges_outcome() || matches!(rule, DataRule::From { .. });
         self.atoms(program).any(|atom| atom.is_outcome(program))
             || keys.any(Field::is_outcome)
-            || self.data_rules().any(reads)
+            || self.data_rules().any(|rule| rule.reads_outcomes())
     }
 
     /// Whether events of this kind, which is not a step, can matter to it.
@@ -111,12 +85,7 @@ impl Rule {
                 (can_die(machine, &every_letter), can_die(machine, &proposals))
             }
             Leaf::Data(rule) => {
-                let is_foreseen = match **rule {
-                    DataRule::Sum { of: id, .. } | DataRule::From { user: id, .. } => {
-                        fits_a_proposal(id)
-                    }
-                    DataRule::Loop { .. } | DataRule::Repeat { .. } => true,
-                };
+                let is_foreseen = rule.subject().is_none_or(fits_a_proposal);
                 (true, is_foreseen && !rule.judges_outcome())
             }
             Leaf::Fact(_) => (false, false),
@@ -139,13 +108,7 @@ impl Rule {
             }
             Formula::Atom(leaf) => match &self.leaves[*leaf] {
                 Leaf::Machine(machine) => is_ever_pending(machine, wanted),
-                Leaf::Data(rule) => match **rule {
-                    DataRule::Sum { operator: Comparison::Less | Comparison::AtMost, .. } => {
-                        !wanted
-                    }
-                    DataRule::Sum { .. } => true,
-                    _ => !wanted,
-                },
+                Leaf::Data(rule) => !wanted || rule.can_fail_at_end(),
                 Leaf::Fact(_) => false,
             },
         }

@@ -12,8 +12,7 @@ use crate::automaton::{Bounds, Machine};
 use crate::diagnostic::{Diagnostic, Fault, Replacement, SourceMap, Span};
 use crate::field::Field;
 use crate::formula::Formula;
-use crate::number::Number;
-use crate::syntax::ast::Comparison;
+use crate::monitor::DataRule;
 use crate::syntax::{one_line, spell_key, spell_name};
 
 #[derive(Debug)]
@@ -93,7 +92,7 @@ pub struct Per {
 #[derive(Clone, Debug)]
 pub enum Leaf {
     Machine(Arc<Machine>),
-    Data(Arc<DataRule>),
+    Data(Arc<dyn DataRule>),
     Fact(TestId),
 }
 
@@ -131,7 +130,7 @@ pub enum PartKind {
     },
     After(Scope),
     Before(Scope),
-    Data(Arc<DataRule>),
+    Data(Arc<dyn DataRule>),
     Fact(TestId),
     /// Holds if the first part, "no step failed", does, or else the second, a fact.
     Surfaced(Box<[Part; 2]>),
@@ -171,22 +170,6 @@ pub enum PathForm {
     First(MatcherId),
     Last(MatcherId),
     Listed,
-}
-
-/// A rule whose memory grows with the run.
-#[derive(Debug)]
-pub enum DataRule {
-    Loop { times: u64, sameness: Sameness },
-    Repeat { times: u64, within: Option<u64>, sameness: Sameness },
-    Sum { of: MatcherId, field: Field, operator: Comparison, bound: Number },
-    From { user: MatcherId, field: Field, source: MatcherId },
-}
-
-/// What makes two calls the same, and the steps that do not count as calls.
-#[derive(Debug)]
-pub struct Sameness {
-    pub by: Vec<Field>,
-    pub except: Option<MatcherId>,
 }
 
 impl Program {
@@ -297,11 +280,7 @@ impl Part {
             PartKind::After(scope) | PartKind::Before(scope) => {
                 [scope.anchor].into_iter().chain(scope.limit).collect()
             }
-            PartKind::Data(rule) => match **rule {
-                DataRule::Sum { of, .. } => vec![of],
-                DataRule::From { user, source, .. } => vec![user, source],
-                DataRule::Loop { .. } | DataRule::Repeat { .. } => Vec::new(),
-            },
+            PartKind::Data(rule) => rule.matchers(),
             _ => Vec::new(),
         }
     }

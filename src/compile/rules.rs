@@ -6,14 +6,14 @@ use super::conditions::field;
 use super::literals::{self, count};
 use super::predicate::{Check, Literal};
 use super::program::{
-    Atom, DataRule, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Sameness,
-    Scope, Want,
+    Atom, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Scope, Want,
 };
 use super::statements::Compiler;
 use crate::automaton::Bounds;
 use crate::diagnostic::{Code, Fault, Span};
 use crate::field::{Fact, Field, Root};
 use crate::formula::Formula;
+use crate::monitor::{DataRule, NoLoop, NoRepeat, Sameness, Sourced, Sum};
 use crate::run::Status;
 use crate::syntax::ast::{self, Bound, Comparison, MatcherKind, RuleKind, Spanned, Times};
 
@@ -69,7 +69,7 @@ impl Compiler {
             }
             RuleKind::After(scope) => PartKind::After(self.scope(scope, "after")?),
             RuleKind::Before(scope) => PartKind::Before(self.scope(scope, "before")?),
-            RuleKind::NoLoop { times, sameness } => data(DataRule::Loop {
+            RuleKind::NoLoop { times, sameness } => data(NoLoop {
                 times: count(times, 2, "the number of rounds in a loop")?,
                 sameness: self.sameness(sameness)?,
             }),
@@ -78,7 +78,7 @@ impl Compiler {
                 let within = within
                     .as_ref()
                     .map(|steps| count(steps, times, "the window for these repeats"));
-                data(DataRule::Repeat {
+                data(NoRepeat {
                     times,
                     within: within.transpose()?,
                     sameness: self.sameness(sameness)?,
@@ -94,11 +94,11 @@ impl Compiler {
                     ));
                 };
                 let (of, field) = self.field_of(of, field, Want::Number)?;
-                data(DataRule::Sum { of, field, operator: *operator, bound: limit })
+                data(Sum { of, field, operator: *operator, bound: limit })
             }
             RuleKind::From { user, field, source } => {
                 let (user, field) = self.field_of(user, field, |field| Want::Value(vec![field]))?;
-                data(DataRule::From { user, field, source: self.matcher(source)? })
+                data(Sourced { user, field, source: self.matcher(source)? })
             }
             RuleKind::Fact(test) => PartKind::Fact(self.fact(test)?),
             RuleKind::Not(inner) => PartKind::Not(Box::new(self.part(inner)?)),
@@ -252,7 +252,7 @@ impl Compiler {
     }
 }
 
-fn data(rule: DataRule) -> PartKind {
+fn data(rule: impl DataRule + 'static) -> PartKind {
     PartKind::Data(Arc::new(rule))
 }
 

@@ -90,6 +90,14 @@ impl Field {
         self.root == root && self.path.is_empty() && !self.length
     }
 
+    /// Whether it is known only once the call has ended.
+    pub fn is_outcome(&self) -> bool {
+        matches!(
+            self.root,
+            Root::Result | Root::Status | Root::Code | Root::Message | Root::Duration
+        )
+    }
+
     pub fn is_fact(&self) -> bool {
         matches!(self.root, Root::Fact(_))
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::check::{Breach, Count};
+use crate::check::{Count, Violation};
 use crate::compile::Rule;
 use crate::text::printable;
 
@@ -41,7 +41,7 @@ impl Decision {
     }
 }
 
-/// One rule's case against a call or a run. `Display` prints all of it, for an agent to read.
+/// Why one rule objects to a call or a run. `Display` prints all of it, for an agent to read.
 ///
 /// ```
 /// let spec = trajc::Spec::compile(r#"lookup < refund else "Check the order.""#)?;
@@ -66,13 +66,13 @@ pub struct Objection {
 }
 
 impl Objection {
-    pub(super) fn new(rule: &Rule, index: usize, breach: Breach) -> Self {
+    pub(super) fn new(rule: &Rule, index: usize, violation: Violation) -> Self {
         Self {
             index,
             rule: rule.name.clone(),
-            reason: breach.witness.reason,
+            reason: violation.witness.reason,
             advice: rule.advice.clone(),
-            remedy: breach.remedy,
+            remedy: violation.remedy,
             is_warning: rule.only_warns(),
             is_unjudged: false,
         }
@@ -90,7 +90,7 @@ impl Objection {
         }
     }
 
-    /// Nothing mends a rule once its witness has happened.
+    /// For a witness that has already happened, and so has no remedy.
     pub(super) fn too_late(self) -> Self {
         Self { remedy: None, ..self }
     }

@@ -1,11 +1,14 @@
 //! Judges each call before it runs.
+//!
+//! `check::live` follows the rules. This module decides what to do about a broken one: deny the
+//! call, warn of it, or report it once.
 
 mod decision;
 
 use std::sync::Arc;
 
 pub use self::decision::{CallId, Decision, Objection};
-use crate::check::{Count, Live};
+use crate::check::{Count, LiveRun};
 use crate::compile::{Program, Rule};
 use crate::run::{Event, EventKind, Run};
 
@@ -31,7 +34,7 @@ use crate::run::{Event, EventKind, Run};
 #[derive(Debug)]
 pub struct Guard {
     program: Arc<Program>,
-    live: Live,
+    live: LiveRun,
     /// The rules that it follows, by index.
     rules: Vec<usize>,
     reported: Vec<bool>,
@@ -43,7 +46,7 @@ pub struct Guard {
 impl Guard {
     pub(crate) fn new(program: &Arc<Program>) -> Self {
         Self {
-            live: Live::new(Arc::clone(program)),
+            live: LiveRun::new(Arc::clone(program)),
             rules: (0..program.rules.len()).collect(),
             reported: vec![false; program.rules.len()],
             news: Vec::new(),
@@ -60,9 +63,9 @@ impl Guard {
         let (mut denials, mut warnings) = (Vec::new(), Vec::new());
         for &rule in &self.rules {
             if self.live.broken_at(rule) == Some(index)
-                && let Some(breach) = self.live.breach(rule)
+                && let Some(violation) = self.live.violation(rule)
             {
-                let objection = Objection::new(&self.program.rules[rule], rule, breach);
+                let objection = Objection::new(&self.program.rules[rule], rule, violation);
                 if objection.is_warning() { &mut warnings } else { &mut denials }.push(objection);
             }
         }
@@ -119,8 +122,8 @@ impl Guard {
         self.review();
         let mut owed = Vec::new();
         for &rule in &self.rules {
-            let debts = self.live.debts(rule).into_iter();
-            owed.extend(debts.map(|debt| Objection::new(&self.program.rules[rule], rule, debt)));
+            let violations = self.live.owed(rule).into_iter();
+            owed.extend(violations.map(|it| Objection::new(&self.program.rules[rule], rule, it)));
         }
         owed
     }
@@ -128,6 +131,14 @@ impl Guard {
     /// The run so far.
     pub fn run(&self) -> &Run<'static> {
         self.live.run()
+    }
+
+    /// Writes the state of every rule out as JSON, and goes on from what is read back. It is here
+    /// for this crate's tests, and is no part of the API.
+    #[doc(hidden)]
+    pub fn save_and_load_monitors(&mut self) -> serde_json::Result<()> {
+        let saved = serde_json::to_string(&self.live.save()?)?;
+        self.live.load(serde_json::from_str(&saved)?)
     }
 
     /// Gives up the rules about events that the host never shows, which would deny sound calls.
@@ -171,15 +182,17 @@ impl Guard {
             .collect()
     }
 
+    /// Notes each rule that has been broken. One that a forbidden call broke goes on without that call.
     fn review(&mut self) {
         for &index in &self.rules {
             let rule = &self.program.rules[index];
             while let Some(event) = self.live.broken_at(index) {
                 if !std::mem::replace(&mut self.reported[index], true) {
-                    let breach = self.live.breach(index);
-                    self.news.extend(breach.map(|it| Objection::new(rule, index, it).too_late()));
+                    let violation = self.live.violation(index);
+                    self.news
+                        .extend(violation.map(|it| Objection::new(rule, index, it).too_late()));
                 }
-                if rule.only_warns() || !self.live.excuse(index, event) {
+                if rule.only_warns() || !self.live.leave_out(index, event) {
                     break;
                 }
             }

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::candidate::Candidate;
 use super::evidence::Evidence;
 use super::spelling::name;
-use crate::check::stands_in;
 use crate::json::{Json, Kind, Node};
 use crate::limits;
+use crate::monitor::stands_in;
 use crate::run::{Event, EventKind, Run};
 
 const DEEPEST: usize = 4;

@@ -60,6 +60,11 @@ impl<'a> Json<'a> {
         Self(format!("\"{}\"", bodies.join("\\n")).into())
     }
 
+    /// The value whose [`raw`](Self::raw) text this is.
+    pub fn from_raw(raw: &'a str) -> Self {
+        Self(raw.into())
+    }
+
     pub fn raw(&self) -> &str {
         &self.0
     }

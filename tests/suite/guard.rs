@@ -223,7 +223,7 @@ fn witness(spec: &Spec, events: &[Event<'static>]) -> Option<usize> {
 
 /// Outcomes arrive late and out of order, or never.
 #[test]
-fn a_call_is_denied_exactly_when_check_would_blame_it_whatever_its_outcome() {
+fn a_call_is_denied_exactly_when_check_would_fail_it_whatever_its_outcome() {
     let (mut denied, mut asked) = (0, 0);
     for seed in seeds() {
         let (mut generator, mut random) = (Generator::new(seed), fastrand::Rng::with_seed(seed));
@@ -237,11 +237,11 @@ fn a_call_is_denied_exactly_when_check_would_blame_it_whatever_its_outcome() {
             }
             let before = guard.run().events().to_vec();
             let call = step(&format!("{} {}", event.name(), event.args().unwrap()));
-            let is_blamed = |status| {
+            let is_witness = |status| {
                 let events = [&before[..], &[call.clone().with_status(status)]].concat();
                 witness(&spec, &events) == Some(before.len())
             };
-            let is_doomed = [Status::Unset, Status::Ok, Status::Error].into_iter().all(is_blamed);
+            let is_doomed = [Status::Unset, Status::Ok, Status::Error].into_iter().all(is_witness);
             let decision = guard.ask(call.clone());
             assert_eq!(decision.allowed(), !is_doomed, "seed {seed}: {rule}\n{before:?}\n{call:?}");
             (denied, asked) = (denied + usize::from(is_doomed), asked + 1);
@@ -260,6 +260,66 @@ fn a_call_is_denied_exactly_when_check_would_blame_it_whatever_its_outcome() {
         }
     }
     assert!((asked / 20..asked * 4 / 5).contains(&denied), "{denied} of {asked} are denied");
+}
+
+/// Some calls run without being asked about, and outcomes arrive late and out of order.
+#[test]
+fn monitors_that_are_saved_and_loaded_go_on_as_before() {
+    let mut loads = 0;
+    for seed in seeds() {
+        let mut generator = Generator::new(seed);
+        let rule = statement(&mut generator, seed).to_string();
+        let run = parse_run(model::Event::run_json(&generator.run(24)));
+        let spec = Spec::compile(&rule).unwrap();
+        let mut answers = |saves: bool| {
+            let (mut guard, mut random) = (spec.guard(), fastrand::Rng::with_seed(seed));
+            let (mut in_flight, mut answers) = (Vec::new(), Vec::new());
+            for event in run.events() {
+                if event.kind() != EventKind::Step || random.u8(..8) == 0 {
+                    answers.push(format!("{:?}", guard.observe(event.clone())));
+                } else {
+                    let decision = guard.ask(event.clone());
+                    in_flight.extend(decision.call().map(|call| (call, event.clone())));
+                    answers.push(format!("{decision:?}"));
+                }
+                if random.u8(..4) == 0 && saves {
+                    guard.save_and_load_monitors().unwrap();
+                    loads += 1;
+                }
+                while !in_flight.is_empty() && random.bool() {
+                    let (call, ended) = in_flight.swap_remove(random.usize(..in_flight.len()));
+                    answers.push(format!("{:?}", guard.record(call, |_| ended)));
+                }
+            }
+            (answers, format!("{:?}", guard.owed()))
+        };
+        assert_eq!(answers(true), answers(false), "seed {seed}: {rule}");
+    }
+    assert!(loads > seeds().count(), "{loads}");
+}
+
+/// Enough look-ups of old values to have the sources indexed, with a call that never ends.
+#[test]
+fn a_long_run_keeps_its_sources_through_forks_and_a_load() {
+    let mut guard = guard("pay.card from ok profile");
+    let pay = |card: usize| format!(r#"pay {{"card": "card-{card}"}}"#);
+    let slow = allow(&mut guard, "profile");
+    for card in 0..200 {
+        let profile = allow(&mut guard, "profile");
+        guard.record(profile, |step| {
+            step.with_status(Status::Ok).with_result(format!("card-{card}"))
+        });
+    }
+    for card in 0..200 {
+        let call = allow(&mut guard, &pay(card));
+        end(&mut guard, call, Status::Ok);
+        if card == 150 {
+            guard.save_and_load_monitors().unwrap();
+        }
+    }
+    deny(&mut guard, &pay(200));
+    guard.record(slow, |step| step.with_status(Status::Ok).with_result("card-200"));
+    allow(&mut guard, &pay(200));
 }
 
 #[test]

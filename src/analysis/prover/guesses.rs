@@ -4,8 +4,9 @@ use super::claim::Claim;
 use super::draft::Draft;
 use super::joint::Joint;
 use super::letters::Letters;
-use crate::compile::{DataRule, Field, Root, Rule};
+use crate::compile::{Field, Root, Rule};
 use crate::json::Json;
+use crate::monitor::ProverHint;
 use crate::number::Number;
 use crate::run::{Event, EventKind, Run};
 
@@ -33,12 +34,10 @@ impl<'p> Needs<'p> {
                 .keys
                 .extend(rule.per.iter().flat_map(|per| &per.keys).filter_map(|key| key.first()));
             for data in rule.data_rules() {
-                match data {
-                    DataRule::Sum { field, bound, .. } => needs.sums.push((field, bound)),
-                    DataRule::From { field, .. } => needs.sourced.push(field),
-                    DataRule::Loop { times, .. } | DataRule::Repeat { times, .. } => {
-                        needs.repeats.push(*times as usize)
-                    }
+                match data.prover_hint() {
+                    ProverHint::Near(field, bound) => needs.sums.push((field, bound)),
+                    ProverHint::Copied(field) => needs.sourced.push(field),
+                    ProverHint::Repeated(times) => needs.repeats.push(times as usize),
                 }
             }
         }

@@ -6,10 +6,11 @@ use indexmap::IndexSet;
 
 use super::claim::Claim;
 use crate::compile::{
-    Atom, Check, DataRule, Field, Leaf, Literal, MatcherId, NameSet, NamesId, Part, PartKind,
-    Program, Root, Rule, Test, TestId,
+    Atom, Check, Field, Leaf, Literal, MatcherId, NameSet, NamesId, Part, PartKind, Program, Root,
+    Rule, Test, TestId,
 };
 use crate::formula::Formula;
+use crate::monitor::DataRule;
 use crate::run::{EventKind, Status};
 use crate::syntax::ast::Comparison;
 
@@ -186,7 +187,7 @@ impl<'p> Joint<'p> {
     pub fn leaf_identity(&self, program: usize, leaf: &Leaf) -> Option<String> {
         match leaf {
             Leaf::Machine(_) => None,
-            Leaf::Data(rule) => Some(self.data_identity(program, rule)),
+            Leaf::Data(rule) => Some(self.data_identity(program, &**rule)),
             Leaf::Fact(test) => match self.fact(program, *test) {
                 Test::Field(field, _) => Some(field.to_string()),
                 Test::Shell(_) => None,
@@ -208,24 +209,10 @@ impl<'p> Joint<'p> {
         fields.into_iter().map(describe).collect()
     }
 
-    fn data_identity(&self, program: usize, rule: &DataRule) -> String {
-        let (head, fields, matchers) = match rule {
-            DataRule::Loop { times, sameness } => {
-                (format!("loop {times}"), &sameness.by[..], Vec::from_iter(sameness.except))
-            }
-            DataRule::Repeat { times, within, sameness } => (
-                format!("repeat {times} {within:?}"),
-                &sameness.by[..],
-                Vec::from_iter(sameness.except),
-            ),
-            DataRule::Sum { of, field, operator, bound } => {
-                (format!("sum {operator:?} {bound}"), std::slice::from_ref(field), vec![*of])
-            }
-            DataRule::From { user, field, source } => {
-                ("from".to_owned(), std::slice::from_ref(field), vec![*user, *source])
-            }
-        };
-        format!("{head} {} {}", self.fields(program, fields), self.formulas(program, &matchers))
+    fn data_identity(&self, program: usize, rule: &dyn DataRule) -> String {
+        let matchers = Vec::from_iter(rule.matchers().into_iter().chain(rule.except()));
+        let fields = self.fields(program, rule.fields());
+        format!("{} {fields} {}", rule.parameters(), self.formulas(program, &matchers))
     }
 
     fn part_identity(&self, program: usize, part: &Part) -> String {
@@ -236,7 +223,7 @@ impl<'p> Joint<'p> {
             PartKind::Path { items, .. } => {
                 format!("{:?}", items.iter().map(|item| (item.min, item.max)).collect::<Vec<_>>())
             }
-            PartKind::Data(rule) => self.data_identity(program, rule),
+            PartKind::Data(rule) => self.data_identity(program, &**rule),
             PartKind::Fact(test) => format!("{:?}", self.programs[program].test(*test)),
             _ => String::new(),
         };

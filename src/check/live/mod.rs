@@ -1,135 +1,138 @@
 //! Follows a run whose calls get their outcomes late, and whose last call may be taken back.
+//!
+//! 1. A proposed call joins the `log` with no outcome, and each rule's tracker reads it.
+//! 2. If it is then a rule's witness, a fork of the tracker from before it is stepped once for
+//!    each way in which the call could end (`outcomes`). The rule objects only if all of them fail.
+//! 3. A denied call is taken back, and an outcome changes a call that has been read. Either way
+//!    a tracker continues from the fork that its `history` kept.
+//!
+//! So deciding reads a call and the events since it began, and no others. The log keeps the older
+//! events for the host to ask for, and to word an objection.
 
 mod history;
+mod log;
+mod members;
 mod outcomes;
 
 use std::sync::Arc;
 
-use fixedbitset::FixedBitSet;
-
-use self::history::Watch;
-use self::outcomes::possible_matches;
-use super::class::{Class, Seen};
-use super::keys::is_settled;
+use self::history::{History, SavedHistory};
+use self::log::Log;
+use self::members::Members;
+use self::outcomes::is_inevitable;
+use super::outcome::Failure;
+use super::reasons::Explainer;
 use super::unjudged::{Cause, Count, Gap};
-use super::{Checker, Failure, Witness, reasons};
+use super::verdict::Witness;
 use crate::compile::Program;
-use crate::field::{Fields, View};
+use crate::field::Fields;
 use crate::run::{Event, Run};
 
-/// Groups of one rule whose debts are listed. Each takes a look over the whole run.
-const MOST_DEBTS: usize = 20;
+/// Groups of one rule for which what is owed is listed.
+const MOST_OWED: usize = 20;
 
 #[derive(Debug)]
-pub struct Live {
-    /// Classifies the events. Its own trackers stay idle.
-    checker: Checker,
-    run: Run<'static>,
-    /// For each event, how many events there were when it was complete. `None` while in flight.
-    completed: Vec<Option<usize>>,
-    /// The events whose class predates their outcome.
-    stale: Vec<usize>,
+pub struct LiveRun {
+    log: Log,
     /// For each rule.
-    watches: Vec<Watch>,
-    reads_outcomes: Vec<bool>,
+    histories: Vec<History>,
+    members: Vec<Members>,
 }
 
 /// How a rule failed, and what could have been done or still can.
-pub struct Breach {
+pub struct Violation {
     pub witness: Witness,
     pub remedy: Option<String>,
 }
 
-impl Live {
+impl LiveRun {
     pub fn new(program: Arc<Program>) -> Self {
-        let rules = program.rules.iter();
-        let reads_outcomes = rules.clone().map(|rule| rule.reads_outcomes(&program)).collect();
-        let watches = rules.enumerate().map(|(index, rule)| Watch::new(index, rule)).collect();
-        let (run, completed, stale) = Default::default();
-        Self { checker: Checker::new(program), run, completed, stale, watches, reads_outcomes }
+        let (rules, log) = (0..program.rules.len(), Log::new(program));
+        let histories = rules.clone().map(|rule| History::new(rule, &log)).collect();
+        Self { log, histories, members: rules.map(|_| Members::default()).collect() }
     }
 
     pub fn run(&self) -> &Run<'static> {
-        &self.run
+        &self.log.run
     }
 
     /// Adds an event, and returns its index. No rule is stepped until one is asked about.
     pub fn push(&mut self, event: Event<'static>, is_in_flight: bool) -> usize {
-        self.run.push(event);
-        self.completed.push((!is_in_flight).then_some(self.run.events.len()));
-        self.run.events.len() - 1
+        self.log.push(event, is_in_flight);
+        self.log.len() - 1
     }
 
     /// Takes the last event back.
     pub fn pop(&mut self) {
-        self.run.events.pop();
-        self.completed.pop();
-        let length = self.run.events.len();
-        self.checker.classes.truncate(length);
-        self.watches.iter_mut().for_each(|watch| watch.rewind(length));
+        self.log.pop();
+        self.rewind(self.log.len(), |_| true);
     }
 
     /// Gives the step at `index` the outcome that `outcome` has.
     pub fn complete(&mut self, index: usize, outcome: Event<'static>) {
-        let length = self.run.events.len();
-        let Some(step) = self.run.events.get_mut(index).filter(|event| event.is_step()) else {
-            return;
-        };
-        step.take_outcome(outcome);
-        self.completed[index] = Some(length);
-        if index < self.checker.classes.len() {
-            self.stale.push(index);
+        if self.log.complete(index, outcome) {
+            self.rewind(index, History::reads_outcomes);
         }
-        let watches = self.watches.iter_mut().zip(&self.reads_outcomes);
-        watches.filter(|(_, reads)| **reads).for_each(|(watch, _)| watch.rewind(index));
+    }
+
+    fn rewind(&mut self, index: usize, is_affected: fn(&History) -> bool) {
+        for (history, members) in self.histories.iter_mut().zip(&mut self.members) {
+            if is_affected(history) {
+                history.rewind(index, &self.log);
+                members.rewind(index);
+            }
+        }
     }
 
     /// The event that has broken a rule, unless it is a call whose outcome may yet clear it.
     pub fn broken_at(&mut self, rule: usize) -> Option<usize> {
-        self.classify();
-        let tracker = self.watches[rule].after(&self.run.events, &self.checker);
-        let event = tracker.failure.as_ref()?.event?;
-        (self.completed[event].is_some() || self.is_inevitable(rule, event)).then_some(event)
+        self.log.classify();
+        let event = self.histories[rule].catch_up(&self.log).failure.as_ref()?.event?;
+        (!self.log.is_in_flight(event) || self.is_inevitable(rule, event)).then_some(event)
     }
 
-    /// Leaves the call that broke a rule out of that rule's view, if the rule would have denied it
-    /// on what was known then. A rule that an outcome or a message broke stays broken.
-    pub fn excuse(&mut self, rule: usize, call: usize) -> bool {
-        let is_excused = self.run.events[call].is_step()
-            && self.is_inevitable(rule, call)
-            && self.was_foreseeable(rule, call);
-        if is_excused {
-            self.watches[rule].excuse(call);
+    /// Has a rule skip the call that broke it, if it would have denied that call on what was known
+    /// then. A rule that an outcome or a message broke stays broken.
+    pub fn leave_out(&mut self, rule: usize, call: usize) -> bool {
+        let was_forbidden = !self.histories[rule].is_final
+            && self.log.run.events[call].is_step()
+            && self.was_foreseeable(rule, call)
+            && self.is_inevitable(rule, call);
+        self.histories[rule].is_final = !was_forbidden;
+        if was_forbidden {
+            self.histories[rule].leave_out(call, &self.log);
         }
-        is_excused
+        was_forbidden
     }
 
     /// Explains a rule for which [`broken_at`](Self::broken_at) has just named an event.
-    pub fn breach(&self, rule: usize) -> Option<Breach> {
-        Some(self.explain(rule, self.watches[rule].failure()?))
+    pub fn violation(&mut self, rule: usize) -> Option<Violation> {
+        let failure = self.histories[rule].failure()?.clone();
+        Some(self.explain(rule, &failure))
     }
 
     /// Why a rule that is not broken would fail if the run ended now: once, or for each open group.
     /// A rule about a fact that the run lacks is not judged.
-    pub fn debts(&mut self, index: usize) -> Vec<Breach> {
-        self.classify();
-        let program = &*self.checker.program;
-        let rule = &program.rules[index];
-        let mut tracker = self.watches[index].after(&self.run.events, &self.checker).clone();
-        let is_known = |fact| self.run.any(fact, &mut |_| true);
+    pub fn owed(&mut self, index: usize) -> Vec<Violation> {
+        self.log.classify();
+        let (program, rule, run) = (self.log.program(), self.log.rule(index), &self.log.run);
+        let tracker = self.histories[index].catch_up(&self.log);
+        let is_known = |fact| run.any(fact, &mut |_| true);
         if tracker.failure.is_some() || !rule.facts(program).all(is_known) {
             return Vec::new();
         }
-        let failures = tracker.failures_at_end(rule, &self.run, program).take(MOST_DEBTS);
-        failures.map(|failure| self.explain(index, &failure)).collect()
+        let failures = Vec::from_iter(tracker.failures_at_end(rule, run, program).take(MOST_OWED));
+        failures.iter().map(|failure| self.explain(index, failure)).collect()
     }
 
     /// What the rules cannot judge of an event. A call in flight is not expected to have a status.
-    pub fn unjudged(&mut self, event: usize) -> Vec<Count> {
-        self.classify();
-        let Some(&class) = self.checker.classes.get(event) else { return Vec::new() };
-        let gaps = self.checker.classifier.class(class).gaps.iter();
-        let count = |gap: &Gap| Count::new(gap, Some(event), &self.run, &self.checker.program);
+    pub fn unjudged(&mut self, index: usize) -> Vec<Count> {
+        self.log.classify();
+        let log = &self.log;
+        let Some(event) = log.run.events.get(index) else { return Vec::new() };
+        let step = event.is_step().then_some(log.step_counts[index]);
+        let count = |gap: &Gap| Count::of_event(gap, event, step, log.program());
+        let gaps = log.checker.class(index).gaps.iter();
         gaps.filter(|gap| gap.topic.cause != Cause::Unfinished).map(count).collect()
     }
 
@@ -137,64 +140,68 @@ impl Live {
     pub fn unjudged_outcome(&mut self, call: usize) -> Vec<Count> {
         let mut counts = self.unjudged(call);
         if !counts.is_empty() {
-            let proposed = self.checker.classify(&self.run.events[call].clone().without_outcome());
-            let known = &self.checker.classifier.class(proposed).gaps;
-            counts.retain(|count| known.iter().all(|gap| gap.topic != count.topic));
+            let (_, proposed) = self.log.proposal(call);
+            counts.retain(|count| proposed.gaps.iter().all(|gap| gap.topic != count.topic));
         }
         counts
     }
 
-    fn explain(&self, rule: usize, failure: &Failure) -> Breach {
-        let excused = &self.watches[rule].excused;
-        let (witness, remedy) = reasons::advise(&self.checker, rule, &self.run, failure, excused);
-        Breach { witness, remedy }
+    /// Every rule's state, with its forks.
+    pub fn save(&self) -> serde_json::Result<Vec<SavedHistory>> {
+        self.histories.iter().map(History::save).collect()
     }
 
-    fn classify(&mut self) {
-        let (checker, events) = (&mut self.checker, &self.run.events);
-        for index in self.stale.drain(..) {
-            checker.classes[index] = checker.classify(&events[index]);
+    /// Takes on what [`save`](Self::save) gave for the same spec and events.
+    pub fn load(&mut self, saved: Vec<SavedHistory>) -> serde_json::Result<()> {
+        for (rule, (history, saved)) in self.histories.iter_mut().zip(saved).enumerate() {
+            *history = History::load(saved, rule, &self.log)?;
         }
-        for event in &events[checker.classes.len()..] {
-            let class = checker.classify(event);
-            checker.classes.push(class);
-        }
+        Ok(())
+    }
+
+    fn explain(&mut self, rule: usize, failure: &Failure) -> Violation {
+        let log = &self.log;
+        let mut events = match failure.key.as_ref().zip(log.rule(rule).per.as_ref()) {
+            Some((key, per)) => self.members[rule].of(key, per, log),
+            None => Vec::from_iter(0..log.len()),
+        };
+        events.retain(|event| self.histories[rule].left_out.binary_search(event).is_err());
+        let explainer =
+            Explainer::new(&log.checker, rule, &log.run, &log.step_counts, failure, events);
+        Violation { witness: explainer.witness(failure), remedy: explainer.remedy(failure) }
     }
 
     /// Whether `call`, the rule's witness, would be so whatever its outcome.
-    fn is_inevitable(&mut self, index: usize, call: usize) -> bool {
-        let (program, events) = (&*self.checker.program, &self.run.events);
-        let rule = &program.rules[index];
-        let before = self.watches[index].before_witness(&events[..call], &self.checker);
-        let is_witness = |matched: FixedBitSet| {
-            let (letter, class) = (rule.alphabet.letter(&matched), &Class::supposed(matched));
-            let (view, mut tracker) = (&View::new(&events[call]), before.clone());
-            tracker.step(
-                rule,
-                letter,
-                &Seen { events, index: call, view, class, is_outcome_open: true },
-            );
-            tracker.failure.is_some_and(|failure| failure.event == Some(call))
-        };
-        let view = View::new(&events[call]);
-        !self.reads_outcomes[index]
-            || rule.per.as_ref().is_none_or(|per| is_settled(per, &view))
-                && possible_matches(rule, &view, program)
-                    .is_some_and(|all| all.into_iter().all(is_witness))
+    fn is_inevitable(&mut self, rule: usize, call: usize) -> bool {
+        let (history, log) = (&mut self.histories[rule], &self.log);
+        !history.reads_outcomes() || {
+            let before = history.before_witness(call, log);
+            is_inevitable(log.rule(rule), before, &log.run.events[call], call, log.program())
+        }
     }
 
     /// Whether `call` was the rule's witness even before the outcomes that came after it was made.
-    fn was_foreseeable(&self, rule: usize, call: usize) -> bool {
-        let is_late = |index: usize| self.completed[index].is_some_and(|length| length > call);
-        if !self.reads_outcomes[rule] || !(0..call).any(is_late) {
+    fn was_foreseeable(&mut self, rule: usize, call: usize) -> bool {
+        let (history, log) = (&self.histories[rule], &mut self.log);
+        let Some(first) = log.first_late(call).filter(|_| history.reads_outcomes()) else {
             return true;
+        };
+        let mut then = history.fork_before(first, log);
+        let mut before = None;
+        while then.can_advance(call + 1) {
+            before = (then.read == call).then(|| then.tracker.clone());
+            let is_read = history.left_out.binary_search(&then.read).is_err();
+            if is_read && log.ended_after(then.read, call) {
+                log.show_proposal(then.read, rule, &mut then.tracker);
+                then.read += 1;
+            } else {
+                then.advance(rule, &history.left_out, log);
+            }
         }
-        let mut then = Self::new(Arc::clone(&self.checker.program));
-        then.watches[rule].excused.clone_from(&self.watches[rule].excused);
-        for (index, event) in self.run.events[..=call].iter().cloned().enumerate() {
-            let is_open = is_late(index);
-            then.push(if is_open { event.without_outcome() } else { event }, is_open);
-        }
-        then.broken_at(rule) == Some(call)
+        let was_witness = then.tracker.failure.is_some_and(|failure| failure.event == Some(call));
+        let Some(before) = before.filter(|_| was_witness) else { return false };
+        let (proposal, _) = log.proposal(call);
+        log.is_in_flight(call)
+            || is_inevitable(log.rule(rule), &before, &proposal, call, log.program())
     }
 }

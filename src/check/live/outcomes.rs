@@ -4,20 +4,39 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
 use crate::check::classify::decide;
+use crate::check::keys::is_settled;
+use crate::check::tracker::Tracker;
 use crate::compile::{Atom, Program, Rule};
 use crate::field::View;
-use crate::run::Status;
+use crate::monitor::Observation;
+use crate::run::{Event, Status};
 
-/// A call on whose outcome a rule has more tests than this is given the benefit of the doubt.
+/// A call on whose outcome a rule has more tests than this is allowed without trying them.
 const MOST_OPEN_TESTS: usize = 10;
+
+/// Whether `call`, the event at `index`, would be the witness whatever its outcome. `before` has
+/// read the events before it.
+pub fn is_inevitable(
+    rule: &Rule,
+    before: &Tracker,
+    call: &Event,
+    index: usize,
+    program: &Program,
+) -> bool {
+    let view = &View::new(call);
+    let is_witness = |matched: &FixedBitSet| {
+        let event = Observation { index, view, matched, is_outcome_open: true };
+        let mut fork = before.clone();
+        fork.step(rule, rule.alphabet.letter(matched), &event);
+        fork.failure.is_some_and(|failure| failure.event == Some(index))
+    };
+    rule.per.as_ref().is_none_or(|per| is_settled(per, view))
+        && possible_matches(rule, view, program).is_some_and(|all| all.iter().all(is_witness))
+}
 
 /// Each set of the rule's matchers that a call could satisfy once it has an outcome. Tests count as
 /// independent, which may add sets that cannot occur and so errs on the side of allowing.
-pub fn possible_matches(
-    rule: &Rule,
-    call: &View,
-    program: &Program,
-) -> Option<IndexSet<FixedBitSet>> {
+fn possible_matches(rule: &Rule, call: &View, program: &Program) -> Option<IndexSet<FixedBitSet>> {
     let known = |atom: Atom| (!atom.is_outcome(program)).then(|| decide(atom, call, program));
     let formulas: Vec<_> =
         rule.all_matchers().map(|id| (id, program.matcher(id).formula.assume(&known))).collect();

@@ -1,13 +1,14 @@
 //! Why a rule made with `not`, `and`, `or` or `if` failed.
 
-use super::{Blame, Reason, Stretch};
+use super::{Explainer, Stretch};
 use crate::automaton::START;
 use crate::check::predicate::holds;
 use crate::compile::{Part, PartKind, connect};
 use crate::formula::Formula;
+use crate::monitor::{Past, Reason};
 use crate::text::list;
 
-impl Blame<'_> {
+impl Explainer<'_> {
     /// What `part` comes to on `stretch`, if that is decided.
     fn judge(&self, part: &Part, stretch: Stretch) -> Option<bool> {
         match (&part.machine, &part.kind) {
@@ -15,10 +16,10 @@ impl Blame<'_> {
                 let state = machine.run(stretch.items.iter().map(|item| item.letter));
                 if stretch.ended { Some(machine.accepts(state)) } else { machine.decided(state) }
             }
-            (None, PartKind::Data(rule)) => match self.replay(rule, stretch) {
-                (_, Some(_)) => Some(false),
-                (memory, None) => stretch.ended.then(|| memory.holds_at_end()),
-            },
+            (None, PartKind::Data(rule)) => {
+                let (monitor, _) = self.replay(rule, stretch);
+                monitor.decided().or_else(|| stretch.ended.then(|| monitor.finish()))
+            }
             (None, PartKind::Fact(test)) => {
                 stretch.ended.then(|| holds(self.program.test(*test), self.run))
             }
@@ -68,7 +69,7 @@ impl Blame<'_> {
     pub(super) fn and(&self, parts: &[Part], stretch: Stretch) -> Option<Reason> {
         parts.iter().find_map(|part| self.failing(part, stretch)).or_else(|| {
             let all = list(parts.iter().take(5).map(|part| self.quoted(part)), "and");
-            let joint = self.hopeless(&format!("{all} together"), stretch);
+            let joint = self.unexplained(&format!("{all} together"), stretch);
             let Some(owed) = parts.iter().find_map(|part| self.failing_or_owed(part, stretch))
             else {
                 return Some(joint);

@@ -1,13 +1,14 @@
 //! Why a rule about how many steps there are, or in what shape, failed.
 
-use super::{Blame, Reason, Stretch};
+use super::{Explainer, Stretch};
 use crate::automaton::Bounds;
 use crate::compile::{Atom, EVERY_STEP, MatcherId, Part, PathForm, PathItem, article};
 use crate::formula::Formula;
+use crate::monitor::{Past, Reason};
 use crate::run::{EventKind, Status};
 use crate::text::{list, plural};
 
-impl Blame<'_> {
+impl Explainer<'_> {
     pub(super) fn count(&self, of: MatcherId, bounds: Bounds, stretch: Stretch) -> Reason {
         let counted: Vec<usize> = stretch.events().filter(|&event| self.is(event, of)).collect();
         let (count, noun) = (counted.len() as u64, self.noun(of));

@@ -1,12 +1,17 @@
 //! Puts a failure into words.
 //!
-//! The pass itself keeps only the witness's place. When someone wants the reason, this looks back
-//! over the run and goes down through the rule's parts to the one that is at fault.
+//! The pass keeps only the witness's place, since most failures are counted and never read. For one
+//! that will be read:
+//!
+//! 1. The failing group's events are collected, each with its letter.
+//! 2. From the rule's root, each `and`, `or`, `if` and scope judges its parts again, and hands the
+//!    one at fault the stretch of events on which it failed.
+//! 3. That part words the failure, and names the event that came nearest to preventing it. A data
+//!    rule's words come from its monitor.
 
 mod combined;
 mod counts;
 mod data;
-mod nearest;
 mod order;
 mod remedy;
 mod scopes;
@@ -19,11 +24,11 @@ use super::{Checker, Failure};
 use crate::automaton::Letter;
 use crate::compile::{Atom, MatcherId, Part, PartKind, Program, Rule, Test};
 use crate::field::View;
-use crate::json::quote;
+use crate::monitor::{Observation, Past, Reason, shown};
 use crate::run::{EventKind, Run, Status};
 use crate::text::{list, shorten};
 
-/// A longer list of related events would help nobody. The latest are kept.
+/// The most related events that a witness lists. The latest are kept.
 const MOST_RELATED: usize = 100;
 
 /// One event as the rule saw it.
@@ -50,56 +55,26 @@ impl<'s> Stretch<'s> {
     }
 }
 
-#[derive(Default)]
-struct Reason {
-    sentence: String,
-    gist: String,
-    related: Vec<(usize, String)>,
-    afterwards: Option<(usize, String)>,
-    excerpts: Vec<(usize, String)>,
-}
-
-impl Reason {
-    fn new(sentence: String, gist: String) -> Self {
-        Self { sentence, gist, ..Self::default() }
-    }
-
-    fn noting(mut self, events: impl IntoIterator<Item = usize>, note: &str) -> Self {
-        self.related.extend(events.into_iter().map(|event| (event, note.to_owned())));
-        self
-    }
-
-    fn reworded(self, change: impl Fn(&str) -> String) -> Self {
-        Self { sentence: change(&self.sentence), gist: change(&self.gist), ..self }
-    }
-}
-
-struct Blame<'b> {
+/// Words one failure of one rule.
+pub struct Explainer<'b> {
     checker: &'b Checker,
     program: &'b Program,
     rule: &'b Rule,
     run: &'b Run<'b>,
     key: Option<&'b Key>,
     /// For each event, the steps up to and with it.
-    numbers: Vec<usize>,
+    step_counts: &'b [usize],
     /// The failing group's events, also those after the witness.
     group: Vec<Item>,
 }
 
 pub fn witness(checker: &Checker, rule: usize, run: &Run, failure: &Failure) -> Witness {
-    Blame::new(checker, rule, run, failure, &[]).witness(failure)
-}
-
-/// The witness and a remedy, for a rule that has not seen the `excused` events.
-pub fn advise(
-    checker: &Checker,
-    rule: usize,
-    run: &Run,
-    failure: &Failure,
-    excused: &[usize],
-) -> (Witness, Option<String>) {
-    let blame = Blame::new(checker, rule, run, failure, excused);
-    (blame.witness(failure), blame.remedy(blame.stretch(failure)))
+    let step_counts = Vec::from_iter(run.events.iter().scan(0, |steps, event| {
+        *steps += usize::from(event.is_step());
+        Some(*steps)
+    }));
+    Explainer::new(checker, rule, run, &step_counts, failure, 0..checker.classes.len())
+        .witness(failure)
 }
 
 /// How an event came close to a matcher.
@@ -120,24 +95,21 @@ impl Miss {
     }
 }
 
-impl<'b> Blame<'b> {
-    fn new(
+impl<'b> Explainer<'b> {
+    /// `events` are in order, and have at least those of the failing group that the rule has read.
+    pub fn new(
         checker: &'b Checker,
         index: usize,
         run: &'b Run,
+        step_counts: &'b [usize],
         failure: &'b Failure,
-        excused: &[usize],
+        events: impl IntoIterator<Item = usize>,
     ) -> Self {
         let (program, key) = (&*checker.program, failure.key.as_ref());
-        let numbers = run.events.iter().scan(0, |steps, event| {
-            *steps += usize::from(event.is_step());
-            Some(*steps)
-        });
-        let (rule, numbers) = (&program.rules[index], numbers.collect());
-        let mut blame = Self { checker, program, rule, run, key, numbers, group: Vec::new() };
-        blame.group = blame.items(index);
-        blame.group.retain(|item| excused.binary_search(&item.event).is_err());
-        blame
+        let rule = &program.rules[index];
+        let mut this = Self { checker, program, rule, run, key, step_counts, group: Vec::new() };
+        this.group = this.items(index, events.into_iter());
+        this
     }
 
     fn stretch(&self, failure: &Failure) -> Stretch<'_> {
@@ -146,7 +118,7 @@ impl<'b> Blame<'b> {
         Stretch { items, ended: failure.event.is_none() }
     }
 
-    fn witness(&self, failure: &Failure) -> Witness {
+    pub fn witness(&self, failure: &Failure) -> Witness {
         let mut reason = self.part(&self.rule.root, self.stretch(failure));
         if let Some(key) = self.key {
             reason.sentence = format!("for {}, {}", self.group_name(key), reason.sentence);
@@ -169,9 +141,9 @@ impl<'b> Blame<'b> {
         }
     }
 
-    fn items(&self, rule: usize) -> Vec<Item> {
+    fn items(&self, rule: usize, events: impl Iterator<Item = usize>) -> Vec<Item> {
         let mut last_batch = 0;
-        let events = (0..self.checker.classes.len()).filter(|&event| self.is_in_group(event));
+        let events = events.filter(|&event| self.is_in_group(event));
         let item = |event: usize| {
             let (letter, this) = (self.class(event).letters[rule], &self.run.events[event]);
             let joins =
@@ -191,8 +163,9 @@ impl<'b> Blame<'b> {
     }
 
     fn keys(&self, event: usize) -> Vec<Key> {
-        let keys =
-            self.rule.per.as_ref().map(|per| keys_of(per, &self.view(event), self.class(event)));
+        let view = self.view(event);
+        let event = Observation::new(event, &view, &self.class(event).matched);
+        let keys = self.rule.per.as_ref().map(|per| keys_of(per, &event));
         keys.unwrap_or_default().into_vec()
     }
 
@@ -214,11 +187,11 @@ impl<'b> Blame<'b> {
             PartKind::Or(parts) => Some(self.or(parts, stretch)),
             PartKind::If(pair) => self.conditional(pair, stretch),
         };
-        reason.unwrap_or_else(|| self.hopeless(&self.quoted(part), stretch))
+        reason.unwrap_or_else(|| self.unexplained(&self.quoted(part), stretch))
     }
 
-    /// For a failure that no one piece is to blame for.
-    fn hopeless(&self, what: &str, stretch: Stretch) -> Reason {
+    /// For a failure that no single part explains.
+    fn unexplained(&self, what: &str, stretch: Stretch) -> Reason {
         match stretch.witness() {
             Some(event) => Reason::new(
                 format!("{} leaves no way to satisfy {what}", self.label(event)),
@@ -283,46 +256,8 @@ impl<'b> Blame<'b> {
         self.checker.class(event)
     }
 
-    fn view(&self, event: usize) -> View<'_> {
-        let mut view = View::new(&self.run.events[event]);
-        view.status = self.class(event).status;
-        view
-    }
-
-    fn is(&self, event: usize, matcher: MatcherId) -> bool {
-        self.class(event).is(matcher)
-    }
-
-    fn step(&self, event: usize) -> Option<usize> {
-        self.run.events[event].is_step().then(|| self.numbers[event])
-    }
-
-    fn noun(&self, matcher: MatcherId) -> &str {
-        &self.program.matcher(matcher).noun
-    }
-
     fn quoted(&self, part: &Part) -> String {
         format!("`{}`", shorten(&self.program.text(part.span), 100))
-    }
-
-    /// `refund`, `user message`
-    fn name(&self, event: usize) -> String {
-        let name = shorten(&self.run.events[event].name, 80);
-        match self.run.events[event].kind {
-            EventKind::Step => name.into_owned(),
-            EventKind::User => "user message".to_owned(),
-            EventKind::Assistant => "assistant message".to_owned(),
-            EventKind::Span => format!("span {name}"),
-        }
-    }
-
-    /// `step 2 (refund)`, `the user message after step 1`
-    fn label(&self, event: usize) -> String {
-        match (self.step(event), self.numbers[event]) {
-            (Some(step), _) => format!("step {step} ({})", self.name(event)),
-            (None, 0) => format!("the {} before any step", self.name(event)),
-            (None, steps) => format!("the {} after step {steps}", self.name(event)),
-        }
     }
 
     /// `order_id "A-2"`, `the steps with no order_id`
@@ -336,7 +271,38 @@ impl<'b> Blame<'b> {
     }
 }
 
-/// A value from the trace, as a sentence has it.
-fn shown(value: &str) -> String {
-    quote(&shorten(value, 80))
+impl Past for Explainer<'_> {
+    fn view(&self, event: usize) -> View<'_> {
+        self.class(event).view(&self.run.events[event])
+    }
+
+    fn is(&self, event: usize, matcher: MatcherId) -> bool {
+        self.class(event).is(matcher)
+    }
+
+    fn step(&self, event: usize) -> Option<usize> {
+        self.run.events[event].is_step().then(|| self.step_counts[event])
+    }
+
+    fn noun(&self, matcher: MatcherId) -> &str {
+        &self.program.matcher(matcher).noun
+    }
+
+    fn name(&self, event: usize) -> String {
+        let name = shorten(&self.run.events[event].name, 80);
+        match self.run.events[event].kind {
+            EventKind::Step => name.into_owned(),
+            EventKind::User => "user message".to_owned(),
+            EventKind::Assistant => "assistant message".to_owned(),
+            EventKind::Span => format!("span {name}"),
+        }
+    }
+
+    fn label(&self, event: usize) -> String {
+        match (self.step(event), self.step_counts[event]) {
+            (Some(step), _) => format!("step {step} ({})", self.name(event)),
+            (None, 0) => format!("the {} before any step", self.name(event)),
+            (None, steps) => format!("the {} after step {steps}", self.name(event)),
+        }
+    }
 }

@@ -1,10 +1,11 @@
 //! Why `a < b` or `a -> b` failed.
 
-use super::{Blame, Reason, Stretch};
+use super::{Explainer, Stretch};
 use crate::compile::{MatcherId, Order, article};
+use crate::monitor::{Past, Reason};
 use crate::text::{list, within_steps};
 
-impl Blame<'_> {
+impl Explainer<'_> {
     pub(super) fn order(&self, order: &Order, stretch: Stretch) -> Option<Reason> {
         let Order { earlier, later, since, .. } = *order;
         let witness = stretch.witness().filter(|&event| self.is(event, later))?;

@@ -1,23 +1,29 @@
 //! What an agent can do about a failure that has not happened yet.
+//!
+//! A breadth-first search of the rule's automata finds the fewest events after which the proposed
+//! call would be accepted, or the run could end. If the automata accept it as it is, a data rule
+//! is at fault, and that rule gives the advice.
 
 use indexmap::IndexMap;
 
-use super::{Blame, Miss, Stretch};
+use super::{Explainer, Miss, Stretch};
 use crate::automaton::{Letter, START};
-use crate::check::group::{States, is_doomed, step_machines};
-use crate::compile::{Atom, DataRule, EVERY_STEP, Leaf, MatcherId, Test, article};
-use crate::field::Fields;
+use crate::check::group::{States, is_broken, step_machines};
+use crate::check::outcome::Failure;
+use crate::compile::{Atom, EVERY_STEP, Leaf, MatcherId, Test, article};
+use crate::monitor::Past;
 use crate::run::{EventKind, Status};
 use crate::text::list;
 
-/// Table steps spent on the search for a way out.
+/// Table steps spent on the search for a remedy.
 const MOST_WORK: usize = 200_000;
 const MOST_CHOICES: usize = 6;
 
-impl Blame<'_> {
-    /// For a stretch that has ended, what would satisfy the rule. For any other, what would make its
-    /// last step acceptable.
-    pub(super) fn remedy(&self, stretch: Stretch) -> Option<String> {
+impl Explainer<'_> {
+    /// For a failure at the end, what would satisfy the rule. For one at a step, what would make that
+    /// step acceptable.
+    pub fn remedy(&self, failure: &Failure) -> Option<String> {
+        let stretch = self.stretch(failure);
         let (past, proposed) = match stretch.items.split_last() {
             Some((last, past)) if !stretch.ended => (past, Some(last.letter)),
             _ => (stretch.items, None),
@@ -28,9 +34,9 @@ impl Blame<'_> {
             let way = self.shortest_way(start, |states| self.would_hold(states))?;
             return (!way.is_empty()).then(|| self.instructions(&way));
         };
-        let admits = |states: &States| !is_doomed(&self.after_letter(states, proposed), self.rule);
-        let is_fatal = |letter| is_doomed(&self.after_letter(&start, letter), self.rule);
-        let is_last_straw =
+        let admits = |states: &States| !is_broken(&self.after_letter(states, proposed), self.rule);
+        let is_fatal = |letter| is_broken(&self.after_letter(&start, letter), self.rule);
+        let allows_no_step =
             self.key.is_none() && self.rule.alphabet.letters_of(EVERY_STEP).ones().all(is_fatal);
         match self.shortest_way(start, admits) {
             Some(way) if way.is_empty() => self.data_remedy(stretch),
@@ -45,7 +51,9 @@ impl Blame<'_> {
                     wait.map(|(event, _)| format!("wait for {} to end, or ", self.label(event)));
                 Some(format!("{}{} first", wait.unwrap_or_default(), self.instructions(&way)))
             }
-            None if is_last_straw => Some("stop here, since no further call is allowed".to_owned()),
+            None if allows_no_step => {
+                Some("stop here, since no further call is allowed".to_owned())
+            }
             None => Some("change this call or do without it".to_owned()),
         }
     }
@@ -71,7 +79,7 @@ impl Blame<'_> {
         start: States,
         is_goal: impl Fn(&States) -> bool,
     ) -> Option<Vec<MatcherId>> {
-        // "Any other call" is the last resort, and nobody can be asked to fail.
+        // "Any other call" is tried last, and a call that has to fail is never advised.
         let mut matchers: Vec<_> = self.rule.alphabet.matchers().collect();
         matchers.rotate_left(1);
         let moves: Vec<(MatcherId, Letter)> = (matchers.into_iter())
@@ -89,7 +97,7 @@ impl Blame<'_> {
             }
             for &(matcher, letter) in &moves {
                 let next = self.after_letter(&states, letter);
-                if !is_doomed(&next, self.rule) {
+                if !is_broken(&next, self.rule) {
                     reached.entry(next).or_insert(Some((current, matcher)));
                 }
             }
@@ -117,10 +125,10 @@ impl Blame<'_> {
         let noun = article(self.noun(matcher));
         let key = self.key.filter(|key| !key.is_empty());
         let with = key.map(|key| format!(" with {}", self.group_name(key))).unwrap_or_default();
-        let manner =
+        let outcome =
             if self.needs(matcher, Atom::Status(Status::Ok)) { " successfully" } else { "" };
         match self.calls_spelled_out(matcher) {
-            Some(calls) => format!("{calls}{with}{manner}"),
+            Some(calls) => format!("{calls}{with}{outcome}"),
             None if needs(EventKind::Assistant) => format!("send {noun}"),
             None if needs(EventKind::User) || needs(EventKind::Span) => format!("wait for {noun}"),
             None if matcher == EVERY_STEP => format!("make another call{with}"),
@@ -157,19 +165,10 @@ impl Blame<'_> {
     }
 
     fn data_remedy(&self, stretch: Stretch) -> Option<String> {
-        self.rule.leaves.iter().find_map(|leaf| {
-            let Leaf::Data(rule) = leaf else { return None };
-            let (call, _) = self.replay(rule, stretch).1?;
-            Some(match &**rule {
-                DataRule::Loop { .. } | DataRule::Repeat { .. } => "try something else".to_owned(),
-                DataRule::Sum { field, .. } if self.view(call).any(field, &mut |_| true) => {
-                    format!("lower {field} or do without this call")
-                }
-                DataRule::Sum { .. } => return None,
-                DataRule::From { field, source, .. } => {
-                    format!("take {field} from an earlier {}", self.noun(*source))
-                }
-            })
+        self.rule.data_rules().find_map(|rule| {
+            let (monitor, read) = self.replay(rule, stretch);
+            let &call = read.last().filter(|_| monitor.decided() == Some(false))?;
+            rule.remedy(&self.view(call), &|matcher| self.noun(matcher).to_owned())
         })
     }
 }

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Blame, Reason, Stretch};
+use super::{Explainer, Stretch};
 use crate::automaton::{START, State};
 use crate::compile::Scope;
+use crate::monitor::{Past, Reason};
 
-impl Blame<'_> {
+impl Explainer<'_> {
     fn is_limit(&self, event: usize, scope: &Scope) -> bool {
         scope.limit.is_some_and(|limit| self.is(event, limit))
     }
@@ -15,7 +16,7 @@ impl Blame<'_> {
         let machine = scope.body.machine.as_ref()?;
         let closer = stretch.witness().filter(|&event| self.is_limit(event, scope));
         let items = &stretch.items[..stretch.items.len() - usize::from(closer.is_some())];
-        // Anchors whose copies of the body are in one state share their fate; the latest is kept.
+        // Anchors whose copies of the body are in one state will pass or fail together, so one is kept.
         let mut copies = BTreeMap::<State, usize>::new();
         for (position, item) in items.iter().enumerate() {
             for (state, anchor) in std::mem::take(&mut copies) {

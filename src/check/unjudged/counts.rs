@@ -7,7 +7,7 @@ use crate::check::Checker;
 use crate::compile::Program;
 use crate::diagnostic::Span;
 use crate::field::View;
-use crate::run::Run;
+use crate::run::{Event, Run};
 use crate::text::shorten;
 use crate::trace::Found;
 
@@ -42,20 +42,23 @@ pub struct Place {
 impl Count {
     /// One gap, of the event at this index or else of the run's facts.
     pub fn new(gap: &Gap, event: Option<usize>, run: &Run, program: &Program) -> Self {
-        let first = match event {
-            None => Place { value: gap.value(run, program), ..Place::default() },
-            Some(index) => {
-                let event = &run.events[index];
-                Place {
-                    step: run.step_number(index),
-                    tool: event.is_step().then(|| shorten(&event.name, 80).into_owned()),
-                    value: gap.value(&View::new(event), program),
-                    ..Place::default()
-                }
+        match event {
+            Some(index) => Self::of_event(gap, &run.events[index], run.step_number(index), program),
+            None => {
+                let first = Place { value: gap.value(run, program), ..Place::default() };
+                Self { is_fact: true, ..Self::at(gap, first) }
             }
-        };
-        let (topic, span) = (gap.topic.clone(), gap.span);
-        Self { topic, span, is_fact: event.is_none(), times: 1, first }
+        }
+    }
+
+    pub fn of_event(gap: &Gap, event: &Event, step: Option<usize>, program: &Program) -> Self {
+        let tool = event.is_step().then(|| shorten(&event.name, 80).into_owned());
+        let value = gap.value(&View::new(event), program);
+        Self::at(gap, Place { step, tool, value, ..Place::default() })
+    }
+
+    fn at(gap: &Gap, first: Place) -> Self {
+        Self { topic: gap.topic.clone(), span: gap.span, is_fact: false, times: 1, first }
     }
 }
 

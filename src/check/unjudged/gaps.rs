@@ -39,7 +39,7 @@ enum Origin {
 }
 
 /// What is known of the events of one class.
-pub struct Evidence<'e> {
+pub struct Answers<'e> {
     /// An atom's answer, where it is certain.
     pub certain: &'e dyn Fn(Atom) -> Option<bool>,
     /// The answer that the rules go by.
@@ -51,7 +51,7 @@ pub struct Evidence<'e> {
     pub unread: Vec<(&'e Arc<Read>, Cause)>,
 }
 
-impl Evidence<'_> {
+impl Answers<'_> {
     pub fn gaps(&self, program: &Program) -> Vec<Gap> {
         let mut gaps = Vec::new();
         for (index, rule) in program.rules.iter().enumerate() {
@@ -59,7 +59,7 @@ impl Evidence<'_> {
                 let matcher = program.matcher(id);
                 for atom in matcher.formula.assume(&self.certain).atoms() {
                     let Some((cause, origin, subject)) =
-                        self.blame(atom, &matcher.formula, program)
+                        self.causes(atom, &matcher.formula, program)
                     else {
                         continue;
                     };
@@ -95,7 +95,7 @@ impl Evidence<'_> {
         gaps
     }
 
-    fn blame(
+    fn causes(
         &self,
         atom: Atom,
         matcher: &Formula<Atom>,

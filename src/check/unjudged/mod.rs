@@ -16,7 +16,7 @@ mod wording;
 use serde::{Deserialize, Serialize};
 
 pub use self::counts::{Count, Place, Unjudged};
-pub use self::gaps::{Evidence, Gap};
+pub use self::gaps::{Answers, Gap};
 pub use self::names::NearNames;
 pub use self::reads::Read;
 pub use self::scripts::hides_script;

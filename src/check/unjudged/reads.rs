@@ -1,7 +1,7 @@
-//! The fields that `sum`, `from` and `per` read, which no test stands for.
+//! The fields that data rules and `per` read, which no test stands for.
 
 use super::{Cause, obstacle};
-use crate::compile::{DataRule, EVERY_STEP, Field, MatcherId, PartKind, Program};
+use crate::compile::{EVERY_STEP, Field, MatcherId, PartKind, Program};
 use crate::diagnostic::Span;
 use crate::field::{Fields, Reached, View};
 use crate::json::Kind;
@@ -24,15 +24,13 @@ impl Read {
         for (index, rule) in program.rules.iter().enumerate() {
             for part in rule.root.descendants() {
                 let PartKind::Data(data) = &part.kind else { continue };
-                if let DataRule::Sum { of, field, .. } | DataRule::From { user: of, field, .. } =
-                    &**data
-                {
+                if let Some(subject) = data.subject() {
                     reads.push(Self {
                         rule: index,
-                        matchers: vec![*of],
-                        fields: vec![field.clone()],
+                        matchers: vec![subject],
+                        fields: data.fields().to_vec(),
                         is_key: false,
-                        is_number: matches!(**data, DataRule::Sum { .. }),
+                        is_number: data.reads_numbers(),
                         span: part.span,
                     });
                 }

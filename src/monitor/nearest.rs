@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::check::data::words;
+use super::words::words;
 
 /// The search is only a hint, so it is for values that look like ids, and gives up in time.
 const LONGEST_VALUE: usize = 100;
@@ -12,7 +12,7 @@ const MOST_COMPARISONS: usize = 500;
 /// The share of characters that a candidate must have in common with the value.
 const LEAST_SIMILARITY: f64 = 0.5;
 
-/// The stretch of as many words as `value` has that is most like it, and the event that has it.
+/// The run of as many words as `value` has that is most like it, and the event that has it.
 pub fn nearest<'t>(
     value: &str,
     texts: impl Iterator<Item = (usize, Cow<'t, str>)>,
@@ -26,9 +26,9 @@ pub fn nearest<'t>(
     let mut comparisons = 0;
     for (event, text) in texts {
         let words: Vec<(usize, &str)> = words(&text).take(left + count).collect();
-        for stretch in words.windows(count) {
-            let (last_start, last) = stretch[count - 1];
-            let candidate = &text[stretch[0].0..last_start + last.len()];
+        for window in words.windows(count) {
+            let (last_start, last) = window[count - 1];
+            let candidate = &text[window[0].0..last_start + last.len()];
             if comparisons < MOST_COMPARISONS && shared_bytes(value, candidate) > best_score {
                 comparisons += 1;
                 let score = strsim::normalized_levenshtein(value, candidate);

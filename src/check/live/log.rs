@@ -1,0 +1,136 @@
+//! The events of a live run, with each one's class and the time at which it was complete.
+
+use std::sync::Arc;
+
+use crate::check::Checker;
+use crate::check::class::Class;
+use crate::check::classify::ClassId;
+use crate::check::tracker::Tracker;
+use crate::compile::{Program, Rule};
+use crate::monitor::Observation;
+use crate::run::{Event, Run};
+
+#[derive(Debug)]
+pub struct Log {
+    /// Classifies the events. Its own trackers stay idle.
+    pub checker: Checker,
+    pub run: Run<'static>,
+    /// For each event, the steps up to and with it.
+    pub step_counts: Vec<usize>,
+    timings: Vec<Timing>,
+    /// The events whose class is from before their outcome.
+    stale: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Timing {
+    /// How many events there were when it was complete. `None` while it is in flight.
+    completed: Option<usize>,
+    /// The first earlier call whose outcome came after this event.
+    first_late: Option<usize>,
+}
+
+impl Log {
+    pub fn new(program: Arc<Program>) -> Self {
+        let (run, step_counts, timings, stale) = Default::default();
+        Self { checker: Checker::new(program), run, step_counts, timings, stale }
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.checker.program
+    }
+
+    pub fn rule(&self, index: usize) -> &Rule {
+        &self.program().rules[index]
+    }
+
+    pub fn len(&self) -> usize {
+        self.run.events.len()
+    }
+
+    pub fn push(&mut self, event: Event<'static>, is_in_flight: bool) {
+        self.step_counts.push(self.step_counts.last().unwrap_or(&0) + usize::from(event.is_step()));
+        self.run.push(event);
+        let completed = (!is_in_flight).then_some(self.len());
+        self.timings.push(Timing { completed, first_late: None });
+    }
+
+    pub fn pop(&mut self) {
+        self.run.events.pop();
+        self.step_counts.pop();
+        self.timings.pop();
+        self.checker.classes.truncate(self.len());
+    }
+
+    /// Returns whether there is a step at `index` to take the outcome.
+    pub fn complete(&mut self, index: usize, outcome: Event<'static>) -> bool {
+        let Some(step) = self.run.events.get_mut(index).filter(|event| event.is_step()) else {
+            return false;
+        };
+        step.take_outcome(outcome);
+        self.timings[index].completed = Some(self.len());
+        for later in &mut self.timings[index + 1..] {
+            later.first_late = Some(later.first_late.map_or(index, |other| other.min(index)));
+        }
+        if index < self.checker.classes.len() {
+            self.stale.push(index);
+        }
+        true
+    }
+
+    pub fn is_in_flight(&self, event: usize) -> bool {
+        self.timings[event].completed.is_none()
+    }
+
+    /// The first earlier call whose outcome came after `event`.
+    pub fn first_late(&self, event: usize) -> Option<usize> {
+        self.timings[event].first_late
+    }
+
+    /// Whether the outcome of `call` came after `event` had begun.
+    pub fn ended_after(&self, call: usize, event: usize) -> bool {
+        self.timings[call].completed.is_some_and(|length| length > event)
+    }
+
+    /// Classifies the events that are new or have changed. A host that loads a whole journal
+    /// first has each event classified only once.
+    pub fn classify(&mut self) {
+        let (checker, events) = (&mut self.checker, &self.run.events);
+        for index in self.stale.drain(..) {
+            checker.classes[index] = checker.classify(&events[index]);
+        }
+        for event in &events[checker.classes.len()..] {
+            let class = checker.classify(event);
+            checker.classes.push(class);
+        }
+    }
+
+    /// A call as it was proposed, with no outcome.
+    pub fn proposal(&mut self, call: usize) -> (Event<'static>, &Class) {
+        let (event, class) = self.classified_proposal(call);
+        (event, self.checker.classifier.class(class))
+    }
+
+    fn classified_proposal(&mut self, call: usize) -> (Event<'static>, ClassId) {
+        let event = self.run.events[call].clone().without_outcome();
+        let class = self.checker.classify(&event);
+        (event, class)
+    }
+
+    /// Steps a rule's tracker by the event at `index`.
+    pub fn show(&self, index: usize, rule: usize, tracker: &mut Tracker) {
+        self.show_as(&self.run.events[index], self.checker.class(index), index, rule, tracker);
+    }
+
+    /// The same, as the event was before it had an outcome.
+    pub fn show_proposal(&mut self, index: usize, rule: usize, tracker: &mut Tracker) {
+        let (event, class) = self.classified_proposal(index);
+        self.show_as(&event, self.checker.classifier.class(class), index, rule, tracker);
+    }
+
+    fn show_as(&self, event: &Event, class: &Class, index: usize, rule: usize, to: &mut Tracker) {
+        let view = class.view(event);
+        let event = Observation::new(index, &view, &class.matched);
+        to.step(self.rule(rule), class.letters[rule], &event);
+    }
+}

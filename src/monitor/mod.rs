@@ -1,0 +1,31 @@
+//! The data rules: those that no finite automaton can check, because they remember values.
+//!
+//! Each is one file in `rules/`, with a [`DataRule`] and its [`Monitor`]. The compiler, the checker,
+//! the prover and the guard use those two traits, and name no particular rule.
+
+mod collections;
+mod interface;
+mod nearest;
+mod observation;
+mod reason;
+mod sameness;
+mod texts;
+mod words;
+
+mod rules {
+    pub mod loops;
+    pub mod repeats;
+    pub mod sources;
+    pub mod sums;
+}
+
+pub use self::collections::{ForkList, ForkMap};
+pub use self::interface::{DataRule, Monitor, ProverHint};
+pub use self::observation::{MatcherId, Observation};
+pub use self::reason::{Past, Reason, shown};
+pub use self::rules::loops::NoLoop;
+pub use self::rules::repeats::NoRepeat;
+pub use self::rules::sources::Sourced;
+pub use self::rules::sums::Sum;
+pub use self::sameness::Sameness;
+pub use self::words::stands_in;
