@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::class::Class;
 use super::coverage::Coverage;
-use super::known::{Identity, Known, Questions, open_atoms};
+use super::known::{Known, Naming, Questions, open_atoms};
 use super::predicate::{Answer, holds, judge};
 use super::status::{self, StatusGap};
 use super::tables::Tables;
@@ -26,17 +26,17 @@ const MOST_REMEMBERED: usize = 20_000;
 #[derive(Clone, Copy, Debug)]
 pub struct ClassId(u32);
 
-/// The events of one identity, and their shape for each status and each doubt about it.
+/// The events of one naming, and their shape for each status and each way in which it may be wrong.
 #[derive(Debug)]
 struct Family {
-    identity: Identity,
+    naming: Naming,
     reads_status: bool,
     shapes: [[Option<Shape>; StatusGap::COUNT + 1]; 3],
 }
 
 #[derive(Debug)]
 enum Shape {
-    Settled(ClassId),
+    Fixed(ClassId),
     Open(Box<Questions>, HashMap<SmallVec<[Answer; 16]>, ClassId>),
 }
 
@@ -45,30 +45,30 @@ pub struct Classifier {
     near_names: NearNames,
     reads: Vec<Arc<Read>>,
     by_name: HashMap<Box<str>, usize>,
-    by_identity: HashMap<Identity, usize>,
+    by_naming: HashMap<Naming, usize>,
     families: Vec<Family>,
     classes: Vec<Class>,
 }
 
 impl Classifier {
     pub fn new(program: &Program) -> Self {
-        let (by_name, by_identity, families, classes) = Default::default();
+        let (by_name, by_naming, families, classes) = Default::default();
         let reads = Read::all(program).into_iter().map(Arc::new).collect();
-        Self { near_names: NearNames::new(program), reads, by_name, by_identity, families, classes }
+        Self { near_names: NearNames::new(program), reads, by_name, by_naming, families, classes }
     }
 
     pub fn class(&self, id: ClassId) -> &Class {
         &self.classes[id.0 as usize]
     }
 
-    /// Call this between runs only: it ends the life of every [`ClassId`].
+    /// Call this between runs only: it makes every [`ClassId`] invalid.
     pub fn forget_if_large(&mut self, program: &Program) {
         if self.by_name.len().max(self.classes.len()) > MOST_REMEMBERED {
             *self = Self::new(program);
         }
     }
 
-    /// Also settles the view's status.
+    /// Also sets the view's status.
     #[inline]
     pub fn classify(
         &mut self,
@@ -79,9 +79,9 @@ impl Classifier {
     ) -> ClassId {
         let known = view.event.is_step().then(|| self.by_name.get(&*view.event.name)).flatten();
         let family = known.copied().unwrap_or_else(|| self.family(view, program, coverage));
-        let gap = status::settle(view, program, self.families[family].reads_status);
+        let gap = status::resolve(view, program, self.families[family].reads_status);
         match self.families[family].shapes[view.status as usize][slot(gap)] {
-            Some(Shape::Settled(class)) => class,
+            Some(Shape::Fixed(class)) => class,
             _ => self.run_tests(family, gap, view, program, tables),
         }
     }
@@ -89,24 +89,23 @@ impl Classifier {
     fn family(&mut self, view: &View, program: &Program, coverage: &mut Coverage) -> usize {
         let (kind, name) = (view.event.kind, &*view.event.name);
         let (name_sets, near, near_sets) = Default::default();
-        let mut identity = Identity { kind, name_sets, near, near_sets };
+        let mut naming = Naming { kind, name_sets, near, near_sets };
         if kind == EventKind::Step {
-            identity.near = self.near_names.of(name, program);
-            identity.name_sets.grow(program.name_sets.len());
+            naming.near = self.near_names.of(name, program);
+            naming.name_sets.grow(program.name_sets.len());
             for (index, set) in program.name_sets.iter().enumerate() {
-                let mut near =
-                    identity.near.iter().filter_map(|&at| program.mentions.get_index(at));
+                let mut near = naming.near.iter().filter_map(|&at| program.mentions.get_index(at));
                 if set.matches(name) {
-                    identity.name_sets.insert(index);
+                    naming.name_sets.insert(index);
                 } else if near.any(|(name, _)| set.has(name)) {
-                    identity.near_sets.grow_and_insert(index);
+                    naming.near_sets.grow_and_insert(index);
                 }
             }
         }
-        let family = *self.by_identity.entry(identity).or_insert_with_key(|identity| {
-            let atoms = open_atoms(program, |atom| identity.certain(atom));
+        let family = *self.by_naming.entry(naming).or_insert_with_key(|naming| {
+            let atoms = open_atoms(program, |atom| naming.certain(atom));
             self.families.push(Family {
-                identity: identity.clone(),
+                naming: naming.clone(),
                 reads_status: atoms.iter().any(|atom| matches!(atom, Atom::Status(_))),
                 shapes: Default::default(),
             });
@@ -127,8 +126,8 @@ impl Classifier {
         program: &Program,
         tables: &mut Tables,
     ) -> ClassId {
-        let Family { identity, shapes, .. } = &mut self.families[family];
-        let known = Known { identity, status: view.status, gap };
+        let Family { naming, shapes, .. } = &mut self.families[family];
+        let known = Known { naming, status: view.status, gap };
         let mut add_class = |questions: &Questions, answers: &[Answer]| {
             self.classes.push(known.class(questions, answers, program, tables));
             ClassId(self.classes.len() as u32 - 1)
@@ -136,13 +135,13 @@ impl Classifier {
         let shape = shapes[view.status as usize][slot(gap)].get_or_insert_with(|| {
             match known.questions(&self.reads, program) {
                 none if none.tests.is_empty() && none.reads.is_empty() => {
-                    Shape::Settled(add_class(&none, &[]))
+                    Shape::Fixed(add_class(&none, &[]))
                 }
                 questions => Shape::Open(Box::new(questions), HashMap::default()),
             }
         });
         match shape {
-            Shape::Settled(class) => *class,
+            Shape::Fixed(class) => *class,
             Shape::Open(questions, classes) => {
                 let tests = questions.tests.iter().map(|&test| judge(program.test(test), view));
                 let reads = questions
@@ -160,7 +159,7 @@ fn slot(gap: Option<StatusGap>) -> usize {
     gap.map_or(0, |gap| gap as usize + 1)
 }
 
-/// One atom for one event, with no tables. Too slow for every event, and right for the odd one.
+/// One atom for one event, with no tables. It is too slow to run on every event.
 pub fn decide(atom: Atom, view: &View, program: &Program) -> bool {
     match atom {
         Atom::Kind(kind) => kind == view.event.kind,

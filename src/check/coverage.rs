@@ -1,4 +1,4 @@
-//! Notices what a spec reads that the input never had, which is most likely a slip in the spec.
+//! Notices what a spec reads that the input never had, which is most likely a mistake in the spec.
 //!
 //! What could not be judged of a single step is for `unjudged`.
 

@@ -34,7 +34,7 @@ pub fn keys_of(per: &Per, event: &Observation) -> SmallVec<[Key; 1]> {
 }
 
 /// Whether a call's groups are the same whatever its outcome.
-pub fn is_settled(per: &Per, call: &View) -> bool {
+pub fn has_fixed_keys(per: &Per, call: &View) -> bool {
     let decides = |field: &&Field| field.is_outcome() || !values(field, call).is_empty();
     per.keys.iter().all(|options| !options.iter().find(decides).is_some_and(Field::is_outcome))
 }

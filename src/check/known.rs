@@ -15,7 +15,7 @@ use crate::run::{EventKind, Status};
 
 /// What the spec sees of an event's kind and name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Identity {
+pub struct Naming {
     pub kind: EventKind,
     pub name_sets: FixedBitSet,
     /// The mentions that the name is like, and the name sets that it misses for that reason alone.
@@ -33,12 +33,12 @@ pub struct Questions {
 /// What is known of an event before any test is run.
 #[derive(Clone, Copy)]
 pub struct Known<'k> {
-    pub identity: &'k Identity,
+    pub naming: &'k Naming,
     pub status: Status,
     pub gap: Option<StatusGap>,
 }
 
-impl Identity {
+impl Naming {
     fn assumed(&self, atom: Atom) -> Option<bool> {
         match atom {
             Atom::Kind(wanted) => Some(wanted == self.kind),
@@ -58,7 +58,7 @@ impl Known<'_> {
             Atom::Status(wanted) if self.gap.is_none() || wanted == Status::Unset => {
                 Some(wanted == self.status)
             }
-            _ => self.identity.certain(atom),
+            _ => self.naming.certain(atom),
         }
     }
 
@@ -74,7 +74,7 @@ impl Known<'_> {
             program.matcher(id).formula.evaluate(&mut |atom| self.certain(atom)) != Some(false)
         };
         let applies = |read: &&Arc<Read>| {
-            (self.identity.kind == EventKind::Step || !read.is_key)
+            (self.naming.kind == EventKind::Step || !read.is_key)
                 && read.matchers.iter().any(is_possible)
         };
         Questions { tests, reads: reads.iter().filter(applies).cloned().collect() }
@@ -94,14 +94,14 @@ impl Known<'_> {
         let assumed = |atom| match atom {
             Atom::Test(test) => answer(test).holds,
             Atom::Status(wanted) => wanted == self.status,
-            _ => self.identity.assumed(atom) == Some(true),
+            _ => self.naming.assumed(atom) == Some(true),
         };
         let mut class =
-            new_class(program, self.status, assumed, |atom| self.identity.assumed(atom), tables);
-        let is_doubtful = self.gap.is_some()
-            || !self.identity.near_sets.is_clear()
+            new_class(program, self.status, assumed, |atom| self.naming.assumed(atom), tables);
+        let has_gaps = self.gap.is_some()
+            || !self.naming.near_sets.is_clear()
             || answers.iter().any(|answer| answer.cause.is_some());
-        if is_doubtful {
+        if has_gaps {
             let unread = questions.reads.iter().zip(of_reads);
             let evidence = Answers {
                 certain: &|atom| match atom {
@@ -111,7 +111,7 @@ impl Known<'_> {
                 assumed: &assumed,
                 answer: &answer,
                 status: self.gap,
-                near: &self.identity.near,
+                near: &self.naming.near,
                 unread: unread.filter_map(|(read, answer)| Some((read, answer.cause?))).collect(),
             };
             class.gaps = evidence.gaps(program);

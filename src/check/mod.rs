@@ -145,13 +145,13 @@ impl Checker {
             self.fact_gaps.clear();
         }
         if self.has_gaps {
-            self.weigh_gaps();
+            self.find_gaps_that_matter();
         }
         &self.outcomes
     }
 
     /// In a run with no `refund`, nothing about a `lookup` matters to `ok lookup < refund`.
-    fn weigh_gaps(&mut self) {
+    fn find_gaps_that_matter(&mut self) {
         self.gaps_matter.clear();
         self.gaps_matter.extend(self.outcomes.iter().map(|outcome| outcome.triggered));
         let gaps = self.classes.iter().flat_map(|&id| &self.classifier.class(id).gaps);
@@ -208,7 +208,7 @@ impl Checker {
         self.verdict(run).with_warnings(Unjudged::of(self, run).warnings(&self.program))
     }
 
-    /// An event's status once `error when` and `unset is ok` have had their say.
+    /// An event's status after `error when` and `unset is ok` are applied.
     pub fn status(&self, event: usize) -> Status {
         self.class(event).status
     }

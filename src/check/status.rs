@@ -1,4 +1,4 @@
-//! A step's status once `error when` and `unset is ok` have had their say.
+//! A step's status after `error when` and `unset is ok` are applied.
 
 use super::predicate::judge;
 use super::unjudged::Cause;
@@ -29,9 +29,9 @@ impl StatusGap {
     }
 }
 
-/// Settles the view's status. A recorded `ok` is put to `error when` only if some rule reads it.
+/// Sets the view's status. A recorded `ok` is tested against `error when` only if some rule reads it.
 #[inline]
-pub fn settle(view: &mut View, program: &Program, is_read: bool) -> Option<StatusGap> {
+pub fn resolve(view: &mut View, program: &Program, is_read: bool) -> Option<StatusGap> {
     match (view.status, &program.error_when) {
         _ if !view.event.is_step() => None,
         (Status::Unset, _) => infer(view, program).filter(|_| is_read),

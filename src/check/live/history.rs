@@ -25,7 +25,7 @@ pub struct History {
     before_calls: BTreeMap<usize, Position>,
     /// The calls that ran although the rule forbade them, in order. The tracker skips them.
     pub left_out: Vec<usize>,
-    /// The failure is known to be one that leaving a call out may not undo.
+    /// The witness was found to be no forbidden call, so the rule stays broken.
     pub is_final: bool,
 }
 
@@ -72,7 +72,7 @@ impl History {
                 self.now.advance(self.rule, &self.left_out, log);
             }
             if self.now.read == start + 1 && !log.is_in_flight(start) && self.failure().is_none() {
-                self.settle(log);
+                self.drop_fork(log);
             }
         }
         &self.now.tracker
@@ -80,7 +80,7 @@ impl History {
 
     /// Drops the fork that has tried one complete event, and reads that event without it. With no
     /// fork alive the tracker's collections stay flat, and take much less memory.
-    fn settle(&mut self, log: &Log) {
+    fn drop_fork(&mut self, log: &Log) {
         if let Some(before) = self.latest.take().filter(|_| self.before_calls.is_empty()) {
             self.now = before;
             self.now.advance(self.rule, &self.left_out, log);
@@ -96,7 +96,7 @@ impl History {
         }
     }
 
-    /// The nearest fork that has not read the event at `index`.
+    /// The nearest fork that has not read the event at `index`, or else a new tracker.
     pub fn fork_before(&self, index: usize, log: &Log) -> Position {
         let before_call = self.before_calls.range(..=index).next_back().map(|(_, fork)| fork);
         let forks = before_call.into_iter().chain(&self.latest).filter(|fork| fork.read <= index);

@@ -105,13 +105,8 @@ impl Log {
         }
     }
 
-    /// A call as it was proposed, with no outcome.
-    pub fn proposal(&mut self, call: usize) -> (Event<'static>, &Class) {
-        let (event, class) = self.classified_proposal(call);
-        (event, self.checker.classifier.class(class))
-    }
-
-    fn classified_proposal(&mut self, call: usize) -> (Event<'static>, ClassId) {
+    /// A call as it was proposed, with no outcome, and its class then.
+    pub fn proposal(&mut self, call: usize) -> (Event<'static>, ClassId) {
         let event = self.run.events[call].clone().without_outcome();
         let class = self.checker.classify(&event);
         (event, class)
@@ -124,7 +119,7 @@ impl Log {
 
     /// The same, as the event was before it had an outcome.
     pub fn show_proposal(&mut self, index: usize, rule: usize, tracker: &mut Tracker) {
-        let (event, class) = self.classified_proposal(index);
+        let (event, class) = self.proposal(index);
         self.show_as(&event, self.checker.classifier.class(class), index, rule, tracker);
     }
 

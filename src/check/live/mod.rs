@@ -6,8 +6,9 @@
 //! 3. A denied call is taken back, and an outcome changes a call that has been read. Either way
 //!    a tracker continues from the fork that its `history` kept.
 //!
-//! So deciding reads a call and the events since it began, and no others. The log keeps the older
-//! events for the host to ask for, and to word an objection.
+//! So deciding reads a call and the events since it began. The log keeps the older events for the
+//! host to ask for, to word an objection, and for when no fork is early enough: after a second
+//! outcome for one call, or when a late outcome has broken a rule.
 
 mod history;
 mod log;
@@ -141,7 +142,8 @@ impl LiveRun {
         let mut counts = self.unjudged(call);
         if !counts.is_empty() {
             let (_, proposed) = self.log.proposal(call);
-            counts.retain(|count| proposed.gaps.iter().all(|gap| gap.topic != count.topic));
+            let known = &self.log.checker.classifier.class(proposed).gaps;
+            counts.retain(|count| known.iter().all(|gap| gap.topic != count.topic));
         }
         counts
     }

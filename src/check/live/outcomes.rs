@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
 use crate::check::classify::decide;
-use crate::check::keys::is_settled;
+use crate::check::keys::has_fixed_keys;
 use crate::check::tracker::Tracker;
 use crate::compile::{Atom, Program, Rule};
 use crate::field::View;
@@ -30,7 +30,7 @@ pub fn is_inevitable(
         fork.step(rule, rule.alphabet.letter(matched), &event);
         fork.failure.is_some_and(|failure| failure.event == Some(index))
     };
-    rule.per.as_ref().is_none_or(|per| is_settled(per, view))
+    rule.per.as_ref().is_none_or(|per| has_fixed_keys(per, view))
         && possible_matches(rule, view, program).is_some_and(|all| all.iter().all(is_witness))
 }
 

@@ -89,7 +89,7 @@ impl Answers<'_> {
                 });
             }
         }
-        // A step counts once for a topic, however many of the rule's tests stumble on it.
+        // A step counts once for a topic, however many of the rule's tests cannot judge it.
         gaps.sort_by(|a, b| (&a.topic, !a.could_trigger).cmp(&(&b.topic, !b.could_trigger)));
         gaps.dedup_by(|a, b| a.topic == b.topic);
         gaps
