@@ -69,8 +69,13 @@ pub const LINK_LINES: usize = 200;
 pub const COPIES_COMPARED: usize = 64;
 /// Bytes of a result that are searched for a guard's denial.
 pub const DENIAL_BYTES: usize = 512;
+/// Digits and powers of ten in a number. More are cut, so that arithmetic stays quick.
+pub const NUMBER_DIGITS: usize = 1000;
 
 // Guarding
+
+/// A rule's tests of one call's outcome. With more, a guard lets the call run.
+pub const OPEN_TESTS: usize = 10;
 
 // Analysis
 
@@ -91,6 +96,8 @@ pub const CASES: usize = 200_000;
 pub const UNREAD_SHOWN: usize = 20;
 /// Bytes in a statement for which a fix is guessed. Each guess costs a parse.
 pub const FIX_BYTES: usize = 2000;
+/// Values that are searched for the one nearest to a value with no source.
+pub const NEAREST_CANDIDATES: usize = 100_000;
 
 // Inference
 
@@ -104,3 +111,11 @@ pub const INFER_TOOLS: usize = 500;
 pub const INFER_NAME: usize = 200;
 /// Tools for which `infer` seeks rules. The pairs of them grow with its square.
 pub const INFER_TOOLS_STUDIED: usize = 50;
+/// Fields that `infer` studies. Arguments can have data for keys, and so any number of fields.
+pub const INFER_FIELDS: usize = 2000;
+/// Levels of arguments that `infer` studies.
+pub const INFER_DEPTH: usize = 4;
+/// Bytes in a value that `infer` takes for an id.
+pub const INFER_ID: usize = 100;
+/// Bytes in a run's input that `infer` searches for ids.
+pub const INFER_INPUT: usize = 1 << 16;

@@ -6,8 +6,7 @@ use std::ops::{Add, AddAssign, Mul};
 use bigdecimal::BigDecimal;
 use serde::{Deserialize, Serialize};
 
-/// Digits and powers of ten past this are cut, so that arithmetic on hostile input stays quick.
-const PRECISION: usize = 1000;
+use crate::limits;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Number(BigDecimal);
@@ -28,11 +27,11 @@ impl Number {
             return None;
         }
         let significant = digits.trim_start_matches('0');
-        let kept = &significant[..significant.len().min(PRECISION)];
+        let kept = &significant[..significant.len().min(limits::NUMBER_DIGITS)];
         let power = i64::from(power.parse().unwrap_or(i32::MAX));
         let power = if exponent.starts_with('-') { -power } else { power };
         let shift = power - fraction.len() as i64 + (significant.len() - kept.len()) as i64;
-        let shift = shift.clamp(-2 * PRECISION as i64, PRECISION as i64);
+        let shift = shift.clamp(-2 * limits::NUMBER_DIGITS as i64, limits::NUMBER_DIGITS as i64);
         let sign = if text.starts_with('-') { "-" } else { "" };
         format!("{sign}0{kept}e{shift}").parse().ok().map(Self)
     }

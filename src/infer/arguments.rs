@@ -11,16 +11,10 @@ use crate::limits;
 use crate::monitor::stands_in;
 use crate::run::{Event, EventKind, Run};
 
-const DEEPEST: usize = 4;
-/// Arguments can have data for keys, and so any number of fields.
-const MOST_FIELDS: usize = 2000;
 const MOST_KEYS: usize = 10;
 const MOST_ID_FIELDS: usize = 20;
 /// A field of more tools than this is written as a field of `any`.
 const MOST_TOOLS_NAMED: usize = 3;
-const LONGEST_ID: usize = 100;
-/// A run's input is searched for each id, if it is no longer than this.
-const LONGEST_INPUT: usize = 1 << 16;
 
 /// The fields of the good runs' calls, by their path as a spec spells it.
 pub struct Arguments<'s>(BTreeMap<String, Field<'s>>);
@@ -50,8 +44,10 @@ impl<'s> Arguments<'s> {
         let mut arguments = Self(BTreeMap::new());
         for run in &evidence.good {
             let input = run.input.as_ref().filter(|_| !has_user(run)).map(Json::text);
-            let input =
-                input.as_deref().filter(|text| text.len() <= LONGEST_INPUT).unwrap_or_default();
+            let input = input
+                .as_deref()
+                .filter(|text| text.len() <= limits::INFER_INPUT)
+                .unwrap_or_default();
             for step in run.steps().filter(|step| evidence.studied.contains(step.name())) {
                 let Some(args) = &step.args else { continue };
                 for member in args.parse_through_string().root().members() {
@@ -66,8 +62,8 @@ impl<'s> Arguments<'s> {
     }
 
     fn add(&mut self, call: Call<'s, '_>, path: &str, key: &str, node: Node, depth: usize) {
-        let has_room = self.0.len() < MOST_FIELDS || self.0.contains_key(path);
-        if !has_room || depth > DEEPEST || path.len() > limits::INFER_NAME {
+        let has_room = self.0.len() < limits::INFER_FIELDS || self.0.contains_key(path);
+        if !has_room || depth > limits::INFER_DEPTH || path.len() > limits::INFER_NAME {
             return;
         }
         match node.kind() {
@@ -129,7 +125,7 @@ fn has_user(run: &Run) -> bool {
 impl Field<'_> {
     fn add(&mut self, key: &str, value: &str, input: &str) {
         let start =
-            &value[..value.char_indices().nth(LONGEST_ID).map_or(value.len(), |(at, _)| at)];
+            &value[..value.char_indices().nth(limits::INFER_ID).map_or(value.len(), |(at, _)| at)];
         if self.values == 0 {
             start.clone_into(&mut self.first_value);
         }
@@ -161,7 +157,7 @@ fn is_id(key: &str, value: &str) -> bool {
     let is_code = || {
         value.contains(char::is_alphabetic) && value.contains(char::is_numeric) && !is_timestamp()
     };
-    (1..=LONGEST_ID).contains(&value.len())
+    (1..=limits::INFER_ID).contains(&value.len())
         && value.chars().all(is_word)
         && (ends_in_word(key, &["id", "ids", "uuid"]) || is_code())
 }

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::words::words;
+use crate::limits;
 
 /// The search is only a hint, so it is for values that look like ids, and gives up in time.
 const LONGEST_VALUE: usize = 100;
 const MOST_WORDS: usize = 8;
-const MOST_CANDIDATES: usize = 100_000;
 const MOST_COMPARISONS: usize = 500;
 /// The share of characters that a candidate must have in common with the value.
 const LEAST_SIMILARITY: f64 = 0.5;
@@ -22,7 +22,7 @@ pub fn nearest<'t>(
         return None;
     }
     let (mut best, mut best_score, mut left) =
-        (None, LEAST_SIMILARITY - f64::EPSILON, MOST_CANDIDATES);
+        (None, LEAST_SIMILARITY - f64::EPSILON, limits::NEAREST_CANDIDATES);
     let mut comparisons = 0;
     for (event, text) in texts {
         let words: Vec<(usize, &str)> = words(&text).take(left + count).collect();

@@ -8,11 +8,9 @@ use crate::check::keys::has_fixed_keys;
 use crate::check::tracker::Tracker;
 use crate::compile::{Atom, Program, Rule};
 use crate::field::View;
+use crate::limits;
 use crate::monitor::Observation;
 use crate::run::{Event, Status};
-
-/// A call on whose outcome a rule has more tests than this is allowed without trying them.
-const MOST_OPEN_TESTS: usize = 10;
 
 /// Whether `call`, the event at `index`, would be the witness whatever its outcome. `before` has
 /// read the events before it.
@@ -42,7 +40,7 @@ fn possible_matches(rule: &Rule, call: &View, program: &Program) -> Option<Index
         rule.all_matchers().map(|id| (id, program.matcher(id).formula.assume(&known))).collect();
     let atoms = formulas.iter().flat_map(|(_, formula)| formula.atoms());
     let tests: IndexSet<Atom> = atoms.filter(|atom| matches!(atom, Atom::Test(_))).collect();
-    if tests.len() > MOST_OPEN_TESTS {
+    if tests.len() > limits::OPEN_TESTS {
         return None;
     }
     let matches = |(status, answers): (Status, usize)| {
