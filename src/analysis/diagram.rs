@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::automaton::{Dfa, Letter, LetterSet, State};
-use crate::compile::{EVERY_STEP, Program, Rule};
+use crate::compile::{EVERY_STEP, Noun, Program, Rule};
 use crate::text::{list, printable, shorten};
 
 #[derive(Clone, Debug)]
@@ -16,7 +16,7 @@ pub struct Diagram {
 
 impl Diagram {
     pub fn new(dfa: &Dfa, rule: &Rule, program: &Program) -> Self {
-        let mut matchers = IndexMap::<LetterSet, &str>::new();
+        let mut matchers = IndexMap::<LetterSet, &Noun>::new();
         for id in rule.alphabet.matchers().filter(|&id| id != EVERY_STEP).chain([EVERY_STEP]) {
             matchers.entry(rule.alphabet.letters_of(id)).or_insert(&program.matcher(id).noun);
         }
@@ -94,7 +94,7 @@ impl Diagram {
 }
 
 struct Namer<'n> {
-    matchers: IndexMap<LetterSet, &'n str>,
+    matchers: IndexMap<LetterSet, &'n Noun>,
     rule: &'n Rule,
 }
 
@@ -120,10 +120,9 @@ impl Namer<'_> {
         whole.sort_by_key(|(set, _)| std::cmp::Reverse(set.count_ones(..)));
         let (mut rest, mut names) = (letters.clone(), Vec::new());
         for (set, &noun) in whole {
-            names.extend(
-                (!rest.is_disjoint(set))
-                    .then(|| if noun == "step" { "any step" } else { noun }.to_owned()),
-            );
+            names.extend((!rest.is_disjoint(set)).then(|| {
+                if noun.is_any_step() { "any step".to_owned() } else { noun.to_string() }
+            }));
             rest.difference_with(set);
         }
         names.extend(rest.ones().filter_map(|letter| self.letter(letter, &rest)));
@@ -140,7 +139,7 @@ impl Namer<'_> {
             (_, None) if among[letter + twins] => "",
             (_, None) => " in a new batch",
         };
-        let named = || self.matchers.iter().filter(|(_, noun)| **noun != "step");
+        let named = || self.matchers.iter().filter(|(_, noun)| !noun.is_any_step());
         let (has, lacks): (Vec<_>, Vec<_>) = named().partition(|(set, _)| set[letter]);
         if has.is_empty() {
             return Some(format!("another step{batch}"));
@@ -151,7 +150,7 @@ impl Namer<'_> {
             lacks.iter().filter(|(set, _)| could_have(set)).map(|(_, noun)| format!("not {noun}"));
         Some(
             has.iter()
-                .map(|(_, noun)| (**noun).to_owned())
+                .map(|(_, noun)| noun.to_string())
                 .chain(lacks)
                 .collect::<Vec<_>>()
                 .join(" & ")

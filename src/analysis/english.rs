@@ -1,13 +1,13 @@
-//! A rule as a sentence.
+//! A rule as a sentence, made from its typed form.
 
 use crate::automaton::Bounds;
 use crate::compile::{
-    EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Program, Rule, article,
+    EVERY_STEP, MatcherId, Noun, Order, Part, PartKind, PathForm, PathItem, Program, Rule,
 };
 use crate::text::{exact_percent, list, within_steps};
 
 pub fn english(rule: &Rule, program: &Program) -> String {
-    let mut clause = Speaker(program).part(&rule.root);
+    let mut clause = Describer(program).part(&rule.root);
     if let Some(per) = &rule.per {
         clause = format!(
             "for each {}, {clause}",
@@ -26,10 +26,10 @@ pub fn english(rule: &Rule, program: &Program) -> String {
     )
 }
 
-struct Speaker<'s>(&'s Program);
+struct Describer<'s>(&'s Program);
 
-impl Speaker<'_> {
-    fn noun(&self, matcher: MatcherId) -> &str {
+impl Describer<'_> {
+    fn noun(&self, matcher: MatcherId) -> &Noun {
         &self.0.matcher(matcher).noun
     }
 
@@ -60,7 +60,7 @@ impl Speaker<'_> {
                 format!(
                     "every {} is followed by {}{deadline}",
                     self.noun(*cause),
-                    article(self.noun(*effect))
+                    self.noun(*effect).with_article()
                 )
             }
             PartKind::Count { of, bounds } => self.count(*of, *bounds),
@@ -81,7 +81,7 @@ impl Speaker<'_> {
                     self.part(&scope.body)
                 )
             }
-            PartKind::Data(rule) => rule.english(&|matcher| self.noun(matcher).to_owned()),
+            PartKind::Data(rule) => rule.english(&|matcher| self.noun(matcher).to_string()),
             PartKind::Fact(_) => format!("the run's facts satisfy `{}`", self.0.text(part.span)),
             PartKind::Surfaced(_) => {
                 "if a step fails, the output says that something went wrong".to_owned()
@@ -118,21 +118,26 @@ impl Speaker<'_> {
     }
 
     fn path(&self, items: &[PathItem], form: PathForm) -> String {
-        let item = |item: &PathItem| match (article(self.noun(item.matcher)), item.min, item.max) {
-            _ if item.matcher == EVERY_STEP => "any steps".to_owned(),
-            (noun, 1, Some(1)) => noun,
-            (noun, 0, Some(1)) => format!("perhaps {noun}"),
-            (noun, min, None) => format!("{noun} {min} or more times"),
-            (noun, min, Some(max)) if min == max => format!("{noun} {min} times"),
-            (noun, min, Some(max)) => format!("{noun} {min} to {max} times"),
-        };
+        let item =
+            |item: &PathItem| match (self.noun(item.matcher).with_article(), item.min, item.max) {
+                _ if item.matcher == EVERY_STEP => "any steps".to_owned(),
+                (noun, 1, Some(1)) => noun,
+                (noun, 0, Some(1)) => format!("perhaps {noun}"),
+                (noun, min, None) => format!("{noun} {min} or more times"),
+                (noun, min, Some(max)) if min == max => format!("{noun} {min} times"),
+                (noun, min, Some(max)) => format!("{noun} {min} to {max} times"),
+            };
         match (form, items) {
             (_, []) => "there is no step".to_owned(),
             (PathForm::Only, [allowed, ..]) => {
-                format!("every step is {}", article(self.noun(allowed.matcher)))
+                format!("every step is {}", self.noun(allowed.matcher).with_article())
             }
-            (PathForm::First(step), _) => format!("the first step is {}", article(self.noun(step))),
-            (PathForm::Last(step), _) => format!("the last step is {}", article(self.noun(step))),
+            (PathForm::First(step), _) => {
+                format!("the first step is {}", self.noun(step).with_article())
+            }
+            (PathForm::Last(step), _) => {
+                format!("the last step is {}", self.noun(step).with_article())
+            }
             (PathForm::Listed, _) => format!(
                 "the steps are {}, and nothing else",
                 items.iter().map(item).collect::<Vec<_>>().join(", then ")

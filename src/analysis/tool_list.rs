@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::lint::{Finding, FindingKind};
-use crate::compile::{Atom, Field, NameSet, Probe, Program, Root, Segment, short_name};
+use crate::compile::{Atom, Expr, Field, NameSet, Probe, Program, Root, Segment, short_name};
 use crate::diagnostic::{Code, Fault};
 use crate::run::EventKind;
 use crate::text::{closest, list};
@@ -106,7 +106,8 @@ impl ToolList {
     }
 
     fn unknown_field(&self, probe: &Probe, sets: &[NameSet]) -> Option<Fault> {
-        let fields = Some(probe.want.fields()).filter(|fields| !fields.is_empty())?;
+        let expressions = probe.want.expressions();
+        let fields: Vec<&Field> = expressions.iter().flat_map(Expr::fields).collect();
         let is_subject = |name: &str| {
             let mut known = |atom| match atom {
                 Atom::Kind(kind) => Some(kind == EventKind::Step),
@@ -125,9 +126,9 @@ impl ToolList {
         let message = format!(
             "no listed tool that `{}` matches has {}",
             probe.subject_text,
-            list(fields.iter().map(|field| format!("`{field}`")), "or")
+            list(expressions.iter().map(|expr| format!("`{expr}`")), "or")
         );
-        let fault = Fault::new(Code::UnknownField, message, probe.span, "unknown argument");
+        let fault = Fault::new(Code::UnknownField, message, probe.place.span, "unknown argument");
         let fault = if known.is_empty() {
             fault
         } else {
@@ -136,10 +137,9 @@ impl ToolList {
                 list(known.iter().take(12).map(|key| format!("`{key}`")), "and")
             ))
         };
-        Some(
-            fault
-                .suggest(closest(key, known.iter().copied()), |meant| probe.rename_key(key, meant)),
-        )
+        Some(fault.suggest(closest(key, known.iter().copied()), |meant| {
+            probe.place.rename_key(key, meant)
+        }))
     }
 }
 

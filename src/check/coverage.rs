@@ -8,10 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::class::Class;
 use super::unjudged::{Cause, Unjudged};
-use crate::compile::{Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name};
+use crate::compile::{
+    Atom, Expr, Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name,
+};
 use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::field::{Fields, Value, View};
-use crate::run::{Run, Status};
+use crate::formula::Formula;
+use crate::run::{EventKind, Run, Status};
 use crate::syntax::spell_name;
 use crate::text::{closest, list, shorten};
 
@@ -48,7 +51,7 @@ enum Presence {
 impl Coverage {
     pub fn new(program: &Program) -> Self {
         let is_fact =
-            |&probe: &usize| program.probes[probe].want.fields().iter().any(Field::is_fact);
+            |&probe: &usize| program.probes[probe].want.expressions().iter().any(Expr::is_fact);
         Self {
             tools: BTreeSet::new(),
             findings: vec![Finding::default(); program.probes.len()],
@@ -94,10 +97,11 @@ impl Coverage {
         let topics = || unjudged.counts().iter().map(|count| &count.topic);
         let is_counted =
             |cause, subject: &str| topics().any(|it| it.cause == cause && it.subject == subject);
-        let is_repeat = |want: &Want| match want.fields().first() {
+        let is_repeat = |want: &Want| match want.expressions().first() {
             Some(field) => {
                 is_counted(Cause::WrongType, &field.to_string())
-                    || is_counted(Cause::NotJson, &Field::whole(field.root).to_string())
+                    || field
+                        .reads(|it| is_counted(Cause::NotJson, &Field::whole(it.root).to_string()))
             }
             None => topics().any(|topic| topic.cause.is_about_status()),
         };
@@ -187,7 +191,7 @@ fn keep(names: &mut BTreeSet<String>, name: &str, most: usize) {
 impl Finding {
     fn look(&mut self, want: &Want, subject: &impl Fields) {
         self.best = self.best.max(Presence::Absent);
-        for field in want.fields() {
+        for field in want.expressions() {
             subject.any(field, &mut |value| {
                 let fits = !matches!(want, Want::Number(_)) || value.number().is_some();
                 self.best =
@@ -195,11 +199,12 @@ impl Finding {
                 fits
             });
         }
-        if let (Presence::Absent, [field, ..]) = (self.best, want.fields())
+        if self.best == Presence::Absent
+            && let Some(field) = want.first_field()
             && let Some((Segment::Key(_), parent)) = field.path.split_last()
         {
             subject.each(
-                &Field { root: field.root, path: parent.to_vec(), length: false },
+                &Expr::Field(Field { root: field.root, path: parent.to_vec() }),
                 |value| {
                     if let Value::Json(node) = value {
                         node.members().for_each(|member| {
@@ -212,9 +217,10 @@ impl Finding {
     }
 
     fn fault(&self, probe: &Probe) -> Option<Fault> {
-        let (span, subject) = (probe.span, &probe.subject_text);
-        let events = if subject == "any" { "step".to_owned() } else { format!("`{subject}`") };
-        let wanted = list(probe.want.fields().iter().map(|field| format!("`{field}`")), "or");
+        let (span, subject) = (probe.place.span, &probe.subject_text);
+        let is_any_step = probe.subject == Formula::Atom(Atom::Kind(EventKind::Step));
+        let events = if is_any_step { "step".to_owned() } else { format!("`{subject}`") };
+        let wanted = list(probe.want.expressions().iter().map(|field| format!("`{field}`")), "or");
         let textual = "if errors are only text, say which: `error when @result ~ /^Error/`";
         Some(match (self.best, &probe.want) {
             (Presence::NoSubject | Presence::Present, _) => return None,
@@ -238,7 +244,7 @@ impl Finding {
                 Fault::new(Code::StatusNotSeen, message, span, "a step with no status is not `ok`")
                     .hint(format!("{textual}; {unset}"))
             }
-            (_, want) if want.fields().iter().any(Field::is_fact) => self.with_neighbours(
+            (_, want) if want.expressions().iter().any(Expr::is_fact) => self.with_neighbours(
                 Fault::new(
                     Code::FieldNotSeen,
                     format!("no run records {wanted}"),
@@ -260,7 +266,7 @@ impl Finding {
     }
 
     fn with_neighbours(&self, fault: Fault, probe: &Probe) -> Fault {
-        let Some(Field { root, path, .. }) = probe.want.fields().first() else { return fault };
+        let Some(Field { root, path, .. }) = probe.want.first_field() else { return fault };
         let (Some(Segment::Key(key)), false) = (path.last(), self.neighbours.is_empty()) else {
             return fault;
         };
@@ -273,6 +279,31 @@ impl Finding {
         };
         fault
             .hint(format!("{place} {shown}"))
-            .suggest(closest(key, known()), |meant| probe.rename_key(key, meant))
+            .suggest(closest(key, known()), |meant| probe.place.rename_key(key, meant))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::check::{Checker, Unjudged};
+    use crate::json::Json;
+    use crate::run::{Event, Run};
+
+    #[test]
+    fn a_misspelt_name_or_key_has_a_fix() {
+        let mut step = Event::step("refund");
+        step.args = Some(Json::from_value(serde_json::json!({"order": {"unit price": 5}})));
+        let run = Run::from_iter([step]);
+        for (text, right) in [
+            ("never a | refnud", "never a | refund"),
+            ("never any(len(ordre) > 9)", "never any(len(order) > 9)"),
+            ("never any(order.unitprice > 9)", r#"never any(order."unit price" > 9)"#),
+            ("steps <= 5 per ordre | id", "steps <= 5 per order | id"),
+        ] {
+            let mut checker = Checker::new(crate::compile::compile("", text).unwrap().into());
+            checker.check(&run);
+            let warnings = Checker::warnings(&[checker], &Unjudged::default());
+            assert_eq!(warnings[0].fix().unwrap().apply(text).unwrap(), right);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use smallvec::SmallVec;
 
-use crate::compile::{Field, Per};
+use crate::compile::{Expr, Per};
 use crate::field::{Fields, Value, View};
 use crate::json::Kind;
 use crate::limits;
@@ -35,11 +35,11 @@ pub fn keys_of(per: &Per, event: &Observation) -> SmallVec<[Key; 1]> {
 
 /// Whether a call's groups are the same whatever its outcome.
 pub fn has_fixed_keys(per: &Per, call: &View) -> bool {
-    let decides = |field: &&Field| field.is_outcome() || !values(field, call).is_empty();
-    per.keys.iter().all(|options| !options.iter().find(decides).is_some_and(Field::is_outcome))
+    let decides = |field: &&Expr| field.is_outcome() || !values(field, call).is_empty();
+    per.keys.iter().all(|options| !options.iter().find(decides).is_some_and(Expr::is_outcome))
 }
 
-fn values(field: &Field, view: &View) -> SmallVec<[String; 1]> {
+fn values(field: &Expr, view: &View) -> SmallVec<[String; 1]> {
     let mut values = SmallVec::<[String; 1]>::new();
     view.each(field, |value| values.extend(key_text(value)));
     if values.len() > 1 {

@@ -1,15 +1,13 @@
 //! Decides one test of an event or of a run.
 
-use std::cmp::Ordering;
-
 use super::unjudged::{Cause, hides_script, misfit, obstacle};
-use crate::compile::{Check, Field, Literal, Test};
+use crate::compile::{Check, Expr, Test};
 use crate::field::{Fields, Reached, Value, View};
 use crate::json::{Json, Kind, decode_escapes};
-use crate::run::Event;
+use crate::run::{Event, Run};
 use crate::syntax::ast::Comparison;
 
-/// What a test comes to. The rules go by `holds`, even where there is a cause to doubt it.
+/// The result of a test. Rules use `holds` even if `cause` says that it could not be judged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Answer {
     pub holds: bool,
@@ -26,10 +24,11 @@ impl Answer {
 pub fn judge(test: &Test, subject: &impl Fields) -> Answer {
     let mut answer = Answer::default();
     match test {
-        Test::Field(field, check) => {
-            subject.walk(field, &mut |reached| {
-                let holds = matches!(reached, Reached::Value(value) if passes(check, value));
-                let cause = cause(check, field, reached);
+        Test::Value(left, check) => {
+            subject.evaluate(left, &mut |reached| {
+                let holds =
+                    matches!(reached, Reached::Value(value) if passes(value, check, subject));
+                let cause = cause(left, reached, check, subject);
                 let is_settled = holds && cause.is_none();
                 answer.holds |= holds;
                 answer.cause = answer.cause.or(cause).filter(|_| !is_settled);
@@ -51,24 +50,26 @@ pub fn judge(test: &Test, subject: &impl Fields) -> Answer {
 /// The cause that [`judge`] would give, with no search of a text that is sure to have none.
 pub fn doubt(test: &Test, subject: &impl Fields) -> Option<Cause> {
     match test {
-        Test::Field(field, Check::Contains(_) | Check::Matches { .. }) if field.is(field.root) => {
+        Test::Value(left, Check::Contains(Expr::Constant(_)) | Check::Matches { .. })
+            if left.as_whole().is_some() =>
+        {
             None
         }
         _ => judge(test, subject).cause,
     }
 }
 
-/// Why `check` cannot be judged at this place, if it cannot.
-pub fn cause(check: &Check, field: &Field, reached: Reached) -> Option<Cause> {
+/// Why `check` cannot be judged on this result of `left`, if it cannot.
+pub fn cause(left: &Expr, reached: Reached, check: &Check, subject: &impl Fields) -> Option<Cause> {
     match reached {
-        Reached::Value(value) => misfit(check, field, value).then_some(Cause::WrongType),
-        Reached::Obstacle { value, rest } => obstacle(field, value, rest),
+        Reached::Value(value) => misfit(left, value, check, subject),
+        _ => obstacle(reached),
     }
 }
 
 pub fn holds(test: &Test, subject: &impl Fields) -> bool {
     match test {
-        Test::Field(field, check) => subject.any(field, &mut |value| passes(check, value)),
+        Test::Value(left, check) => subject.any(left, &mut |value| passes(value, check, subject)),
         Test::Shell(pattern) => subject.script().is_some_and(|script| script.runs(pattern)),
     }
 }
@@ -78,23 +79,29 @@ pub fn passes_test(test: &Test, event: &Event) -> bool {
     holds(test, &View::new(event))
 }
 
-/// Whether a field with this value passes a check.
+/// Whether this value passes a check whose right side is constant.
 pub fn accepts(check: &Check, value: &Json) -> bool {
-    passes(check, Value::Json(value.parse().root()))
+    passes(Value::Json(value.parse().root()), check, &Run::new())
 }
 
-fn passes(check: &Check, value: Value) -> bool {
+/// Whether `left` passes `check` with some value of its right side.
+fn passes(left: Value, check: &Check, subject: &impl Fields) -> bool {
     match check {
-        Check::Present => value.kind() != Kind::Null && !equals(value, &Literal::Bool(false)),
-        Check::Compare(Comparison::Equal, literal) => equals(value, literal),
-        Check::Compare(Comparison::NotEqual, literal) => !equals(value, literal),
-        Check::Compare(operator, literal) => {
-            order(value, literal).is_some_and(|order| operator.accepts(order))
+        Check::Present => left.kind() != Kind::Null && left.as_bool() != Some(false),
+        Check::Compare(operator, right) => subject.any(right, &mut |right| match operator {
+            Comparison::Equal => left.equals(right),
+            Comparison::NotEqual => !left.equals(right),
+            _ => left.order(right).is_some_and(|order| operator.accepts(order)),
+        }),
+        Check::In(items) => {
+            items.iter().any(|item| subject.any(item, &mut |item| left.equals(item)))
         }
-        Check::In(literals) => literals.iter().any(|literal| equals(value, literal)),
-        Check::Contains(text) => is_found(value, |it| it.contains(text.as_str())),
+        Check::Contains(right) => subject.any(right, &mut |right| {
+            let wanted = right.text();
+            is_found(left, |text| text.contains(&*wanted))
+        }),
         Check::Matches { pattern, negated } => {
-            is_found(value, |it| pattern.regex.is_match(it)) != *negated
+            is_found(left, |text| pattern.regex.is_match(text)) != *negated
         }
     }
 }
@@ -105,22 +112,37 @@ fn is_found(value: Value, search: impl Fn(&str) -> bool) -> bool {
     search(&text) || decode_escapes(&text).is_some_and(|decoded| search(&decoded))
 }
 
-fn equals(value: Value, literal: &Literal) -> bool {
-    match (value, literal) {
-        (_, Literal::Null) => value.kind() == Kind::Null,
-        (Value::Json(node), Literal::Bool(wanted)) => node.as_bool() == Some(*wanted),
-        _ => order(value, literal) == Some(Ordering::Equal),
-    }
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compile::{Constant, Field, Root, Segment};
 
-/// Numbers by size, and strings by code point, which suits ISO dates. Nothing else has an order.
-fn order(value: Value, literal: &Literal) -> Option<Ordering> {
-    match (value.kind(), literal) {
-        (_, Literal::Number(number)) => Some(value.number()?.cmp(number)),
-        (Kind::String, Literal::String(text)) => Some((*value.text()).cmp(text)),
-        (Kind::Number, Literal::String(text)) => {
-            Some(value.number()?.cmp(&Value::Text(text).number()?))
-        }
-        _ => None,
+    /// No spec can write a field on the right, so these tests are built by hand.
+    #[test]
+    fn either_side_of_a_test_is_an_expression() {
+        let mut event = Event::step("a");
+        let args = serde_json::json!({"n": 2, "text": "2.0", "list": [1, 3], "yes": true});
+        event.args = Some(Json::from_value(args));
+        let answer = |left: &Expr, operator, right: &Expr| {
+            let test = Test::Value(left.clone(), Check::Compare(operator, right.clone()));
+            let answer = judge(&test, &View::new(&event));
+            assert_eq!(answer.holds, passes_test(&test, &event));
+            answer.certain()
+        };
+        let [n, text, list, yes, missing] = ["n", "text", "list", "yes", "x"].map(Expr::argument);
+        let path = vec![Segment::Key("list".to_owned()), Segment::Each];
+        let each = Expr::Field(Field { root: Root::Args, path });
+        let len = |expr: &Expr| Expr::Len(Box::new(expr.clone()));
+        let three = Expr::Constant(Constant::Number(3.into()));
+
+        assert_eq!(answer(&n, Comparison::Equal, &text), Some(true));
+        assert_eq!(answer(&n, Comparison::Equal, &len(&list)), Some(true));
+        assert_eq!(answer(&three, Comparison::Greater, &n), Some(true));
+        assert_eq!(answer(&n, Comparison::Less, &each), Some(true));
+        assert_eq!(answer(&three, Comparison::Less, &each), Some(false));
+        assert_eq!(answer(&n, Comparison::NotEqual, &missing), Some(false));
+        assert_eq!(answer(&n, Comparison::Less, &yes), None);
+        assert_eq!(answer(&n, Comparison::Equal, &list), None);
+        assert_eq!(answer(&n, Comparison::Equal, &len(&n)), None);
     }
 }

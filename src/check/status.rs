@@ -2,7 +2,7 @@
 
 use super::predicate::judge;
 use super::unjudged::Cause;
-use crate::compile::{Atom, Program, Root, Test};
+use crate::compile::{Atom, Program, Root};
 use crate::field::View;
 use crate::formula::Formula;
 use crate::run::Status;
@@ -67,7 +67,7 @@ fn infer(view: &mut View, program: &Program) -> Option<StatusGap> {
 fn is_overruled(condition: &Formula<Atom>, view: &View, program: &Program) -> bool {
     let reads_result = |atom| {
         matches!(atom, Atom::Test(test)
-            if matches!(program.test(test), Test::Field(field, _) if field.root == Root::Result))
+            if program.test(test).reads(|field| field.root == Root::Result))
     };
     let mut known = |atom| match !has_result(view) && reads_result(atom) {
         true => None,

@@ -1,12 +1,14 @@
-//! Reads the numbers, strings and regexes that the parser left as text.
+//! Reads the names, numbers, strings and regexes that the parser left as text.
 
 use regex_automata::meta::Regex;
 
-use super::predicate::{Literal, Pattern};
-use crate::diagnostic::{Code, Fault};
+use super::names::Name;
+use super::predicate::Pattern;
+use crate::diagnostic::{Code, Fault, Span};
+use crate::field::Constant;
 use crate::limits;
 use crate::number::Number;
-use crate::syntax::ast::{Spanned, Text, Value, ValueKind};
+use crate::syntax::ast::{Literal, Spanned, Text};
 
 /// A count of at least `least`. `what` starts the error: "a loop's count".
 pub fn count(text: &Text, least: u64, what: &str) -> Result<u64, Fault> {
@@ -62,12 +64,18 @@ pub fn string(text: &Text) -> Result<String, Fault> {
     })
 }
 
-pub fn value(value: &Value) -> Result<Literal, Fault> {
-    Ok(match value.node {
-        ValueKind::String(node) => Literal::String(string(&Spanned { node, span: value.span })?),
-        ValueKind::Number(text) => Literal::Number(number(text)),
-        ValueKind::Bool(value) => Literal::Bool(value),
-        ValueKind::Null => Literal::Null,
+/// A tool's name, or a glob if it is bare and has a `*`.
+pub fn tool_name(text: &Text) -> Result<Name, Fault> {
+    let is_glob = text.node.contains('*') && !text.node.starts_with('"');
+    string(text).map(if is_glob { Name::Glob } else { Name::Exact })
+}
+
+pub fn constant(literal: Literal, span: Span) -> Result<Constant, Fault> {
+    Ok(match literal {
+        Literal::String(node) => Constant::String(string(&Spanned { node, span })?),
+        Literal::Number(text) => Constant::Number(number(text)),
+        Literal::Bool(value) => Constant::Bool(value),
+        Literal::Null => Constant::Null,
     })
 }
 
@@ -83,8 +91,8 @@ fn number(text: &str) -> Number {
     Number::parse(digits).unwrap_or_default() * Number::parse(factor).unwrap_or_default()
 }
 
-/// `/^error/i`. What it takes in memory comes off `room`.
-pub fn regex(text: &Text, room: &mut usize) -> Result<Pattern, Fault> {
+/// `/^error/i`. What it takes in memory comes off `bytes_left`.
+pub fn regex(text: &Text, bytes_left: &mut usize) -> Result<Pattern, Fault> {
     let (body, flags) = text.node[1..].rsplit_once('/').unwrap_or_default();
     if let Some(flag) = flags.chars().find(|flag| !"ims".contains(*flag)) {
         let span = text.span.with(text.span.end - flags.len()..text.span.end);
@@ -106,7 +114,7 @@ pub fn regex(text: &Text, room: &mut usize) -> Result<Pattern, Fault> {
         );
         Fault::new(Code::LimitExceeded, message, text.span, "too large once compiled")
     };
-    if *room == 0 {
+    if *bytes_left == 0 {
         return Err(too_big());
     }
     let mut parser = regex_syntax::ParserBuilder::new();
@@ -125,7 +133,8 @@ pub fn regex(text: &Text, room: &mut usize) -> Result<Pattern, Fault> {
     })?;
     let config = Regex::config().nfa_size_limit(Some(limits::REGEX_BYTES));
     let regex = Regex::builder().configure(config).build_from_hir(&tree);
-    *room = room.saturating_sub(regex.as_ref().map_or(limits::REGEX_BYTES, Regex::memory_usage));
+    *bytes_left =
+        bytes_left.saturating_sub(regex.as_ref().map_or(limits::REGEX_BYTES, Regex::memory_usage));
     Ok(Pattern {
         source: text.node.to_owned(),
         tree: tree.into(),

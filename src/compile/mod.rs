@@ -1,50 +1,68 @@
-//! Tree to [`Program`]: names resolved, sugar removed, matchers split into letters, automata built.
+//! A spec's text to a [`Program`], in three stages after `syntax` has parsed it.
+//!
+//! 1. [`resolve`] decides whether each name is a `let` or a tool, and checks it against `tools`.
+//!    It is the only stage that knows what is in scope.
+//! 2. [`lower`] makes the typed form. Literals are read, sugar is removed, and either side of a test
+//!    becomes an [`Expr`]. Later code never sees the syntax tree.
+//! 3. [`build`] splits each rule's matchers into letters and builds its automata. It is the only
+//!    stage whose cost can grow exponentially, so it has a budget.
+//!
+//! A stage records one error for a broken statement and drops it. The others go on through every
+//! stage, so that one compile reports all that is wrong.
+//!
+//! The typed form, from the inside out, is in [`crate::field`] (expressions), [`predicate`] (tests),
+//! [`tree`] (matchers) and [`program`] (rules). Sentences are made from it too: see [`noun`].
 
 mod alphabet;
 mod atoms;
-mod conditions;
-mod event_kinds;
-mod leaves;
+mod build;
+mod faults;
 mod literals;
-mod machines;
-mod matchers;
-mod name_classes;
+mod lower;
 mod names;
 mod needs;
-mod nouns;
+mod noun;
 mod predicate;
+mod probe;
 mod program;
-mod rules;
-mod statements;
+mod resolve;
+mod tree;
 
-use std::sync::Arc;
-
-pub use self::event_kinds::{Traits, event_kinds};
-pub use self::leaves::connect;
+pub use self::alphabet::{Traits, event_kinds};
+pub use self::build::connect;
+use self::faults::Faults;
 pub use self::names::{Name, NameSet, short_name};
-pub use self::nouns::article;
-pub use self::predicate::{Check, Literal, Test};
+pub use self::noun::Noun;
+pub use self::predicate::{Check, Test};
+pub use self::probe::{Probe, Want};
 pub use self::program::*;
 use crate::diagnostic::{Code, CompileError, Fault, FileId, Span};
-pub use crate::field::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
+pub use crate::field::{Constant, Expr, Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
 use crate::syntax;
 
 pub fn compile(name: &str, text: &str) -> Result<Program, CompileError> {
     let sources = syntax::sources(name, text)?;
-    let (statements, mut faults) = syntax::parse(&sources, FileId::ROOT);
-    let program = statements::compile(&statements, Arc::clone(&sources), &mut faults);
-    if faults.is_empty() && program.rules.is_empty() {
+    let (statements, errors) = syntax::parse(&sources, FileId::ROOT);
+    let mut faults = Faults { errors, warnings: Vec::new() };
+
+    let (statements, resolution) = resolve::resolve(statements, &sources, &mut faults);
+    let (mut program, rules) = lower::lower(&statements, resolution, &sources, &mut faults);
+    program.rules = build::build(rules, &program, &mut faults);
+
+    let Faults { mut errors, mut warnings } = faults;
+    warnings.sort_by_key(Fault::position);
+    program.warnings = warnings;
+    if errors.is_empty() && program.rules.is_empty() {
         let fault = Fault::new(
             Code::NoRule,
             "this spec has no rule",
             Span::START,
             "it would pass every run",
         );
-        faults.push(fault.hint("add one, such as `never delete_*`"));
+        errors.push(fault.hint("add one, such as `never delete_*`"));
     }
-    if faults.is_empty() {
-        Ok(program)
-    } else {
-        Err(CompileError::new(faults, &sources).with_warnings(program.diagnostics()))
+    if errors.is_empty() {
+        return Ok(program);
     }
+    Err(CompileError::new(errors, &sources).with_warnings(program.diagnostics()))
 }

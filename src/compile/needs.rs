@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::predicate::Test;
 use super::program::{Atom, EVERY_STEP, Leaf, MatcherId, Program, Rule};
-use super::{Field, Test};
 use crate::automaton::{LetterSet, Machine, START, State};
+use crate::field::{Expr, Field};
 use crate::formula::Formula;
 use crate::monitor::DataRule;
 use crate::run::EventKind;
@@ -13,9 +14,7 @@ impl Atom {
     pub fn is_outcome(self, program: &Program) -> bool {
         match self {
             Self::Status(_) => true,
-            Self::Test(test) => {
-                matches!(program.test(test), Test::Field(field, _) if field.is_outcome())
-            }
+            Self::Test(test) => program.test(test).reads(Field::is_outcome),
             Self::Kind(_) | Self::Name(_) => false,
         }
     }
@@ -40,7 +39,7 @@ impl Rule {
     pub fn reads_outcomes(&self, program: &Program) -> bool {
         let mut keys = self.per.iter().flat_map(|per| per.keys.iter().flatten());
         self.atoms(program).any(|atom| atom.is_outcome(program))
-            || keys.any(Field::is_outcome)
+            || keys.any(Expr::is_outcome)
             || self.data_rules().any(|rule| rule.reads_outcomes())
     }
 
@@ -55,14 +54,13 @@ impl Rule {
             .any(|id| program.matcher(id).formula.evaluate(&mut known) != Some(false))
     }
 
-    pub fn facts<'p>(&self, program: &'p Program) -> impl Iterator<Item = &'p Field> {
-        self.leaves.iter().filter_map(|leaf| match leaf {
-            Leaf::Fact(test) => match program.test(*test) {
-                Test::Field(field, _) => Some(field),
-                Test::Shell(_) => None,
-            },
+    /// The sides of its tests that read a fact.
+    pub fn facts<'p>(&self, program: &'p Program) -> impl Iterator<Item = &'p Expr> {
+        let tests = self.leaves.iter().filter_map(|leaf| match leaf {
+            Leaf::Fact(test) => Some(program.test(*test)),
             Leaf::Machine(_) | Leaf::Data(_) => None,
-        })
+        });
+        tests.flat_map(Test::sides).filter(|side| side.is_fact())
     }
 
     /// Whether an event can break it, but never a call that has no outcome yet.
@@ -118,7 +116,7 @@ impl Rule {
 /// Whether it has a state whose answer is not the wanted one, and can still change.
 fn is_ever_pending(machine: &Machine, wanted: bool) -> bool {
     let is_pending = |state| machine.accepts(state) != wanted && machine.decided(state).is_none();
-    telling_states(machine).into_iter().any(is_pending)
+    representative_states(machine).into_iter().any(is_pending)
 }
 
 /// Whether one of `letters` takes it from some state into the dead one.
@@ -127,11 +125,11 @@ fn can_die(machine: &Machine, letters: &LetterSet) -> bool {
     let dies = |state| {
         !is_dead(state) && letters.ones().any(|letter| is_dead(machine.next(state, letter)))
     };
-    telling_states(machine).into_iter().any(dies)
+    representative_states(machine).into_iter().any(dies)
 }
 
 /// All of a table's states. A counter's are alike, but for the first and the last to count.
-fn telling_states(machine: &Machine) -> Vec<State> {
+fn representative_states(machine: &Machine) -> Vec<State> {
     match machine {
         Machine::Table(dfa) => (0..dfa.states() as State).collect(),
         Machine::Counter(counter) => {

@@ -1,36 +1,75 @@
-//! The tests that conditions make of fields.
+//! Tests: the yes-or-no questions about an event's or a run's values.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use regex_automata::meta::Regex;
 
-use crate::field::Field;
-use crate::number::Number;
+use crate::field::{Expr, Field};
 use crate::shell::CommandPattern;
 use crate::syntax::ast::Comparison;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
-    Field(Field, Check),
+    /// Holds if some value of the expression passes the check.
+    Value(Expr, Check),
     Shell(CommandPattern),
 }
 
+/// A test's operator and its right side.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Check {
     Present,
-    Compare(Comparison, Literal),
-    In(Vec<Literal>),
-    Contains(String),
+    Compare(Comparison, Expr),
+    In(Vec<Expr>),
+    Contains(Expr),
     Matches { pattern: Pattern, negated: bool },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Literal {
-    String(String),
-    Number(Number),
-    Bool(bool),
-    Null,
+impl Test {
+    /// The left side, and then those on the right. `sh` has none.
+    pub fn sides(&self) -> impl Iterator<Item = &Expr> {
+        let (left, right) = match self {
+            Self::Value(left, check) => (Some(left), check.operands()),
+            Self::Shell(_) => (None, &[][..]),
+        };
+        left.into_iter().chain(right)
+    }
+
+    pub fn fields_mut(&mut self) -> Vec<&mut Field> {
+        let Self::Value(left, check) = self else { return Vec::new() };
+        [left].into_iter().chain(check.operands_mut()).flat_map(Expr::fields_mut).collect()
+    }
+
+    /// Whether `is_wanted` accepts some field on either side.
+    pub fn reads(&self, is_wanted: impl Fn(&Field) -> bool + Copy) -> bool {
+        self.sides().any(|side| side.reads(is_wanted))
+    }
+
+    /// Its two halves, if the right side is constant. Only such tests can be related to each other.
+    pub fn against_constants(&self) -> Option<(&Expr, &Check)> {
+        let Self::Value(left, check) = self else { return None };
+        check.operands().iter().all(|it| it.as_constant().is_some()).then_some((left, check))
+    }
+}
+
+impl Check {
+    /// The expressions on the right side.
+    pub fn operands(&self) -> &[Expr] {
+        match self {
+            Self::Present | Self::Matches { .. } => &[],
+            Self::Compare(_, right) | Self::Contains(right) => std::slice::from_ref(right),
+            Self::In(items) => items,
+        }
+    }
+
+    fn operands_mut(&mut self) -> &mut [Expr] {
+        match self {
+            Self::Present | Self::Matches { .. } => &mut [],
+            Self::Compare(_, right) | Self::Contains(right) => std::slice::from_mut(right),
+            Self::In(items) => items,
+        }
+    }
 }
 
 /// A compiled regex that is equal to another with the same source.

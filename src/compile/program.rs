@@ -1,4 +1,4 @@
-//! A compiled spec, as data.
+//! A compiled spec, as data: its tables, and its rules with their parts.
 
 use std::sync::Arc;
 
@@ -7,13 +7,15 @@ use indexmap::{IndexMap, IndexSet};
 use super::alphabet::Alphabet;
 pub use super::atoms::{Atom, EVERY_STEP, MatcherId, NamesId, TestId};
 use super::names::{Name, NameSet};
+use super::noun::Noun;
 use super::predicate::Test;
+use super::probe::Probe;
 use crate::automaton::{Bounds, Machine};
 use crate::diagnostic::{Diagnostic, Fault, Replacement, SourceMap, Span};
-use crate::field::Field;
+use crate::field::{Expr, Root};
 use crate::formula::Formula;
 use crate::monitor::DataRule;
-use crate::syntax::{one_line, spell_key, spell_name};
+use crate::syntax::{one_line, spell_name};
 
 #[derive(Debug)]
 pub struct Program {
@@ -30,6 +32,8 @@ pub struct Program {
     /// Each tool name and glob that a matcher has, and where it first stands.
     pub mentions: IndexMap<Name, Span>,
     pub probes: Vec<Probe>,
+    /// The root of every field that the spec writes.
+    pub roots: IndexSet<Root>,
     pub warnings: Vec<Fault>,
 }
 
@@ -37,29 +41,8 @@ pub struct Program {
 pub struct Matcher {
     pub formula: Formula<Atom>,
     /// What a sentence calls one of its events: "successful lookup".
-    pub noun: String,
+    pub noun: Noun,
     pub span: Span,
-}
-
-/// Something that the spec reads, and that the input had better have.
-#[derive(Debug)]
-pub struct Probe {
-    /// The events that it is read from.
-    pub subject: Formula<Atom>,
-    pub subject_text: String,
-    pub want: Want,
-    pub span: Span,
-    /// Each key of its first field, and where it is written. `sh` writes none.
-    pub keys: Vec<(String, Span)>,
-}
-
-#[derive(Debug)]
-pub enum Want {
-    /// Any of these fields, or of these facts.
-    Value(Vec<Field>),
-    Number(Field),
-    Success,
-    Status,
 }
 
 #[derive(Debug)]
@@ -84,7 +67,7 @@ pub struct Rule {
 #[derive(Debug)]
 pub struct Per {
     /// For each key, the fields to try in turn.
-    pub keys: Vec<Vec<Field>>,
+    pub keys: Vec<Vec<Expr>>,
     /// The matchers whose steps form a group of their own when they have no key.
     pub keyless: Vec<MatcherId>,
 }
@@ -200,24 +183,6 @@ impl Program {
     pub fn rename_tool(&self, span: Span, tool: &str) -> Option<Replacement> {
         let is_allowed = self.declared.is_none() || self.declares(tool);
         is_allowed.then(|| Replacement::new(span, spell_name(tool)))
-    }
-}
-
-impl Probe {
-    /// The edit that puts `new` in place of the last key of its first field that is `old`.
-    pub fn rename_key(&self, old: &str, new: &str) -> Option<Replacement> {
-        let (_, span) = self.keys.iter().rfind(|(key, _)| key == old)?;
-        Some(Replacement::new(*span, spell_key(new)))
-    }
-}
-
-impl Want {
-    pub fn fields(&self) -> &[Field] {
-        match self {
-            Self::Value(fields) => fields,
-            Self::Number(field) => std::slice::from_ref(field),
-            Self::Success | Self::Status => &[],
-        }
     }
 }
 

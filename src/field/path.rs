@@ -8,8 +8,6 @@ use crate::syntax::spell_key;
 pub struct Field {
     pub root: Root,
     pub path: Vec<Segment>,
-    /// The value's length is meant.
-    pub length: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -78,16 +76,7 @@ pub const SCRIPT_ARGUMENTS: [&str; 2] = ["command", "cmd"];
 
 impl Field {
     pub fn whole(root: Root) -> Self {
-        Self { root, path: Vec::new(), length: false }
-    }
-
-    pub fn argument(key: &str) -> Self {
-        Self { path: vec![Segment::Key(key.to_owned())], ..Self::whole(Root::Args) }
-    }
-
-    /// Whether it is the whole of `root`, with no path and no `len`.
-    pub fn is(&self, root: Root) -> bool {
-        self.root == root && self.path.is_empty() && !self.length
+        Self { root, path: Vec::new() }
     }
 
     /// Whether it is known only once the call has ended.
@@ -120,6 +109,6 @@ impl fmt::Display for Field {
                 Segment::Each => text.push_str("[*]"),
             }
         }
-        if self.length { write!(f, "len({text})") } else { f.write_str(&text) }
+        f.write_str(&text)
     }
 }

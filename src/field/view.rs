@@ -3,106 +3,12 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
+use super::evaluate::{Fields, Reached, Visitor};
 use super::path::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
-use crate::json::{Document, Json, Kind, Node, quote};
-use crate::number::Number;
+use super::value::Value;
+use crate::json::{Document, Json, Kind, Node};
 use crate::run::{Event, Run, Status};
 use crate::shell::Script;
-
-/// One value of a field.
-#[derive(Clone, Copy)]
-pub enum Value<'v> {
-    Json(Node<'v, 'v>),
-    Text(&'v str),
-    Count(usize),
-}
-
-impl<'v> Value<'v> {
-    pub fn kind(self) -> Kind {
-        match self {
-            Self::Json(node) => node.kind(),
-            Self::Text(_) => Kind::String,
-            Self::Count(_) => Kind::Number,
-        }
-    }
-
-    /// A string's decoded text, or any other value as compact JSON.
-    pub fn text(self) -> Cow<'v, str> {
-        match self {
-            Self::Json(node) => node.text(),
-            Self::Text(text) => text.into(),
-            Self::Count(count) => count.to_string().into(),
-        }
-    }
-
-    /// A number, or a string that spells one.
-    pub fn number(self) -> Option<Number> {
-        match self {
-            Self::Json(node) => node.as_number(),
-            Self::Text(text) => Number::parse(text.trim()),
-            Self::Count(count) => Some((count as i64).into()),
-        }
-    }
-
-    /// Text that is the same for equal values and for no others.
-    pub fn write_canonical(self, out: &mut String) {
-        match self {
-            Self::Json(node) => node.write_canonical(out),
-            Self::Text(text) => out.push_str(&quote(text)),
-            Self::Count(_) => out.push_str(&self.text()),
-        }
-    }
-
-    fn length(self) -> Option<usize> {
-        match (self, self.kind()) {
-            (_, Kind::String) => Some(self.text().chars().count()),
-            (Self::Json(node), Kind::Array | Kind::Object) => Some(node.children().count()),
-            _ => None,
-        }
-    }
-}
-
-/// Where a field's path leads.
-#[derive(Clone, Copy)]
-pub enum Reached<'v> {
-    Value(Value<'v>),
-    /// A value that the rest of the path cannot enter, or that has no length.
-    Obstacle {
-        value: Value<'v>,
-        rest: &'v [Segment],
-    },
-}
-
-/// Returns `true` to stop.
-type Visitor<'f> = &'f mut dyn FnMut(Reached) -> bool;
-
-/// Something that has fields: an event, or a run with its facts.
-pub trait Fields {
-    /// Shows `visit` each place that `field` leads to, and returns whether it stopped.
-    fn walk(&self, field: &Field, visit: Visitor) -> bool;
-
-    /// Whether `visit` accepts some value of `field`. A missing field has none, and `[*]` many.
-    fn any(&self, field: &Field, visit: &mut impl FnMut(Value) -> bool) -> bool {
-        self.walk(field, &mut |reached| matches!(reached, Reached::Value(value) if visit(value)))
-    }
-
-    /// The shell commands that it runs.
-    fn script(&self) -> Option<&Script> {
-        None
-    }
-
-    /// The tool's name and the arguments, if [`script`](Self::script) was looked for in them.
-    fn script_origin(&self) -> Option<(&str, Node<'_, '_>)> {
-        None
-    }
-
-    fn each(&self, field: &Field, mut visit: impl FnMut(Value)) {
-        self.any(field, &mut |value| {
-            visit(value);
-            false
-        });
-    }
-}
 
 pub struct View<'v> {
     pub event: &'v Event<'v>,
@@ -134,7 +40,7 @@ impl<'v> View<'v> {
     fn content(&self, field: &Field, visit: Visitor) -> bool {
         match &self.event.content {
             Some(json) if json.is_string() && field.path.is_empty() => {
-                self.text().is_some_and(|text| end(Value::Text(text), field, visit))
+                self.text().is_some_and(|text| visit(Reached::Value(Value::Text(text))))
             }
             Some(json) => {
                 // Undoing escapes is slow, and another rule may need the text too.
@@ -171,9 +77,9 @@ impl Fields for View<'_> {
         Some((&self.event.name, args))
     }
 
-    fn walk(&self, field: &Field, visit: Visitor) -> bool {
+    fn read(&self, field: &Field, visit: Visitor) -> bool {
         let (event, details) = (self.event, self.event.details());
-        let mut plain = |value| end(value, field, visit);
+        let mut plain = |value| visit(Reached::Value(value));
         match field.root {
             Root::Text => event.is_message() && self.content(field, visit),
             Root::Agent => read(details.agent.as_ref(), field, visit),
@@ -198,10 +104,11 @@ impl Fields for View<'_> {
 }
 
 impl Fields for Run<'_> {
-    fn walk(&self, field: &Field, visit: Visitor) -> bool {
+    fn read(&self, field: &Field, visit: Visitor) -> bool {
         let Root::Fact(fact) = field.root else { return false };
         let mut word = |word: Option<&str>| {
-            field.path.is_empty() && word.is_some_and(|word| end(Value::Text(word), field, visit))
+            field.path.is_empty()
+                && word.is_some_and(|word| visit(Reached::Value(Value::Text(word))))
         };
         match fact {
             Fact::Case => word(self.case()),
@@ -234,7 +141,7 @@ fn read(json: Option<&Json>, field: &Field, visit: Visitor) -> bool {
 
 fn walk(node: Node, path: &[Segment], field: &Field, visit: Visitor) -> bool {
     let Some((segment, rest)) = path.split_first() else {
-        return end(Value::Json(node), field, visit);
+        return visit(Reached::Value(Value::Json(node)));
     };
     let can_enter = match segment {
         Segment::Key(_) => node.is(Kind::Object),
@@ -242,7 +149,7 @@ fn walk(node: Node, path: &[Segment], field: &Field, visit: Visitor) -> bool {
         Segment::Each => node.is(Kind::Array) || node.is(Kind::Object),
     };
     if !can_enter {
-        return visit(Reached::Obstacle { value: Value::Json(node), rest: path });
+        return visit(Reached::Obstacle { value: Value::Json(node), field, rest: path });
     }
     let inside = |node| walk(node, rest, field, visit);
     match segment {
@@ -250,12 +157,4 @@ fn walk(node: Node, path: &[Segment], field: &Field, visit: Visitor) -> bool {
         Segment::Index(index) => node.items().nth(*index).is_some_and(inside),
         Segment::Each => node.children().any(inside),
     }
-}
-
-fn end(value: Value, field: &Field, visit: Visitor) -> bool {
-    visit(match field.length.then(|| value.length()) {
-        None => Reached::Value(value),
-        Some(Some(length)) => Reached::Value(Value::Count(length)),
-        Some(None) => Reached::Obstacle { value, rest: &[] },
-    })
 }

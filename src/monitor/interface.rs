@@ -18,7 +18,7 @@ use serde_json::Value;
 
 use super::observation::{MatcherId, Observation};
 use super::reason::{Past, Reason};
-use crate::field::{Field, View};
+use crate::field::{Expr, View};
 use crate::number::Number;
 
 /// What a sentence calls one event of a matcher.
@@ -40,7 +40,7 @@ pub trait DataRule: Debug + Send + Sync {
     fn prover_hint(&self) -> ProverHint<'_>;
 
     /// The fields that it reads from each event that it judges.
-    fn fields(&self) -> &[Field];
+    fn fields(&self) -> &[Expr];
 
     /// The events that it judges, or `None` for every step. A value that cannot be read from a
     /// subject draws a warning.
@@ -70,7 +70,7 @@ pub trait DataRule: Debug + Send + Sync {
 
     /// Whether a call's own outcome can decide if that call breaks it. A guard lets such a call run.
     fn judges_outcome(&self) -> bool {
-        self.fields().iter().any(Field::is_outcome)
+        self.fields().iter().any(Expr::is_outcome)
     }
 
     /// Whether a guard has to step its monitor again when a call gets its outcome.
@@ -87,9 +87,9 @@ pub trait DataRule: Debug + Send + Sync {
 /// How the prover can build a run that breaks a data rule.
 pub enum ProverHint<'r> {
     /// Give the field values around this number.
-    Near(&'r Field, &'r Number),
+    Near(&'r Expr, &'r Number),
     /// Give the field a value that an earlier result has, or lacks.
-    Copied(&'r Field),
+    Copied(&'r Expr),
     /// Make one call this many times.
     Repeated(u64),
 }

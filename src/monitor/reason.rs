@@ -48,7 +48,7 @@ pub trait Past {
     fn label(&self, event: usize) -> String;
 
     /// `successful lookup`
-    fn noun(&self, matcher: MatcherId) -> &str;
+    fn matcher_noun(&self, matcher: MatcherId) -> String;
 }
 
 /// A value from the trace, quoted and shortened for a sentence.

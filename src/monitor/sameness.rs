@@ -3,13 +3,13 @@
 use super::interface::Nouns;
 use super::observation::{MatcherId, Observation};
 use super::reason::Past;
-use crate::field::{Field, Fields, Root, View};
+use crate::field::{Expr, Fields, Root, View};
 use crate::text::list;
 
 /// What makes two calls the same, and the steps that do not count as calls.
 #[derive(Debug)]
 pub struct Sameness {
-    pub by: Vec<Field>,
+    pub by: Vec<Expr>,
     pub except: Option<MatcherId>,
 }
 
@@ -38,7 +38,7 @@ impl Sameness {
 
 /// Appends text that two calls share exactly when they agree on every field of `by`.
 #[inline]
-pub fn write_identity<'f>(view: &View, by: impl IntoIterator<Item = &'f Field>, out: &mut String) {
+pub fn write_identity<'f>(view: &View, by: impl IntoIterator<Item = &'f Expr>, out: &mut String) {
     for field in by {
         let start = out.len();
         match &view.event.content {

@@ -14,7 +14,7 @@ pub struct Spanned<T> {
 pub type Text<'s> = Spanned<&'s str>;
 pub type Rule<'s> = Spanned<RuleKind<'s>>;
 pub type Matcher<'s> = Spanned<MatcherKind<'s>>;
-pub type Value<'s> = Spanned<ValueKind<'s>>;
+pub type Expr<'s> = Spanned<ExprKind<'s>>;
 
 #[derive(Clone, Debug)]
 pub enum Statement<'s> {
@@ -31,7 +31,7 @@ pub struct RuleStatement<'s> {
     pub label: Option<Text<'s>>,
     pub rule: Rule<'s>,
     /// Each key is a list of fields to try in turn.
-    pub per: Vec<Vec<Field<'s>>>,
+    pub per: Vec<Vec<Expr<'s>>>,
     pub percent: Option<Text<'s>>,
     pub advice: Option<Text<'s>>,
 }
@@ -72,13 +72,13 @@ pub enum RuleKind<'s> {
     },
     Sum {
         of: Matcher<'s>,
-        field: Field<'s>,
+        field: Expr<'s>,
         operator: Comparison,
-        bound: Value<'s>,
+        bound: Expr<'s>,
     },
     From {
         user: Matcher<'s>,
-        field: Field<'s>,
+        field: Expr<'s>,
         source: Matcher<'s>,
     },
     Fact(Test<'s>),
@@ -99,7 +99,7 @@ pub struct Scope<'s> {
 /// `by @name except poll`
 #[derive(Clone, Debug)]
 pub struct Sameness<'s> {
-    pub by: Vec<Field<'s>>,
+    pub by: Vec<Expr<'s>>,
     pub except: Option<Matcher<'s>>,
 }
 
@@ -151,7 +151,7 @@ pub enum Condition<'s> {
 
 #[derive(Clone, Debug)]
 pub struct Test<'s> {
-    pub field: Field<'s>,
+    pub left: Expr<'s>,
     pub check: Check<'s>,
     pub span: Span,
 }
@@ -159,20 +159,22 @@ pub struct Test<'s> {
 #[derive(Clone, Debug)]
 pub enum Check<'s> {
     Present,
-    Compare(Comparison, Value<'s>),
-    In(Vec<Value<'s>>),
-    Contains(Text<'s>),
+    Compare(Comparison, Expr<'s>),
+    In(Vec<Expr<'s>>),
+    Contains(Expr<'s>),
     Matches { regex: Text<'s>, negated: bool },
 }
 
+/// The parser decides which of these may stand in which place.
 #[derive(Clone, Debug)]
-pub struct Field<'s> {
-    /// A key, an `@attribute` or a fact's name.
-    pub root: Text<'s>,
-    pub path: Vec<Segment<'s>>,
-    /// It stands in `len(…)`.
-    pub length: bool,
-    pub span: Span,
+pub enum ExprKind<'s> {
+    Literal(Literal<'s>),
+    /// The root is a key, an `@attribute` or a fact's name.
+    Field {
+        root: Text<'s>,
+        path: Vec<Segment<'s>>,
+    },
+    Len(Box<Expr<'s>>),
 }
 
 #[derive(Clone, Debug)]
@@ -183,7 +185,7 @@ pub enum Segment<'s> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum ValueKind<'s> {
+pub enum Literal<'s> {
     String(&'s str),
     /// Perhaps with a unit of time.
     Number(&'s str),

@@ -32,6 +32,7 @@ mod limits;
 mod line_ends;
 mod long_numbers;
 mod model;
+mod nouns;
 mod properties;
 mod rates;
 mod real_runs;

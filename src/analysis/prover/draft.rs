@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::samples;
 use crate::check::passes_test;
-use crate::compile::{Field, Root, SCRIPT_ARGUMENTS, Segment, Test, Traits};
+use crate::compile::{Expr, Field, Root, SCRIPT_ARGUMENTS, Segment, Test, Traits};
 use crate::json::Json;
 use crate::run::{Event, EventKind, Status};
 
@@ -32,11 +32,11 @@ impl Draft {
         let name = if traits.kind == EventKind::Step { name?.clone() } else { "work".to_owned() };
         let mut draft =
             Self { kind: traits.kind, status: traits.status, name, values: IndexMap::new() };
-        for (field, checks) in samples::by_field(traits.answers, tests) {
+        for (field, checks) in samples::by_expression(traits.answers, tests) {
             let fits = |draft: &Self| {
                 let event = draft.event();
                 checks.iter().all(|&(check, answer)| {
-                    passes_test(&Test::Field(field.clone(), check.clone()), &event) == answer
+                    passes_test(&Test::Value(field.clone(), check.clone()), &event) == answer
                 })
             };
             if !fits(&draft) {
@@ -52,7 +52,7 @@ impl Draft {
         let commands: Vec<String> = traits.answers.iter().filter_map(command).collect();
         if !commands.is_empty() {
             draft = draft
-                .with(&Field::argument(SCRIPT_ARGUMENTS[0]), Json::string(&commands.join(" && ")));
+                .with(&Expr::argument(SCRIPT_ARGUMENTS[0]), Json::string(&commands.join(" && ")));
             // Any name would do, and this one reads better than "other".
             if traits.class.is_clear() && !traits.sets.iter().any(|set| set.matches("shell")) {
                 "shell".clone_into(&mut draft.name);
@@ -77,10 +77,13 @@ impl Draft {
         self.values.len() + usize::from(self.status != Status::Unset)
     }
 
-    /// Gives `field` this value, or for `len(…)` a list of this length. A value that it has stays.
-    pub fn with(mut self, field: &Field, value: Json<'static>) -> Self {
-        let root = if field.root == Root::Text { Root::Result } else { field.root };
-        self.values.insert(root, Tree::having(self.values.get(&root).cloned(), field, value));
+    /// Makes `expr` give this value, if it can. A value that the draft already has stays.
+    pub fn with(mut self, expr: &Expr, value: Json<'static>) -> Self {
+        if let Some((field, value)) = solve(expr, value) {
+            let root = if field.root == Root::Text { Root::Result } else { field.root };
+            self.values
+                .insert(root, Tree::with(self.values.get(&root).cloned(), &field.path, value));
+        }
         self
     }
 
@@ -108,21 +111,27 @@ impl Draft {
     }
 }
 
-impl Tree {
-    pub fn having(tree: Option<Self>, field: &Field, value: Json<'static>) -> Self {
-        let length =
-            value.raw().parse().ok().filter(|&length: &usize| field.length && length <= LONGEST);
-        let value = match (length, field.root) {
-            (Some(length), Root::Args | Root::Result) => {
-                Json::array(vec![Json::from_value(0); length])
-            }
-            (Some(length), _) => Json::string(&"x".repeat(length)),
-            (None, _) => value,
-        };
-        Self::with(tree, &field.path, value)
+/// A field, and a value for it with which `expr` should give `wanted`. Without one, the prover has
+/// no example for the expression and answers "unknown".
+pub fn solve<'e>(expr: &'e Expr, wanted: Json<'static>) -> Option<(&'e Field, Json<'static>)> {
+    match expr {
+        Expr::Constant(_) => None,
+        Expr::Field(field) => Some((field, wanted)),
+        Expr::Len(inner) => {
+            let may_be_a_list =
+                inner.reads(|field| matches!(field.root, Root::Args | Root::Result));
+            let value = match wanted.raw().parse().ok().filter(|&length| length <= LONGEST) {
+                Some(length) if may_be_a_list => Json::array(vec![Json::from_value(0); length]),
+                Some(length) => Json::string(&"x".repeat(length)),
+                None => wanted,
+            };
+            solve(inner, value)
+        }
     }
+}
 
-    fn with(tree: Option<Self>, path: &[Segment], value: Json<'static>) -> Self {
+impl Tree {
+    pub fn with(tree: Option<Self>, path: &[Segment], value: Json<'static>) -> Self {
         let Some((segment, rest)) =
             path.split_first().filter(|_| path.len() <= crate::limits::NESTING)
         else {

@@ -2,24 +2,26 @@
 
 use indexmap::IndexMap;
 
-use super::draft::Tree;
+use super::draft::{Tree, solve};
 use super::samples;
 use crate::check::accepts;
-use crate::compile::{Check, Fact, Field, Program, Root, Test};
+use crate::compile::{Check, Expr, Fact, Program, Root};
 use crate::json::Json;
 use crate::run::{Event, EventKind, Run};
 
 const MOST_SETS: usize = 200;
 
 #[derive(Clone, Default)]
-pub struct Facts<'p>(IndexMap<&'p Field, Json<'static>>);
+pub struct Facts<'p>(IndexMap<&'p Expr, Json<'static>>);
 
 impl<'p> Facts<'p> {
     /// None at all, those that pass the most tests, and each change of one value in those.
     pub fn worth_trying(programs: &[&'p Program]) -> Vec<Self> {
-        let mut checks = IndexMap::<&Field, Vec<(&Check, bool)>>::new();
+        let mut checks = IndexMap::<&Expr, Vec<(&Check, bool)>>::new();
         for test in programs.iter().flat_map(|program| &program.tests) {
-            if let Test::Field(field @ Field { root: Root::Fact(_), .. }, check) = test {
+            if let Some((field, check)) =
+                test.against_constants().filter(|(left, _)| left.is_fact())
+            {
                 checks.entry(field).or_default().push((check, true));
             }
         }
@@ -38,7 +40,7 @@ impl<'p> Facts<'p> {
             changes
                 .extend(telling.into_values().map(Some).chain([None]).map(|value| (field, value)));
         }
-        let changed = |(field, value): (&'p Field, Option<Json<'static>>)| {
+        let changed = |(field, value): (&'p Expr, Option<Json<'static>>)| {
             let mut facts = best.clone();
             match value {
                 Some(value) => facts.0.insert(field, value),
@@ -68,10 +70,10 @@ impl<'p> Facts<'p> {
 
     pub fn given_to(&self, mut run: Run<'static>) -> Run<'static> {
         let mut trees = IndexMap::<Root, Tree>::new();
-        for (field, value) in &self.0 {
+        for (field, value) in self.0.iter().filter_map(|(expr, it)| solve(expr, it.clone())) {
             trees.insert(
                 field.root,
-                Tree::having(trees.get(&field.root).cloned(), field, value.clone()),
+                Tree::with(trees.get(&field.root).cloned(), &field.path, value),
             );
         }
         for (root, value) in trees.iter().map(|(root, tree)| (root, tree.json())) {

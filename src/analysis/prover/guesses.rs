@@ -4,7 +4,7 @@ use super::claim::Claim;
 use super::draft::Draft;
 use super::joint::Joint;
 use super::letters::Letters;
-use crate::compile::{Field, Root, Rule};
+use crate::compile::{Expr, Root, Rule};
 use crate::json::Json;
 use crate::monitor::ProverHint;
 use crate::number::Number;
@@ -20,9 +20,9 @@ const MOST_REPEATS: usize = 1000;
 /// What the data rules of some claims read.
 #[derive(Default)]
 struct Needs<'p> {
-    keys: Vec<&'p Field>,
-    sums: Vec<(&'p Field, &'p Number)>,
-    sourced: Vec<&'p Field>,
+    keys: Vec<&'p Expr>,
+    sums: Vec<(&'p Expr, &'p Number)>,
+    sourced: Vec<&'p Expr>,
     repeats: Vec<usize>,
 }
 
@@ -41,7 +41,7 @@ impl<'p> Needs<'p> {
                 }
             }
         }
-        needs.keys.retain(|key| key.root != Root::Name);
+        needs.keys.retain(|key| !key.reads(|field| field.root == Root::Name));
         needs
     }
 
@@ -61,7 +61,7 @@ impl<'p> Needs<'p> {
         );
         variants.extend(
             (!self.sourced.is_empty())
-                .then(|| plain.clone().with(&Field::whole(Root::Result), id())),
+                .then(|| plain.clone().with(&Expr::whole(Root::Result), id())),
         );
         variants.extend(self.sourced.iter().map(|field| plain.clone().with(field, id())));
         for &(field, bound) in &self.sums {
@@ -97,7 +97,7 @@ pub fn spellings(word: &[usize], letters: &Letters, joint: &Joint, claims: &[Cla
         numbered.map(|((draft, joins), number)| (dress(draft, number).event(), joins)).collect()
     };
     let distinct = |draft: &Draft, index: usize| {
-        needs.keyed(draft, 1).with(&Field::argument("try"), Json::from_value(index))
+        needs.keyed(draft, 1).with(&Expr::argument("try"), Json::from_value(index))
     };
     let mut runs = Vec::new();
     let has_own_keys = claims.first().is_some_and(|&claim| joint.rule(claim).per.is_some());
@@ -122,7 +122,7 @@ pub fn pieces(examples: &[Draft], joint: &Joint, claims: &[Claim]) -> Vec<Guess>
     for &times in needs.repeats.iter().filter(|&&times| times <= MOST_REPEATS).take(4) {
         for draft in examples.iter().filter(|draft| draft.kind == EventKind::Step) {
             pieces.push(vec![alone(draft); times]);
-            for drifting in [Field::whole(Root::Result), Field::argument("try")] {
+            for drifting in [Expr::whole(Root::Result), Expr::argument("try")] {
                 let round = |round| alone(&draft.clone().with(&drifting, Json::from_value(round)));
                 pieces.push((1..=times).map(round).collect());
             }

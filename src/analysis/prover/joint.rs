@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 
 use super::claim::Claim;
 use crate::compile::{
-    Atom, Check, Field, Leaf, Literal, MatcherId, NameSet, NamesId, Part, PartKind, Program, Root,
-    Rule, Test, TestId,
+    Atom, Check, Constant, Expr, Leaf, MatcherId, NameSet, NamesId, Part, PartKind, Program, Root,
+    Rule, Segment, Test, TestId,
 };
 use crate::formula::Formula;
 use crate::monitor::DataRule;
@@ -91,17 +91,16 @@ impl<'p> Joint<'p> {
             (Atom::Name(id), _) => Formula::Atom(Atom::Name(NamesId(
                 self.name_sets.insert_full(program.name_sets[id.0].clone()).0,
             ))),
-            (Atom::Test(id), _) => match program.test(id) {
-                // Such a test sees each program's own statuses, so each gets a copy that it shares with none.
-                Test::Field(field, check) if field.root == Root::Status && self.statuses_differ => {
-                    let field = Field {
-                        path: vec![crate::compile::Segment::Index(index)],
-                        ..field.clone()
-                    };
-                    self.test(Test::Field(field, check.clone()))
+            (Atom::Test(id), _) => {
+                // Each program sees its own statuses, so a made-up path keeps their tests apart.
+                let mut test = program.test(id).clone();
+                for field in test.fields_mut() {
+                    if field.root == Root::Status && self.statuses_differ {
+                        field.path = vec![Segment::Index(index)];
+                    }
                 }
-                test => self.test(test.clone()),
-            },
+                self.test(test)
+            }
             (Atom::Status(status), Some(inference)) => self.inferred(status, inference),
             _ => Formula::Atom(atom),
         })
@@ -109,17 +108,17 @@ impl<'p> Joint<'p> {
 
     /// The events that have `status`, whether the trace states it or it is inferred.
     fn inferred(&mut self, status: Status, inference: &Inference) -> Formula<Atom> {
-        let has_result = Check::Compare(Comparison::NotEqual, Literal::Null);
+        let has_result = Check::Compare(Comparison::NotEqual, Expr::Constant(Constant::Null));
         let applies = Formula::all([
             Formula::Atom(Atom::Kind(EventKind::Step)),
             Formula::Atom(Atom::Status(Status::Unset)),
             match inference.unset_is_ok {
                 true => Formula::Constant(true),
-                false => self.test(Test::Field(Field::whole(Root::Result), has_result)),
+                false => self.test(Test::Value(Expr::whole(Root::Result), has_result)),
             },
         ]);
         let has_ended =
-            self.test(Test::Field(Field::whole(Root::Unfinished), Check::Present)).negate();
+            self.test(Test::Value(Expr::whole(Root::Unfinished), Check::Present)).negate();
         let is_error = inference.error_when.clone().unwrap_or(Formula::Constant(false));
         let stated = Formula::Atom(Atom::Status(status));
         match status {
@@ -189,7 +188,7 @@ impl<'p> Joint<'p> {
             Leaf::Machine(_) => None,
             Leaf::Data(rule) => Some(self.data_identity(program, &**rule)),
             Leaf::Fact(test) => match self.fact(program, *test) {
-                Test::Field(field, _) => Some(field.to_string()),
+                Test::Value(field, _) => Some(field.to_string()),
                 Test::Shell(_) => None,
             },
         }
@@ -199,11 +198,12 @@ impl<'p> Joint<'p> {
         format!("{:?}", ids.into_iter().map(|&id| self.matcher(program, id)).collect::<Vec<_>>())
     }
 
-    fn fields<'f>(&self, program: usize, fields: impl IntoIterator<Item = &'f Field>) -> String {
-        let describe = |field: &Field| {
+    fn fields<'f>(&self, program: usize, fields: impl IntoIterator<Item = &'f Expr>) -> String {
+        let describe = |field: &Expr| {
             format!(
                 "{field} {:?};",
-                (self.statuses_differ && field.root == Root::Status).then_some(program)
+                (self.statuses_differ && field.reads(|it| it.root == Root::Status))
+                    .then_some(program)
             )
         };
         fields.into_iter().map(describe).collect()
@@ -242,6 +242,6 @@ impl<'p> Joint<'p> {
 fn reads_status(program: &Program) -> bool {
     let is_status = |atom: &Atom| matches!(atom, Atom::Status(_));
     program.error_when.is_some()
-        || program.sources.root().text.contains("@status")
+        || program.roots.contains(&Root::Status)
         || program.matchers.iter().any(|matcher| matcher.formula.atoms().iter().any(is_status))
 }

@@ -7,19 +7,19 @@ use indexmap::{IndexMap, IndexSet};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::check::accepts;
-use crate::compile::{Check, Field, Literal, NameSet, Segment, Test, TestId};
+use crate::compile::{Check, Constant, Expr, NameSet, Segment, Test, TestId};
 use crate::json::Json;
 use crate::number::Number;
 use crate::syntax::ast::Comparison;
 
-/// The checks of each field, with the answer that each should give.
-pub fn by_field<'t>(
+/// The checks of each expression against constants, with the answer that each should give.
+pub fn by_expression<'t>(
     answers: &[(TestId, bool)],
     tests: &'t IndexSet<Test>,
-) -> IndexMap<&'t Field, Vec<(&'t Check, bool)>> {
+) -> IndexMap<&'t Expr, Vec<(&'t Check, bool)>> {
     let mut fields = IndexMap::<_, Vec<_>>::new();
     for &(test, answer) in answers {
-        if let Test::Field(field, check) = &tests[test.0] {
+        if let Some((field, check)) = tests[test.0].against_constants() {
             fields.entry(field).or_default().push((check, answer));
         }
     }
@@ -28,10 +28,10 @@ pub fn by_field<'t>(
 
 /// `false` only if no event can give these answers, as with `x > 5` but not `x > 1`.
 pub fn are_compatible(answers: &[(TestId, bool)], tests: &IndexSet<Test>) -> bool {
-    by_field(answers, tests).iter().all(|(field, checks)| {
+    by_expression(answers, tests).iter().all(|(field, checks)| {
         let can_be_missing = checks.iter().all(|(_, answer)| !answer);
         !is_covered(checks)
-            || field.path.contains(&Segment::Each)
+            || field.reads(|field| field.path.contains(&Segment::Each))
             || can_be_missing
             || fitting(checks).next().is_some()
     })
@@ -39,26 +39,28 @@ pub fn are_compatible(answers: &[(TestId, bool)], tests: &IndexSet<Test>) -> boo
 
 /// Whether [`values`] has a value from every range that these checks of one value tell apart.
 fn is_covered(checks: &[(&Check, bool)]) -> bool {
-    let is_number = |literal: &Literal| matches!(literal, Literal::Number(_));
-    let is_word = |literal: &Literal| match literal {
-        Literal::String(text) => Number::parse(text.trim()).is_none(),
+    let is_number = |literal: &Constant| matches!(literal, Constant::Number(_));
+    let is_word = |literal: &Constant| match literal {
+        Constant::String(text) => Number::parse(text.trim()).is_none(),
         _ => false,
     };
     let is_equality = |check: &Check| {
         matches!(check, Check::In(_) | Check::Compare(Comparison::Equal | Comparison::NotEqual, _))
     };
     let all = |fits: &dyn Fn(&Check) -> bool| {
-        checks.iter().all(|(check, _)| !literals(check).is_empty() && fits(check))
+        checks.iter().all(|(check, _)| !constants(check).is_empty() && fits(check))
     };
-    all(&|check| literals(check).iter().all(is_number))
-        || all(&|check| is_equality(check) && literals(check).iter().all(is_word))
+    all(&|check| constants(check).into_iter().all(is_number))
+        || all(&|check| is_equality(check) && constants(check).into_iter().all(is_word))
 }
 
-fn literals(check: &Check) -> &[Literal] {
+/// What a value is compared with.
+fn constants(check: &Check) -> Vec<&Constant> {
     match check {
-        Check::Compare(_, literal) => std::slice::from_ref(literal),
-        Check::In(literals) => literals,
-        _ => &[],
+        Check::Compare(..) | Check::In(_) => {
+            check.operands().iter().filter_map(Expr::as_constant).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -72,15 +74,17 @@ pub fn fitting<'c>(checks: &'c [(&Check, bool)]) -> impl Iterator<Item = Json<'s
 pub fn values(checks: &[(&Check, bool)]) -> Vec<Json<'static>> {
     let (mut numbers, mut texts, mut wanted) = (Vec::new(), Vec::new(), Vec::new());
     for &(check, answer) in checks {
-        for literal in literals(check) {
+        for literal in constants(check) {
             match literal {
-                Literal::Number(number) => numbers.push(number.clone()),
-                Literal::String(text) => texts.extend([text.clone(), format!("{text}x")]),
-                Literal::Bool(_) | Literal::Null => {}
+                Constant::Number(number) => numbers.push(number.clone()),
+                Constant::String(text) => texts.extend([text.clone(), format!("{text}x")]),
+                Constant::Bool(_) | Constant::Null => {}
             }
         }
         match check {
-            Check::Contains(text) if answer => wanted.push(vec![text.clone()]),
+            Check::Contains(Expr::Constant(Constant::String(text))) if answer => {
+                wanted.push(vec![text.clone()])
+            }
             Check::Matches { pattern, negated } if answer != *negated => {
                 wanted.push(matches_of(&pattern.tree))
             }

@@ -2,7 +2,7 @@
 
 use super::{Explainer, Stretch};
 use crate::automaton::Bounds;
-use crate::compile::{Atom, EVERY_STEP, MatcherId, Part, PathForm, PathItem, article};
+use crate::compile::{Atom, EVERY_STEP, MatcherId, Part, PathForm, PathItem};
 use crate::formula::Formula;
 use crate::monitor::{Past, Reason};
 use crate::run::{EventKind, Status};
@@ -14,15 +14,7 @@ impl Explainer<'_> {
         let (count, noun) = (counted.len() as u64, self.noun(of));
         let amount = |count: u64| match of {
             EVERY_STEP => plural(count, "step"),
-            _ if noun.contains("message") || noun.contains("span") || noun.contains("step") => {
-                format!("{count} × {noun}")
-            }
-            _ => match noun.split_once(' ') {
-                Some((outcome @ ("successful" | "failed"), tool)) => {
-                    format!("{} of {tool}", plural(count, &format!("{outcome} call")))
-                }
-                _ => format!("{} of {noun}", plural(count, "call")),
-            },
+            _ => noun.counted(count),
         };
         match (bounds, counted.last()) {
             (Bounds::Range { until: Some(1), .. }, Some(&event)) if count == 1 => {
@@ -60,7 +52,7 @@ impl Explainer<'_> {
         {
             Reason::new(format!("{label} is not allowed"), format!("{name} is not allowed"))
         } else {
-            let noun = article(noun);
+            let noun = noun.with_article();
             Reason::new(
                 format!("{label} is not allowed: it matches {noun}"),
                 format!("{noun} is not allowed"),
@@ -91,7 +83,7 @@ impl Explainer<'_> {
             PathForm::First(wanted) => ("first", wanted),
             PathForm::Last(wanted) => ("last", wanted),
         };
-        let noun = article(self.noun(wanted));
+        let noun = self.noun(wanted).with_article();
         let reason = Reason::new(
             format!("{label} comes {end}, instead of {noun}"),
             format!("{name} comes {end}, not {noun}"),
@@ -127,7 +119,7 @@ impl Explainer<'_> {
             .map(|item| item.matcher)
             .filter(|&matcher| matcher != EVERY_STEP)
             .filter(leads_on)
-            .map(|matcher| article(self.noun(matcher)))
+            .map(|matcher| self.noun(matcher).with_article())
             .collect();
         expected.dedup();
         if machine.accepts(state) {

@@ -37,7 +37,7 @@ impl Explainer<'_> {
     }
 
     pub(super) fn fact(&self, part: &Part, test: TestId) -> Option<Reason> {
-        let Test::Field(field, _) = self.program.test(test) else { return None };
+        let Test::Value(field, _) = self.program.test(test) else { return None };
         let mut value = None;
         self.run.any(field, &mut |found| {
             let text = found.text();

@@ -22,7 +22,7 @@ use super::keys::{Key, keys_of};
 use super::verdict::{Related, Witness};
 use super::{Checker, Failure};
 use crate::automaton::Letter;
-use crate::compile::{Atom, MatcherId, Part, PartKind, Program, Rule, Test};
+use crate::compile::{Atom, MatcherId, Noun, Part, PartKind, Program, Rule, Test};
 use crate::field::View;
 use crate::monitor::{Observation, Past, Reason, shown};
 use crate::run::{EventKind, Run, Status};
@@ -210,7 +210,7 @@ impl<'b> Explainer<'b> {
         let formula = &self.program.matcher(matcher).formula;
         let is_named = formula.atoms().iter().any(|atom| match atom {
             Atom::Kind(kind) => *kind != EventKind::Step,
-            Atom::Test(test) => !matches!(self.program.test(*test), Test::Field(..)),
+            Atom::Test(test) => !matches!(self.program.test(*test), Test::Value(..)),
             Atom::Name(_) => true,
             Atom::Status(_) => false,
         });
@@ -220,7 +220,7 @@ impl<'b> Explainer<'b> {
                 let mut known = |atom| match atom {
                     Atom::Status(_) => None,
                     Atom::Test(test)
-                        if any_condition && matches!(self.program.test(test), Test::Field(..)) =>
+                        if any_condition && matches!(self.program.test(test), Test::Value(..)) =>
                     {
                         None
                     }
@@ -256,6 +256,10 @@ impl<'b> Explainer<'b> {
         self.checker.class(event)
     }
 
+    fn noun(&self, matcher: MatcherId) -> &Noun {
+        &self.program.matcher(matcher).noun
+    }
+
     fn quoted(&self, part: &Part) -> String {
         format!("`{}`", shorten(&self.program.text(part.span), 100))
     }
@@ -284,8 +288,8 @@ impl Past for Explainer<'_> {
         self.run.events[event].is_step().then(|| self.step_counts[event])
     }
 
-    fn noun(&self, matcher: MatcherId) -> &str {
-        &self.program.matcher(matcher).noun
+    fn matcher_noun(&self, matcher: MatcherId) -> String {
+        self.noun(matcher).to_string()
     }
 
     fn name(&self, event: usize) -> String {

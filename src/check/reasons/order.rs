@@ -1,7 +1,7 @@
 //! Why `a < b` or `a -> b` failed.
 
 use super::{Explainer, Stretch};
-use crate::compile::{MatcherId, Order, article};
+use crate::compile::{MatcherId, Order};
 use crate::monitor::{Past, Reason};
 use crate::text::{list, within_steps};
 
@@ -34,7 +34,7 @@ impl Explainer<'_> {
                     (Some((_, miss)), _) => Reason::new(
                         format!(
                             "{label} needs {}, but {note} before it {}",
-                            article(needed),
+                            needed.with_article(),
                             miss.phrase()
                         ),
                         format!("{name} when {note} {}", miss.phrase()),
@@ -84,7 +84,7 @@ impl Explainer<'_> {
         let waiting: Vec<usize> = open.filter(|&event| self.is(event, cause)).collect();
         let (&oldest, last) = (waiting.first()?, stretch.events().next_back()?);
         let deadline = within_steps(within);
-        let missing = format!("not followed by {}{deadline}", article(self.noun(effect)));
+        let missing = format!("not followed by {}{deadline}", self.noun(effect).with_article());
         let reason = Reason::new(
             format!("{} is {missing}", self.label(oldest)),
             format!("{} {missing}", self.name(oldest)),

@@ -10,7 +10,7 @@ use super::{Explainer, Miss, Stretch};
 use crate::automaton::{Letter, START};
 use crate::check::group::{States, is_broken, step_machines};
 use crate::check::outcome::Failure;
-use crate::compile::{Atom, EVERY_STEP, Leaf, MatcherId, Test, article};
+use crate::compile::{Atom, EVERY_STEP, Leaf, MatcherId, Test};
 use crate::monitor::Past;
 use crate::run::{EventKind, Status};
 use crate::text::list;
@@ -122,7 +122,7 @@ impl Explainer<'_> {
     /// `call lookup with id "A-1"`, `wait for a user message`
     fn instruction(&self, matcher: MatcherId) -> String {
         let needs = |kind| self.needs(matcher, Atom::Kind(kind));
-        let noun = article(self.noun(matcher));
+        let noun = self.noun(matcher).with_article();
         let key = self.key.filter(|key| !key.is_empty());
         let with = key.map(|key| format!(" with {}", self.group_name(key))).unwrap_or_default();
         let outcome =
@@ -152,7 +152,7 @@ impl Explainer<'_> {
                 }
                 Atom::Test(test) if is_wanted => match self.program.test(test) {
                     Test::Shell(pattern) => commands.push(format!("`{}`", pattern.example())),
-                    Test::Field(..) => return None,
+                    Test::Value(..) => return None,
                 },
                 _ => return None,
             }
@@ -168,7 +168,7 @@ impl Explainer<'_> {
         self.rule.data_rules().find_map(|rule| {
             let (monitor, read) = self.replay(rule, stretch);
             let &call = read.last().filter(|_| monitor.decided() == Some(false))?;
-            rule.remedy(&self.view(call), &|matcher| self.noun(matcher).to_owned())
+            rule.remedy(&self.view(call), &|matcher| self.matcher_noun(matcher))
         })
     }
 }

@@ -8,9 +8,7 @@ use std::sync::Arc;
 use super::{Cause, Read, Topic};
 use crate::check::predicate::{Answer, cause};
 use crate::check::status::StatusGap;
-use crate::compile::{
-    Atom, Field, MatcherId, PartKind, Program, Root, Rule, Test, TestId, Trigger,
-};
+use crate::compile::{Atom, Expr, MatcherId, PartKind, Program, Root, Rule, Test, TestId, Trigger};
 use crate::diagnostic::Span;
 use crate::field::{Fields, Reached, Value};
 use crate::formula::Formula;
@@ -146,17 +144,19 @@ fn could_trigger(rule: &Rule, id: MatcherId) -> bool {
 
 fn test_subject(test: &Test, cause: Cause) -> String {
     match test {
-        Test::Field(field, _) => subject(std::slice::from_ref(field), cause),
+        Test::Value(field, _) => subject(std::slice::from_ref(field), cause),
         Test::Shell(_) => String::new(),
     }
 }
 
-fn subject(fields: &[Field], cause: Cause) -> String {
-    let name = |field: &Field| match cause {
-        Cause::NotJson => Field::whole(field.root).to_string(),
-        _ => field.to_string(),
+fn subject(fields: &[Expr], cause: Cause) -> String {
+    let name = |field: &Expr| match cause {
+        Cause::NotJson => {
+            field.fields().iter().map(|it| Expr::whole(it.root).to_string()).collect()
+        }
+        _ => vec![field.to_string()],
     };
-    let names: indexmap::IndexSet<String> = fields.iter().map(name).collect();
+    let names: indexmap::IndexSet<String> = fields.iter().flat_map(name).collect();
     Vec::from_iter(names).join(" | ")
 }
 
@@ -174,11 +174,10 @@ impl Gap {
 
     /// The value that could not be judged, as JSON cut to a few words.
     pub fn value(&self, subject: &impl Fields, program: &Program) -> Option<String> {
-        let first = |field: &Field, is_cause: &dyn Fn(Reached) -> bool| {
+        let first = |field: &Expr, is_cause: &dyn Fn(Reached) -> bool| {
             let mut shown = None;
-            subject.walk(field, &mut |reached| {
-                let (Reached::Value(value) | Reached::Obstacle { value, .. }) = reached;
-                shown = is_cause(reached).then(|| show(value));
+            subject.evaluate(field, &mut |reached| {
+                shown = is_cause(reached).then(|| show(reached.value()));
                 shown.is_some()
             });
             shown
@@ -188,15 +187,16 @@ impl Gap {
             Origin::Status if matches!(self.topic.cause, Cause::NoStatus | Cause::Unfinished) => {
                 None
             }
-            Origin::Status => first(&Field::whole(Root::Result), &|_| true),
+            Origin::Status => first(&Expr::whole(Root::Result), &|_| true),
             Origin::Test(test) => match program.test(*test) {
-                Test::Shell(_) => first(&Field::whole(Root::Args), &|_| true),
-                Test::Field(field, check) => first(field, &|it| cause(check, field, it).is_some()),
+                Test::Shell(_) => first(&Expr::whole(Root::Args), &|_| true),
+                Test::Value(field, check) => {
+                    first(field, &|it| cause(field, it, check, subject).is_some())
+                }
             },
-            Origin::Read(read) => read
-                .fields
-                .iter()
-                .find_map(|field| first(field, &|it| read.cause(field, it).is_some())),
+            Origin::Read(read) => {
+                read.fields.iter().find_map(|field| first(field, &|it| read.cause(it).is_some()))
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The fields that data rules and `per` read, which no test stands for.
 
 use super::{Cause, obstacle};
-use crate::compile::{EVERY_STEP, Field, MatcherId, PartKind, Program};
+use crate::compile::{EVERY_STEP, Expr, MatcherId, PartKind, Program};
 use crate::diagnostic::Span;
 use crate::field::{Fields, Reached, View};
 use crate::json::Kind;
@@ -12,7 +12,7 @@ pub struct Read {
     /// The events that it is read from.
     pub matchers: Vec<MatcherId>,
     /// The first that has a value is used.
-    pub fields: Vec<Field>,
+    pub fields: Vec<Expr>,
     pub is_key: bool,
     is_number: bool,
     pub span: Span,
@@ -57,9 +57,9 @@ impl Read {
         let mut first = None;
         for field in &self.fields {
             let (mut cause, mut has_value) = (None, false);
-            view.walk(field, &mut |reached| {
+            view.evaluate(field, &mut |reached| {
                 has_value |= matches!(reached, Reached::Value(value) if value.kind() != Kind::Null);
-                cause = cause.or(self.cause(field, reached));
+                cause = cause.or(self.cause(reached));
                 false
             });
             if has_value {
@@ -70,9 +70,9 @@ impl Read {
         first
     }
 
-    pub fn cause(&self, field: &Field, reached: Reached) -> Option<Cause> {
+    pub fn cause(&self, reached: Reached) -> Option<Cause> {
         match reached {
-            Reached::Obstacle { value, rest } => obstacle(field, value, rest),
+            Reached::Obstacle { .. } | Reached::BadOperand(_) => obstacle(reached),
             Reached::Value(value) => {
                 let is_misfit =
                     self.is_number && value.kind() != Kind::Null && value.number().is_none();

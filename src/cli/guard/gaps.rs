@@ -2,7 +2,7 @@
 
 use crate::analysis::{Finding, ToolList};
 use crate::cli::terminal;
-use crate::compile::{Atom, Fact, Field, Program, Root, Rule};
+use crate::compile::{Atom, Expr, Fact, Program, Root, Rule};
 use crate::guard::Guard;
 use crate::run::EventKind::{self, Assistant, Span, User};
 use crate::run::Status;
@@ -53,7 +53,9 @@ impl Host {
 
     fn gap(self, rule: &Rule, program: &Program) -> Option<String> {
         let unseen = self.unseen().iter().find(|&&kind| rule.reads(kind, program));
-        let is_known = |fact: &Field| self == Self::Hook && fact.root == Root::Fact(Fact::Output);
+        let is_known = |fact: &Expr| {
+            self == Self::Hook && !fact.reads(|it| it.root != Root::Fact(Fact::Output))
+        };
         let gap = match (unseen, rule.facts(program).find(|fact| !is_known(fact))) {
             (Some(Span), _) => "it sees no spans, so the rule is off",
             (Some(_), _) => "it sees no messages, so the rule is off",

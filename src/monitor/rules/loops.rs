@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::field::{Field, Root, View};
+use crate::field::{Expr, Root, View};
 use crate::json::Json;
 use crate::limits::LOOP_BLOCK;
 use crate::monitor::collections::ForkList;
@@ -37,7 +37,7 @@ pub struct NoLoop {
 
 impl NoLoop {
     fn compares(&self, root: Root) -> bool {
-        self.sameness.by.iter().any(|field| field.root == root)
+        self.sameness.by.iter().any(|key| key.reads(|field| field.root == root))
     }
 
     /// How often a block has to come again. No run is long enough for more than this to matter.
@@ -73,7 +73,7 @@ impl DataRule for NoLoop {
         ProverHint::Repeated(self.times)
     }
 
-    fn fields(&self) -> &[Field] {
+    fn fields(&self) -> &[Expr] {
         &self.sameness.by
     }
 
@@ -119,8 +119,8 @@ struct Call {
     parsed: String,
 }
 
-fn needs_parsing(field: &&Field) -> bool {
-    matches!(field.root, Root::Args | Root::Result)
+fn needs_parsing(field: &&Expr) -> bool {
+    field.reads(|field| matches!(field.root, Root::Args | Root::Result))
 }
 
 impl Call {

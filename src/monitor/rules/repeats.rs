@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::field::{Field, View};
+use crate::field::{Expr, View};
 use crate::monitor::collections::{ForkList, ForkMap};
 use crate::monitor::interface::{DataRule, Monitor, Nouns, ProverHint};
 use crate::monitor::observation::{MatcherId, Observation};
@@ -42,7 +42,7 @@ impl DataRule for NoRepeat {
         ProverHint::Repeated(self.times)
     }
 
-    fn fields(&self) -> &[Field] {
+    fn fields(&self) -> &[Expr] {
         &self.sameness.by
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::field::{Field, Fields, View};
+use crate::field::{Expr, Fields, View};
 use crate::json::{Kind, decode_escapes};
 use crate::monitor::interface::{DataRule, Monitor, Nouns, ProverHint};
 use crate::monitor::nearest::nearest;
@@ -19,7 +19,7 @@ use crate::monitor::words::stands_in;
 pub struct Sourced {
     /// The events that use a value.
     pub user: MatcherId,
-    pub field: Field,
+    pub field: Expr,
     pub source: MatcherId,
 }
 
@@ -45,7 +45,7 @@ impl DataRule for Sourced {
         ProverHint::Copied(&self.field)
     }
 
-    fn fields(&self) -> &[Field] {
+    fn fields(&self) -> &[Expr] {
         std::slice::from_ref(&self.field)
     }
 
@@ -113,7 +113,7 @@ impl Monitor for SourceMonitor {
     fn evidence(&self, events: &[usize], past: &dyn Past) -> Option<Reason> {
         let Sourced { field, source, .. } = &*self.rule;
         let (value, (&user, earlier)) = (self.state.unsourced.as_ref()?, events.split_last()?);
-        let (label, origin) = (past.label(user), past.noun(*source));
+        let (label, origin) = (past.label(user), past.matcher_noun(*source));
         let sources = earlier.iter().copied().filter(|&event| past.is(event, *source));
         let missing = match sources.clone().next() {
             None => format!("and there is no earlier {origin} that it could come from"),

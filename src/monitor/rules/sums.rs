@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::field::{Field, Fields, View};
+use crate::field::{Expr, Fields, View};
 use crate::monitor::interface::{DataRule, Monitor, Nouns, ProverHint};
 use crate::monitor::observation::{MatcherId, Observation};
 use crate::monitor::reason::{Past, Reason};
@@ -15,7 +15,7 @@ use crate::syntax::ast::Comparison;
 #[derive(Debug)]
 pub struct Sum {
     pub of: MatcherId,
-    pub field: Field,
+    pub field: Expr,
     pub operator: Comparison,
     pub bound: Number,
 }
@@ -54,7 +54,7 @@ impl DataRule for Sum {
         ProverHint::Near(&self.field, &self.bound)
     }
 
-    fn fields(&self) -> &[Field] {
+    fn fields(&self) -> &[Expr] {
         std::slice::from_ref(&self.field)
     }
 
@@ -106,7 +106,7 @@ impl Monitor for SumMonitor {
         let (total, needed) = (&self.state.total, self.rule.requirement());
         let sentence = match events.last().filter(|_| self.state.is_exceeded) {
             Some(&event) => format!("{} brings the sum of {field} to {total}", past.label(event)),
-            None => format!("the sum of {field} over {} is {total}", past.noun(*of)),
+            None => format!("the sum of {field} over {} is {total}", past.matcher_noun(*of)),
         };
         let reason = Reason::new(
             format!("{sentence}, and it must be {needed}"),

@@ -1,4 +1,4 @@
-//! Conditions, fields and values.
+//! Conditions, and the expressions in them.
 
 use chumsky::prelude::*;
 
@@ -6,7 +6,7 @@ use super::terminals::{
     FIELD, Parses, VALUE, chain, comparison, number, round, spanned, square, square_list, string,
     symbol, text_if, word,
 };
-use crate::syntax::ast::{Check, Condition, Field, Segment, Test, Text, Value, ValueKind};
+use crate::syntax::ast::{Check, Condition, Expr, ExprKind, Literal, Segment, Test, Text};
 use crate::syntax::lexer::{FACTS, Token};
 
 /// `amount > 100 and not (approved or test)`
@@ -28,43 +28,38 @@ pub fn fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
 }
 
 /// `amount > 100`, `reason in ["late"]`, `path ~ /\.rs$/`, or a bare `force`.
-fn test<'t, 's: 't>(field: impl Parses<'t, 's, Field<'s>>) -> impl Parses<'t, 's, Test<'s>> {
+fn test<'t, 's: 't>(field: impl Parses<'t, 's, Expr<'s>>) -> impl Parses<'t, 's, Test<'s>> {
     let regex = text_if("a regex such as `/^Error/`", |token| matches!(token, Token::Regex(_)));
+    let quoted = spanned(string().map(|text| ExprKind::Literal(Literal::String(text.node))));
     let tilde = choice((symbol("~").to(false), symbol("!~").to(true)));
     let check = choice((
         comparison().then(value()).map(|(operator, value)| Check::Compare(operator, value)),
         word("in").ignore_then(square_list(value())).map(Check::In),
-        word("contains").ignore_then(string()).map(Check::Contains),
+        word("contains").ignore_then(quoted).map(Check::Contains),
         tilde.then(regex).map(|(negated, regex)| Check::Matches { regex, negated }),
         empty().to(Check::Present),
     ));
     let test = field.then(check);
-    test.map_with(|(field, check), extra| Test { field, check, span: extra.span() }).boxed()
+    test.map_with(|(left, check), extra| Test { left, check, span: extra.span() }).boxed()
 }
 
 /// `items[*].sku`, `"odd key"`, `@result.id`, `len(passengers)`
-pub fn field<'t, 's: 't>() -> impl Parses<'t, 's, Field<'s>> {
+pub fn field<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
     field_from(text_if(FIELD, |token| match token {
         Token::Word("not") | Token::Number(_) => false,
         _ => is_key(token) || matches!(token, Token::Attribute(_)),
     }))
 }
 
-fn field_from<'t, 's: 't>(root: impl Parses<'t, 's, Text<'s>>) -> impl Parses<'t, 's, Field<'s>> {
+fn field_from<'t, 's: 't>(root: impl Parses<'t, 's, Text<'s>>) -> impl Parses<'t, 's, Expr<'s>> {
     let segment = choice((
         symbol(".").ignore_then(text_if(FIELD, is_key)).map(Segment::Key),
         square(choice((number().map(Segment::Index), word("*").to(Segment::Each)))),
     ));
     let plain = root.then(segment.repeated().collect());
-    let plain = plain.map_with(|(root, path), extra| Field {
-        root,
-        path,
-        length: false,
-        span: extra.span(),
-    });
+    let plain = spanned(plain.map(|(root, path)| ExprKind::Field { root, path }));
     let length = word("len").ignore_then(round(plain.clone()));
-    let length =
-        length.map_with(|field, extra| Field { length: true, span: extra.span(), ..field });
+    let length = spanned(length.map(|inner| ExprKind::Len(Box::new(inner))));
     choice((length, plain)).labelled(FIELD).boxed()
 }
 
@@ -73,14 +68,14 @@ fn is_key(token: Token) -> bool {
 }
 
 /// `"late"`, `-1.5`, `250ms`, `true`, `null`
-pub fn value<'t, 's: 't>() -> impl Parses<'t, 's, Value<'s>> {
+pub fn value<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
     let value = select! {
-        Token::String(text) => ValueKind::String(text),
-        Token::Number(text) => ValueKind::Number(text),
-        Token::Duration(text) => ValueKind::Number(text),
-        Token::Word("true") => ValueKind::Bool(true),
-        Token::Word("false") => ValueKind::Bool(false),
-        Token::Word("null") => ValueKind::Null,
+        Token::String(text) => Literal::String(text),
+        Token::Number(text) => Literal::Number(text),
+        Token::Duration(text) => Literal::Number(text),
+        Token::Word("true") => Literal::Bool(true),
+        Token::Word("false") => Literal::Bool(false),
+        Token::Word("null") => Literal::Null,
     };
-    spanned(value).labelled(VALUE)
+    spanned(value.map(ExprKind::Literal)).labelled(VALUE)
 }

@@ -9,7 +9,7 @@ use chumsky::error::RichPattern;
 use chumsky::prelude::*;
 
 use self::terminals::{Parses, TextInput, commas, number, string, symbol, text_if, word};
-use super::ast::{Field, RuleStatement, Statement};
+use super::ast::{Expr, RuleStatement, Statement};
 use super::lexer::{Lexeme, Token};
 use crate::diagnostic::Span;
 
@@ -100,7 +100,7 @@ fn rule_statement<'t, 's: 't>(
 }
 
 /// `per repo, number | @result.number`
-fn per<'t, 's: 't>() -> impl Parses<'t, 's, Vec<Vec<Field<'s>>>> {
+fn per<'t, 's: 't>() -> impl Parses<'t, 's, Vec<Vec<Expr<'s>>>> {
     let key = conditions::field().separated_by(symbol("|")).at_least(1).collect();
     word("per").ignore_then(commas(key)).or_not().map(Option::unwrap_or_default).boxed()
 }

@@ -8,7 +8,7 @@ use super::terminals::{
     word,
 };
 use crate::syntax::ast::{
-    Bound, Field, Matcher, PathItem, Rule, RuleKind, Sameness, Scope, Spanned, Text, Times,
+    Bound, Expr, Matcher, PathItem, Rule, RuleKind, Sameness, Scope, Spanned, Text, Times,
 };
 
 /// `not called a or b < c and never d`
@@ -49,7 +49,7 @@ fn relation<'t, 's: 't>(
     enum Rest<'s> {
         Order(Vec<(bool, Matcher<'s>)>, Option<Matcher<'s>>),
         Response(Matcher<'s>, Option<Text<'s>>),
-        From(Field<'s>, Matcher<'s>),
+        From(Expr<'s>, Matcher<'s>),
     }
     let link = choice((symbol("<").to(false), symbol("<<").to(true))).then(matcher.clone());
     let since = word("since").ignore_then(matcher.clone()).or_not();

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::alphabet::Alphabet;
-use super::program::{EVERY_STEP, Order, Part, PartKind, PathItem, Scope};
 use crate::automaton::{
     self, Bounds, Budget, Counter, Dfa, Machine, Precedence, Repetition, Response, TooBig,
 };
+use crate::compile::alphabet::Alphabet;
+use crate::compile::program::{EVERY_STEP, Order, Part, PartKind, PathItem, Scope};
 use crate::diagnostic::{Code, Fault, Span};
 use crate::limits;
 
@@ -112,8 +112,8 @@ impl Builder<'_> {
         automaton::sequence(&items, &self.alphabet.letters_of(EVERY_STEP), self.budget)
     }
 
-    /// `after` is applied to each side of an "and" apart. There the copies of the body are ordered
-    /// by strictness and one stands for all; together they would not be.
+    /// `after` runs one copy of its body for each anchor. For a one-sided bound only the strictest
+    /// copy matters, which keeps the automaton small. So an "and" or a range is split into its sides.
     fn after(&mut self, scope: &Scope, body: &Part) -> Result<Option<Dfa>, TooBig> {
         match body.kind {
             PartKind::And(ref parts) => self.all(parts, |this, part| this.after(scope, part)),

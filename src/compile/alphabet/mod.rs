@@ -2,12 +2,20 @@
 //!
 //! A letter is a set of matchers that some event satisfies, and no others. Each rule has its own
 //! letters, since one alphabet for the whole spec would double with every condition in it.
+//!
+//! 1. `name_classes` finds which of the rule's name sets one tool name can be in at once.
+//! 2. `event_kinds` combines those classes with each kind of event, each status and each answer to
+//!    the tests. Different tests count as independent, which may add a letter but never loses one.
+//! 3. Events that satisfy the same matchers get one letter.
+
+mod event_kinds;
+mod name_classes;
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
+pub use self::event_kinds::{Traits, event_kinds};
 use super::atoms::{Atom, EVERY_STEP, MatcherId};
-use super::event_kinds::event_kinds;
 use super::names::NameSet;
 use crate::automaton::{Budget, Letter, LetterSet, TooBig};
 use crate::formula::Formula;

@@ -12,8 +12,8 @@ use regex_automata::util::primitives::StateID;
 use regex_automata::util::{start, syntax};
 use regex_automata::{Anchored, MatchKind, nfa::thompson};
 
-use super::names::{NameSet, short_name};
 use crate::automaton::{Budget, TooBig};
+use crate::compile::names::{NameSet, short_name};
 use crate::limits;
 
 /// What [`short_name`] strips.

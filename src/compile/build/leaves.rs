@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::program::{Leaf, Part, PartKind, Trigger};
+use crate::compile::program::{Leaf, Part, PartKind, Trigger};
 use crate::formula::Formula;
 
 #[derive(Default)]

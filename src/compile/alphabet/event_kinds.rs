@@ -4,10 +4,10 @@ use fixedbitset::FixedBitSet;
 use foldhash::{HashSet, HashSetExt};
 use indexmap::IndexSet;
 
-use super::atoms::{Atom, NamesId, TestId};
 use super::name_classes::name_classes;
-use super::names::NameSet;
 use crate::automaton::{Budget, TooBig};
+use crate::compile::atoms::{Atom, NamesId, TestId};
+use crate::compile::names::NameSet;
 use crate::formula::Formula;
 use crate::run::{EventKind, Status};
 

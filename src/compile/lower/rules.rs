@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::conditions::field;
-use super::literals::{self, count};
-use super::predicate::{Check, Literal};
-use super::program::{
-    Atom, EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Scope, Want,
-};
-use super::statements::Compiler;
+use super::context::{Lowerer, Owner};
 use crate::automaton::Bounds;
+use crate::compile::literals::{self, count};
+use crate::compile::predicate::Check;
+use crate::compile::probe::Want;
+use crate::compile::program::{
+    EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Scope,
+};
+use crate::compile::tree::{MatcherTree, Node, TestTree};
 use crate::diagnostic::{Code, Fault, Span};
-use crate::field::{Fact, Field, Root};
-use crate::formula::Formula;
+use crate::field::{Constant, Expr, Fact, Root};
 use crate::monitor::{DataRule, NoLoop, NoRepeat, Sameness, Sourced, Sum};
 use crate::run::Status;
 use crate::syntax::ast::{self, Bound, Comparison, MatcherKind, RuleKind, Spanned, Times};
@@ -24,7 +24,7 @@ const ADMISSIONS: &str = "/error|fail|unable|could not|couldn['’]t|cannot|can[
 const NEVER: Bounds = Bounds::Range { from: 0, until: Some(1) };
 const GAP: PathItem = PathItem { matcher: EVERY_STEP, min: 0, max: None };
 
-impl Compiler {
+impl Lowerer<'_> {
     pub fn part(&mut self, rule: &ast::Rule) -> Result<Part, Fault> {
         let span = rule.span;
         let once = |matcher| PathItem { matcher, min: 1, max: Some(1) };
@@ -42,7 +42,7 @@ impl Compiler {
             RuleKind::Never(matcher) => {
                 PartKind::Count { of: self.matcher(matcher)?, bounds: NEVER }
             }
-            RuleKind::NoErrors => self.no_errors(span),
+            RuleKind::NoErrors => self.no_errors(span)?,
             RuleKind::SurfacedErrors => self.surfaced_errors(span)?,
             RuleKind::Count(matcher, bound) => PartKind::Count {
                 of: self.optional_matcher(matcher.as_ref())?.unwrap_or(EVERY_STEP),
@@ -85,7 +85,8 @@ impl Compiler {
                 })
             }
             RuleKind::Sum { of, field, operator, bound } => {
-                let Literal::Number(limit) = literals::value(bound)? else {
+                let Expr::Constant(Constant::Number(limit)) = self.expression(bound, Owner::Run)?
+                else {
                     return Err(Fault::new(
                         Code::InvalidNumber,
                         "a sum is compared with a number",
@@ -100,7 +101,10 @@ impl Compiler {
                 let (user, field) = self.field_of(user, field, |field| Want::Value(vec![field]))?;
                 data(Sourced { user, field, source: self.matcher(source)? })
             }
-            RuleKind::Fact(test) => PartKind::Fact(self.fact(test)?),
+            RuleKind::Fact(test) => {
+                let test = self.test(test, Owner::Run)?;
+                PartKind::Fact(self.add_fact(test))
+            }
             RuleKind::Not(inner) => PartKind::Not(Box::new(self.part(inner)?)),
             RuleKind::And(rules) => self.connective(rules, PartKind::And)?,
             RuleKind::Or(rules) => self.connective(rules, PartKind::Or)?,
@@ -138,23 +142,21 @@ impl Compiler {
         Ok(if pairs.len() == 1 { pairs.remove(0).kind } else { PartKind::And(pairs) })
     }
 
-    fn no_errors(&mut self, span: Span) -> PartKind {
-        let steps = self.subject(EVERY_STEP);
-        self.probe(&steps, Want::Status, span, None);
-        let failed = Formula::all([steps.0, Formula::Atom(Atom::Status(Status::Error))]);
-        PartKind::Count {
-            of: self.add_matcher(failed, "failed step".to_owned(), span),
-            bounds: NEVER,
-        }
+    /// `never failed any`
+    fn no_errors(&mut self, span: Span) -> Result<PartKind, Fault> {
+        let node = Node::Status(Status::Error, MatcherTree::every_step(span).into());
+        Ok(PartKind::Count { of: self.add_matcher(&MatcherTree { node, span })?, bounds: NEVER })
     }
 
+    /// `no errors or output ~ /…/`
     fn surfaced_errors(&mut self, span: Span) -> Result<PartKind, Fault> {
-        let pattern = literals::regex(&Spanned { node: ADMISSIONS, span }, &mut self.regex_room)?;
-        let (output, check) =
-            (Field::whole(Root::Fact(Fact::Output)), Check::Matches { pattern, negated: false });
-        let admitted =
-            self.test(output, check, &(Formula::Constant(false), String::new()), span, None);
-        let sides = [self.no_errors(span), PartKind::Fact(admitted)];
+        let pattern =
+            literals::regex(&Spanned { node: ADMISSIONS, span }, &mut self.regex_bytes_left)?;
+        let output = Expr::whole(Root::Fact(Fact::Output));
+        let wants = vec![(Want::Value(vec![output.clone()]), span.into())];
+        let check = Check::Matches { pattern, negated: false };
+        let admitted = self.add_fact(TestTree { left: output, check, span, wants });
+        let sides = [self.no_errors(span)?, PartKind::Fact(admitted)];
         Ok(PartKind::Surfaced(Box::new(sides.map(|kind| Part::new(kind, span)))))
     }
 
@@ -170,7 +172,7 @@ impl Compiler {
             let hint = format!(
                 "write `{stem}{{0,}}` for any number of calls, or `{glob}{{1}}` to keep the glob"
             );
-            self.program.warnings.push(fault.hint(hint));
+            self.faults.warnings.push(fault.hint(hint));
         }
         let (min, max) = match times {
             Times::Once => (1, Some(1)),
@@ -205,18 +207,16 @@ impl Compiler {
     }
 
     fn sameness(&mut self, sameness: &ast::Sameness) -> Result<Sameness, Fault> {
-        let mut by = Vec::new();
-        for written in &sameness.by {
-            by.push(field(written)?);
+        let mut by = self.expressions(&sameness.by, Owner::Event)?;
+        for (key, written) in by.iter().zip(&sameness.by) {
             self.probe(
                 &self.subject(EVERY_STEP),
-                Want::Value(by[by.len() - 1..].to_vec()),
-                written.span,
-                Some(written),
+                Want::Value(vec![key.clone()]),
+                self.place(written),
             );
         }
         if by.is_empty() {
-            by = vec![Field::whole(Root::Name), Field::whole(Root::Args)];
+            by = vec![Expr::whole(Root::Name), Expr::whole(Root::Args)];
         }
         Ok(Sameness { by, except: self.optional_matcher(sameness.except.as_ref())? })
     }
@@ -225,11 +225,11 @@ impl Compiler {
     fn field_of(
         &mut self,
         matcher: &ast::Matcher,
-        written: &ast::Field,
-        want: fn(Field) -> Want,
-    ) -> Result<(MatcherId, Field), Fault> {
-        let (matcher, field) = (self.matcher(matcher)?, field(written)?);
-        self.probe(&self.subject(matcher), want(field.clone()), written.span, Some(written));
+        written: &ast::Expr,
+        want: fn(Expr) -> Want,
+    ) -> Result<(MatcherId, Expr), Fault> {
+        let (matcher, field) = (self.matcher(matcher)?, self.expression(written, Owner::Event)?);
+        self.probe(&self.subject(matcher), want(field.clone()), self.place(written));
         Ok((matcher, field))
     }
 
