@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::prover::{Answer, Claim, Prover, Stance};
+use super::prover::{Claim, ClaimKind, Prover, Search};
 use crate::compile::Program;
 use crate::run::Run;
 
@@ -80,44 +80,51 @@ pub fn compare(old: &Arc<Program>, new: &Arc<Program>) -> Comparison {
     };
     let sides = [gating(0, old), gating(1, new)];
     let (mut only, mut allows_more) = ([None::<Run>, None], [false; 2]);
-    let (mut obstacles, mut thresholds_changed) = ([Vec::new(), Vec::new()], IndexSet::new());
+    let (mut undecided_by_side, mut thresholds_changed) =
+        ([Vec::new(), Vec::new()], IndexSet::new());
     let threshold =
         |claim: Claim| [old, new][claim.program].rules[claim.rule].threshold.unwrap_or(1.0);
     for side in [0, 1] {
         for &other in &sides[1 - side] {
-            let twins = sides[side].iter().filter(|&&claim| prover.are_twins(claim, other));
-            if let Some(ours) = twins.map(|&twin| threshold(twin)).reduce(f64::max) {
+            let same = sides[side].iter().filter(|&&claim| prover.are_same_rule(claim, other));
+            if let Some(ours) = same.map(|&rule| threshold(rule)).reduce(f64::max) {
                 allows_more[side] |= ours < threshold(other);
                 thresholds_changed
                     .extend((ours < threshold(other)).then(|| prover.rule(other).name.clone()));
                 continue;
             }
-            let goal = [other.with(Stance::Fails)];
+            let goal = [other.with(ClaimKind::Fails)];
             match prover.find(&goal, &sides[side]) {
-                Answer::Run(run) => {
+                Search::Run(run) => {
                     allows_more[side] = true;
                     only[side] = only[side]
                         .take()
                         .filter(|best| best.events.len() <= run.events.len())
                         .or(Some(*run));
                 }
-                Answer::Unknown(claims) => obstacles[side].extend(claims),
+                Search::Unknown(claims) => undecided_by_side[side].extend(claims),
                 // The proof takes its premises to hold in every run, which thresholds do not promise.
-                Answer::Never(core) => {
-                    let excuse = |core: &[Claim]| {
+                Search::Never(core) => {
+                    let excess_failures = |core: &[Claim]| {
                         core.iter().map(|&claim| 1.0 - threshold(claim)).sum::<f64>()
                             - (1.0 - threshold(other))
                     };
-                    let core =
-                        if excuse(&core) > 1e-9 { prover.minimal(&goal, core) } else { core };
-                    obstacles[side].extend(core.iter().filter(|_| excuse(&core) > 1e-9));
+                    let core = if excess_failures(&core) > 1e-9 {
+                        prover.minimal(&goal, core)
+                    } else {
+                        core
+                    };
+                    undecided_by_side[side]
+                        .extend(core.iter().filter(|_| excess_failures(&core) > 1e-9));
                 }
             }
         }
     }
 
-    let open =
-        [0, 1].into_iter().filter(|&side| !allows_more[side]).flat_map(|side| &obstacles[side]);
+    let open = [0, 1]
+        .into_iter()
+        .filter(|&side| !allows_more[side])
+        .flat_map(|side| &undecided_by_side[side]);
     let undecided: IndexSet<String> = open.map(|&claim| prover.rule(claim).name.clone()).collect();
     let relation = match allows_more {
         _ if !undecided.is_empty() => Relation::Unknown,

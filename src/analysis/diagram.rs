@@ -20,7 +20,7 @@ impl Diagram {
         for id in rule.alphabet.matchers().filter(|&id| id != EVERY_STEP).chain([EVERY_STEP]) {
             matchers.entry(rule.alphabet.letters_of(id)).or_insert(&program.matcher(id).noun);
         }
-        let namer = Namer { matchers, rule };
+        let labeler = EdgeLabeler { matchers, rule };
         let mut edges = Vec::new();
         for state in (0..dfa.states() as State).filter(|&state| dfa.decided(state) != Some(false)) {
             let mut targets = IndexMap::<State, LetterSet>::new();
@@ -31,7 +31,9 @@ impl Diagram {
                     .insert(letter)
             });
             edges.extend(
-                targets.into_iter().map(|(target, letters)| (state, target, namer.label(&letters))),
+                targets
+                    .into_iter()
+                    .map(|(target, letters)| (state, target, labeler.label(&letters))),
             );
         }
         let states = (0..dfa.states() as State)
@@ -93,12 +95,12 @@ impl Diagram {
     }
 }
 
-struct Namer<'n> {
+struct EdgeLabeler<'n> {
     matchers: IndexMap<LetterSet, &'n Noun>,
     rule: &'n Rule,
 }
 
-impl Namer<'_> {
+impl EdgeLabeler<'_> {
     fn label(&self, letters: &LetterSet) -> String {
         if letters.is_full() {
             return "any event".to_owned();
@@ -129,14 +131,14 @@ impl Namer<'_> {
         shorten(&list(names, "or"), 160).into_owned()
     }
 
-    /// `None` for the same-batch twin of a letter that is also in `among`.
+    /// `None` for the same-batch form of a letter whose other form is also in `among`.
     fn letter(&self, letter: Letter, among: &LetterSet) -> Option<String> {
-        let twins = self.rule.alphabet.joining(0);
-        let batch = match (twins, letter.checked_sub(twins)) {
+        let offset = self.rule.alphabet.same_batch_letter(0);
+        let batch = match (offset, letter.checked_sub(offset)) {
             (0, _) => "",
-            (_, Some(twin)) if among[twin] => return None,
+            (_, Some(first)) if among[first] => return None,
             (_, Some(_)) => " in the same batch",
-            (_, None) if among[letter + twins] => "",
+            (_, None) if among[letter + offset] => "",
             (_, None) => " in a new batch",
         };
         let named = || self.matchers.iter().filter(|(_, noun)| !noun.is_any_step());

@@ -46,8 +46,8 @@ impl Describer<'_> {
             limit.map(|limit| format!(" {words} {}", self.noun(limit))).unwrap_or_default()
         };
         match &part.kind {
-            PartKind::Order(Order { earlier, later, since, apart }) => {
-                let batch = if *apart { ", not issued in the same batch" } else { "" };
+            PartKind::Order(Order { earlier, later, since, separate_batches }) => {
+                let batch = if *separate_batches { ", not issued in the same batch" } else { "" };
                 format!(
                     "every {} has an earlier {}{}{batch}",
                     self.noun(*later),

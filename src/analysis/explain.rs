@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::diagram::Diagram;
 use super::english::english;
-use super::prover::{Answer, Claim, Prover, Stance};
+use super::prover::{Claim, ClaimKind, Prover, Search};
 use crate::automaton::Machine;
 use crate::compile::{Program, Rule};
 use crate::limits;
@@ -74,7 +74,7 @@ pub fn explain(program: &Arc<Program>) -> Vec<Explanation> {
     let explain_one = |(index, rule): (usize, &Rule)| {
         let holds = Claim::holds(0, index);
         let mut example = |goal: &[Claim]| {
-            if let Answer::Run(run) = prover.find(goal, &[]) { Some(*run) } else { None }
+            if let Search::Run(run) = prover.find(goal, &[]) { Some(*run) } else { None }
         };
         let (states, diagram) = match rule.root.machine.as_deref() {
             Some(Machine::Table(dfa)) => (
@@ -91,8 +91,9 @@ pub fn explain(program: &Arc<Program>) -> Vec<Explanation> {
             rule: rule.name.clone(),
             english: english(rule, program),
             states,
-            passes: example(&[holds, holds.with(Stance::Triggered)]).or_else(|| example(&[holds])),
-            fails: example(&[holds.with(Stance::Fails)]),
+            passes: example(&[holds, holds.with(ClaimKind::Triggered)])
+                .or_else(|| example(&[holds])),
+            fails: example(&[holds.with(ClaimKind::Fails)]),
             diagram,
         }
     };

@@ -1,10 +1,14 @@
 //! Faults in a spec itself. Each finding is proved.
+//!
+//! Rules that always hold are found first, and left out of the rest. Then come contradictions. Only
+//! if there are none does it look for redundant rules and uncallable tools, since everything follows
+//! from a contradiction.
 
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::prover::{Answer, Claim, Prover, Stance};
+use super::prover::{Claim, ClaimKind, Prover, Search};
 use crate::compile::{Atom, Name, Part, PartKind, PathForm, Program, Rule, compile};
 use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::syntax::spell_name;
@@ -110,18 +114,17 @@ pub fn lint(program: &Arc<Program>) -> Lint {
     };
 
     let all = (0..program.rules.len()).map(|rule| Claim::holds(0, rule));
-    let telling: Vec<Claim> = all.filter(|&claim| !linter.is_always_true(claim)).collect();
+    let fallible: Vec<Claim> = all.filter(|&claim| !linter.is_always_true(claim)).collect();
     // A rule that some runs may break cannot be relied on in a proof.
-    let is_firm = |claim: &Claim| !program.rules[claim.rule].only_warns();
-    let firm: Vec<Claim> = telling.iter().copied().filter(is_firm).collect();
-    for &claim in telling.iter().filter(|claim| !is_firm(claim)) {
+    let is_reliable = |claim: &Claim| !program.rules[claim.rule].only_warns();
+    let reliable: Vec<Claim> = fallible.iter().copied().filter(is_reliable).collect();
+    for &claim in fallible.iter().filter(|claim| !is_reliable(claim)) {
         linter.contradictions(vec![claim]);
     }
-    // Everything follows from a contradiction.
-    if !linter.contradictions(firm.clone()) {
-        linter.redundancies(&telling, firm.clone());
+    if !linter.contradictions(reliable.clone()) {
+        linter.redundancies(&fallible, reliable.clone());
         for (index, name) in names.iter().enumerate().filter(|_| calls.is_some()) {
-            linter.uncallable(name, Claim::holds(1, index), &firm);
+            linter.uncallable(name, Claim::holds(1, index), &reliable);
         }
     }
     linter.findings.sort_by_key(|finding| finding.diagnostic.position());
@@ -134,11 +137,11 @@ impl Linter<'_> {
     /// The premises that make `goal` impossible, if that can be proved.
     fn refute(&mut self, goal: &[Claim], premises: &[Claim]) -> Option<Vec<Claim>> {
         match self.prover.find(goal, premises) {
-            Answer::Never(core) => return Some(self.prover.minimal(goal, core)),
-            Answer::Unknown(claims) => self
+            Search::Never(core) => return Some(self.prover.minimal(goal, core)),
+            Search::Unknown(claims) => self
                 .undecided
                 .extend(claims.iter().filter(|claim| claim.program == 0).map(|claim| claim.rule)),
-            Answer::Run(_) => {}
+            Search::Run(_) => {}
         }
         None
     }
@@ -174,7 +177,7 @@ impl Linter<'_> {
     }
 
     fn is_always_true(&mut self, claim: Claim) -> bool {
-        let is_proved = self.refute(&[claim.with(Stance::Fails)], &[]).is_some();
+        let is_proved = self.refute(&[claim.with(ClaimKind::Fails)], &[]).is_some();
         if is_proved {
             let message =
                 format!("{} holds in every run, so it checks nothing", self.quoted(&[claim]));
@@ -221,8 +224,10 @@ impl Linter<'_> {
     /// A set from which no rule can be dropped may still be larger than another.
     fn smaller_contradiction(&mut self, claims: &[Claim], size: usize) -> Option<Vec<Claim>> {
         let (mut subsets, mut next) = (vec![Vec::<Claim>::new()], 0);
-        while let Some(subset) = subsets.get(next).filter(|_| !self.prover.is_worn_out()).cloned() {
-            if matches!(self.prover.find(&[], &subset), Answer::Never(_)) {
+        while let Some(subset) =
+            subsets.get(next).filter(|_| !self.prover.is_out_of_budget()).cloned()
+        {
+            if matches!(self.prover.find(&[], &subset), Search::Never(_)) {
                 return Some(subset);
             }
             let later = claims.iter().filter(|claim| {
@@ -243,7 +248,9 @@ impl Linter<'_> {
         for &claim in claims.iter().rev() {
             let others: Vec<Claim> =
                 premises.iter().copied().filter(|&other| other != claim).collect();
-            let Some(core) = self.refute(&[claim.with(Stance::Fails)], &others) else { continue };
+            let Some(core) = self.refute(&[claim.with(ClaimKind::Fails)], &others) else {
+                continue;
+            };
             let message = format!("{} follows from {}", self.quoted(&[claim]), self.quoted(&core));
             let fault = Fault::new(
                 Code::RedundantRule,
@@ -280,18 +287,18 @@ impl Linter<'_> {
         else {
             return;
         };
-        // One rule that names the tool and rules it out means to, unless another lists it as allowed.
+        // A rule that names the tool and forbids it is deliberate, unless an `only` lists the tool.
         let mut bans =
-            |claim: Claim| matches!(self.prover.find(&[called], &[claim]), Answer::Never(_));
+            |claim: Claim| matches!(self.prover.find(&[called], &[claim]), Search::Never(_));
         let (banning, others): (Vec<_>, Vec<_>) =
             naming.into_iter().partition(|&(claim, _)| bans(claim));
-        let is_meant = banning.iter().any(|(_, rule)| {
+        let is_deliberate = banning.iter().any(|(_, rule)| {
             !matches!(rule.root.kind, PartKind::Order(_) | PartKind::Response { .. })
         });
         let is_listed = others
             .iter()
             .any(|(_, rule)| matches!(rule.root.kind, PartKind::Path { form: PathForm::Only, .. }));
-        if let (true, Some(&span)) = (is_listed || !is_meant, program.mentions.get(name)) {
+        if let (true, Some(&span)) = (is_listed || !is_deliberate, program.mentions.get(name)) {
             let message = format!(
                 "no passing run can call `{}`, because of {}",
                 name.text(),

@@ -117,12 +117,15 @@ impl ToolList {
             probe.subject.evaluate(&mut known) != Some(false)
         };
         let schemas = self.0.iter().filter(|(name, _)| is_subject(name));
-        let gaps: Vec<_> = schemas
-            .flat_map(|(_, schema)| fields.iter().map(|field| gap(schema, field)))
+        let missing: Vec<_> = schemas
+            .flat_map(|(_, schema)| fields.iter().map(|field| missing_key(schema, field)))
             .collect::<Option<_>>()?;
-        let &(key, _) = gaps.first()?;
-        let known: indexmap::IndexSet<&str> =
-            gaps.iter().flat_map(|(_, properties)| properties.keys()).map(String::as_str).collect();
+        let &(key, _) = missing.first()?;
+        let known: indexmap::IndexSet<&str> = missing
+            .iter()
+            .flat_map(|(_, properties)| properties.keys())
+            .map(String::as_str)
+            .collect();
         let message = format!(
             "no listed tool that `{}` matches has {}",
             probe.subject_text,
@@ -144,7 +147,7 @@ impl ToolList {
 }
 
 /// The key of `field` that the schema surely lacks, and the properties that it has in that place.
-fn gap<'s>(
+fn missing_key<'s>(
     mut schema: &'s Value,
     field: &'s Field,
 ) -> Option<(&'s str, &'s serde_json::Map<String, Value>)> {

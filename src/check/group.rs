@@ -68,7 +68,7 @@ impl Group {
     ) {
         let batch = event.view.event.batch;
         if event.is_step() && std::mem::replace(&mut self.last_batch, batch) == batch {
-            letter = rule.alphabet.joining(letter);
+            letter = rule.alphabet.same_batch_letter(letter);
         }
         let mut monitors = self.monitors.iter_mut();
         let mut commons = common.map(|common| common.monitors.iter_mut());

@@ -1,6 +1,6 @@
 //! Decides one test of an event or of a run.
 
-use super::unjudged::{Cause, hides_script, misfit, obstacle};
+use super::unjudged::{Cause, hides_script, obstacle, type_mismatch};
 use crate::compile::{Check, Expr, Test};
 use crate::field::{Fields, Reached, Value, View};
 use crate::json::{Json, Kind, decode_escapes};
@@ -48,7 +48,7 @@ pub fn judge(test: &Test, subject: &impl Fields) -> Answer {
 }
 
 /// The cause that [`judge`] would give, with no search of a text that is sure to have none.
-pub fn doubt(test: &Test, subject: &impl Fields) -> Option<Cause> {
+pub fn unjudged_cause(test: &Test, subject: &impl Fields) -> Option<Cause> {
     match test {
         Test::Value(left, Check::Contains(Expr::Constant(_)) | Check::Matches { .. })
             if left.as_whole().is_some() =>
@@ -62,7 +62,7 @@ pub fn doubt(test: &Test, subject: &impl Fields) -> Option<Cause> {
 /// Why `check` cannot be judged on this result of `left`, if it cannot.
 pub fn cause(left: &Expr, reached: Reached, check: &Check, subject: &impl Fields) -> Option<Cause> {
     match reached {
-        Reached::Value(value) => misfit(left, value, check, subject),
+        Reached::Value(value) => type_mismatch(left, value, check, subject),
         _ => obstacle(reached),
     }
 }

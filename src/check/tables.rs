@@ -38,8 +38,9 @@ struct Table {
 fn sole_dfa(rule: &Rule) -> Option<&Dfa> {
     let [Leaf::Machine(machine)] = &rule.leaves[..] else { return None };
     let Machine::Table(dfa) = &**machine else { return None };
-    let is_plain =
-        rule.per.is_none() && rule.formula == Formula::Atom(0) && rule.alphabet.joining(0) == 0;
+    let is_plain = rule.per.is_none()
+        && rule.formula == Formula::Atom(0)
+        && rule.alphabet.same_batch_letter(0) == 0;
     (is_plain && dfa.decided(START).is_none()).then_some(dfa)
 }
 

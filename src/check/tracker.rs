@@ -15,7 +15,7 @@ use super::buckets::Buckets;
 use super::group::{Group, SavedGroup, is_broken};
 use super::keys::{Key, keys_of};
 use super::outcome::{Failure, Outcome};
-use super::predicate::{doubt, judge};
+use super::predicate::{judge, unjudged_cause};
 use super::unjudged::Gap;
 use crate::automaton::Letter;
 use crate::compile::{Leaf, Per, Program, Rule, Trigger};
@@ -58,7 +58,7 @@ impl Tracker {
 
     #[inline]
     pub fn step(&mut self, rule: &Rule, letter: Letter, event: &Observation) {
-        if !rule.alphabet.hears(letter) {
+        if !rule.alphabet.is_relevant(letter) {
             return;
         }
         match &rule.per {
@@ -150,7 +150,7 @@ impl Tracker {
     pub fn find_fact_gaps(&self, index: usize, run: &Run, program: &Program, gaps: &mut Vec<Gap>) {
         let rule = &program.rules[index];
         let cause = |leaf: &Leaf| match leaf {
-            Leaf::Fact(test) => Some((*test, doubt(program.test(*test), run)?)),
+            Leaf::Fact(test) => Some((*test, unjudged_cause(program.test(*test), run)?)),
             _ => None,
         };
         if !rule.leaves.iter().any(|leaf| cause(leaf).is_some())

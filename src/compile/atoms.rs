@@ -23,5 +23,5 @@ pub enum Atom {
     Test(TestId),
 }
 
-/// The matcher behind `steps` and `...`. It is not "written in the rule", as `any` would be.
+/// The matcher behind `steps` and `...`. Unlike `any`, it puts no keyless step in a `per` group.
 pub const EVERY_STEP: MatcherId = MatcherId(0);

@@ -28,7 +28,7 @@ mod program;
 mod resolve;
 mod tree;
 
-pub use self::alphabet::{Traits, event_kinds};
+pub use self::alphabet::{EventTraits, event_kinds};
 pub use self::build::connect;
 use self::faults::Faults;
 pub use self::names::{Name, NameSet, short_name};

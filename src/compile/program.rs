@@ -129,7 +129,7 @@ pub struct Order {
     pub later: MatcherId,
     pub since: Option<MatcherId>,
     /// `<<`: not in one batch.
-    pub apart: bool,
+    pub separate_batches: bool,
 }
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::candidate::Candidate;
-use super::evidence::Evidence;
+use super::corpus::Corpus;
 use super::spelling::name;
 use crate::json::{Json, Kind, Node};
 use crate::limits;
@@ -17,10 +17,10 @@ const MOST_ID_FIELDS: usize = 20;
 const MOST_TOOLS_NAMED: usize = 3;
 
 /// The fields of the good runs' calls, by their path as a spec spells it.
-pub struct Arguments<'s>(BTreeMap<String, Field<'s>>);
+pub struct Arguments<'s>(BTreeMap<String, FieldStats<'s>>);
 
 #[derive(Default)]
-struct Field<'s> {
+struct FieldStats<'s> {
     /// Its own name, if it is an argument and not inside one.
     top_key: Option<String>,
     tools: BTreeSet<&'s str>,
@@ -40,15 +40,15 @@ struct Call<'s, 'i> {
 }
 
 impl<'s> Arguments<'s> {
-    pub fn of(evidence: &Evidence<'s>) -> Self {
+    pub fn of(corpus: &Corpus<'s>) -> Self {
         let mut arguments = Self(BTreeMap::new());
-        for run in &evidence.good {
+        for run in &corpus.good {
             let input = run.input.as_ref().filter(|_| !has_user(run)).map(Json::text);
             let input = input
                 .as_deref()
                 .filter(|text| text.len() <= limits::INFER_INPUT)
                 .unwrap_or_default();
-            for step in run.steps().filter(|step| evidence.studied.contains(step.name())) {
+            for step in run.steps().filter(|step| corpus.studied.contains(step.name())) {
                 let Some(args) = &step.args else { continue };
                 for member in args.parse_through_string().root().members() {
                     let (call, key) = (Call { tool: step.name(), input }, member.key());
@@ -56,8 +56,8 @@ impl<'s> Arguments<'s> {
                 }
             }
         }
-        // A value that never changes is a setting, unless there was no occasion for it to change.
-        arguments.0.retain(|_, field| field.varies || evidence.is_thin());
+        // A value that never changes is a setting, unless there are too few runs to tell.
+        arguments.0.retain(|_, field| field.varies || corpus.has_few_runs());
         arguments
     }
 
@@ -86,7 +86,11 @@ impl<'s> Arguments<'s> {
     }
 
     /// The commonest of the fields that `is_wanted`.
-    fn commonest(&self, most: usize, is_wanted: fn(&Field) -> bool) -> Vec<(&String, &Field<'s>)> {
+    fn commonest(
+        &self,
+        most: usize,
+        is_wanted: fn(&FieldStats) -> bool,
+    ) -> Vec<(&String, &FieldStats<'s>)> {
         let mut fields: Vec<_> = self.0.iter().filter(|(_, field)| is_wanted(field)).collect();
         fields.sort_by_key(|(_, field)| Reverse(field.values));
         fields.truncate(most);
@@ -95,20 +99,20 @@ impl<'s> Arguments<'s> {
 
     /// The arguments to group steps by: ids and files.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        let is_key = |field: &Field| {
+        let is_key = |field: &FieldStats| {
             field.top_key.is_some() && (field.is_mostly(field.ids) || field.is_mostly(field.files))
         };
         self.commonest(MOST_KEYS, is_key).into_iter().filter_map(|(_, f)| f.top_key.as_deref())
     }
 
-    pub fn propose_sources(&self, evidence: &Evidence<'s>) -> Vec<Candidate<'s>> {
-        // Naming the tools that happened to supply an id would fail the next good route to it.
-        let sources = if evidence.runs().any(has_user) { "any | user" } else { "any" };
-        let is_id = |field: &Field| field.is_mostly(field.ids) && !field.is_from_input;
+    pub fn propose_sources(&self, corpus: &Corpus<'s>) -> Vec<Candidate<'s>> {
+        // Naming the tools that happened to supply an id would fail a good run that got it elsewhere.
+        let sources = if corpus.runs().any(has_user) { "any | user" } else { "any" };
+        let is_id = |field: &FieldStats| field.is_mostly(field.ids) && !field.is_from_input;
         let mut candidates = Vec::new();
         for (path, field) in self.commonest(MOST_ID_FIELDS, is_id) {
             let tools = Vec::from_iter(field.tools.iter().copied());
-            // One tool may invent ids by right, so each is also tried alone.
+            // A tool that creates something may rightly invent ids, so each is also tried alone.
             let alone = tools.iter().filter(|_| tools.len() > 1).map(|&tool| Some(vec![tool]));
             let together = (tools.len() <= MOST_TOOLS_NAMED).then(|| tools.clone());
             let propose = |tools| Candidate::Sourced { tools, field: path.clone(), sources };
@@ -122,7 +126,7 @@ fn has_user(run: &Run) -> bool {
     run.events.iter().any(|event| event.kind == EventKind::User)
 }
 
-impl Field<'_> {
+impl FieldStats<'_> {
     fn add(&mut self, key: &str, value: &str, input: &str) {
         let start =
             &value[..value.char_indices().nth(limits::INFER_ID).map_or(value.len(), |(at, _)| at)];

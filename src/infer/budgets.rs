@@ -1,15 +1,15 @@
 //! Proposes bounds on a whole run.
 
 use super::candidate::Candidate;
+use super::corpus::Corpus;
 use super::error::InferError;
-use super::evidence::Evidence;
-use super::trial::Trial;
+use super::scoring::Scorer;
 use crate::json::Json;
 use crate::number::Number;
 use crate::run::Run;
 
 /// The bounds that are tried for errors and for rounds of a loop.
-const LADDER: [usize; 12] = [0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30];
+const BOUNDS: [usize; 12] = [0, 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30];
 
 type Fact = for<'r> fn(&'r Run<'static>) -> &'r Option<Json<'static>>;
 
@@ -19,29 +19,29 @@ const FACTS: [(&str, &str, Fact); 3] = [
     ("duration", "s", |run| &run.duration),
 ];
 
-pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'s>>, InferError> {
+pub fn propose<'s>(corpus: &Corpus, scorer: &Scorer) -> Result<Vec<Candidate<'s>>, InferError> {
     let lengths = |runs: &[&Run]| Vec::from_iter(runs.iter().map(|run| run.steps().count()));
-    let longest = lengths(&evidence.good).into_iter().max().unwrap_or(0);
-    let steps = evidence.cap(longest, &lengths(&evidence.failed));
+    let longest = lengths(&corpus.good).into_iter().max().unwrap_or(0);
+    let steps = corpus.cap(longest, &lengths(&corpus.failed));
     let mut rules = Vec::new();
 
-    let errors = trial.score(LADDER.map(|most| format!("count(failed any) <= {most}")))?;
+    let errors = scorer.score(BOUNDS.map(|most| format!("count(failed any) <= {most}")))?;
     let has_errors = errors.iter().any(|score| score.broken + score.catches() > 0);
-    let bound = |rung: usize| {
-        // The ladder shows a failed run's errors only as the highest rung that it is above.
+    let bound = |index: usize| {
+        // A failed run's number of errors is known only as the highest bound that it breaks.
         let steps_up =
-            (rung..LADDER.len() - 1).filter(|&r| errors[r].catches() > errors[r + 1].catches());
-        evidence.cap(LADDER[rung].max(1), &Vec::from_iter(steps_up.map(|r| LADDER[r] + 1)))
+            (index..BOUNDS.len() - 1).filter(|&r| errors[r].catches() > errors[r + 1].catches());
+        corpus.cap(BOUNDS[index].max(1), &Vec::from_iter(steps_up.map(|r| BOUNDS[r] + 1)))
     };
     let most = errors.iter().position(|score| score.broken == 0).filter(|_| has_errors);
     let most = most.map(bound).filter(|&most| most < steps);
     rules.extend(most.map(|most| format!("count(failed any) <= {most}")));
 
     // Loop rules are slow to check and the first nearly always holds, so they go one by one.
-    for rounds in LADDER.into_iter().filter(|&rounds| rounds > 0) {
-        let scores = trial.score([format!("no loop[{}]", rounds + 1)])?;
+    for rounds in BOUNDS.into_iter().filter(|&rounds| rounds > 0) {
+        let scores = scorer.score([format!("no loop[{}]", rounds + 1)])?;
         if scores.iter().all(|score| score.broken == 0) {
-            let too_many = evidence.cap(rounds, &[]) + 1;
+            let too_many = corpus.cap(rounds, &[]) + 1;
             rules.extend((too_many <= steps).then(|| format!("no loop[{too_many}]")));
             break;
         }
@@ -49,8 +49,8 @@ pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'
 
     for (fact, unit, read) in FACTS {
         let values =
-            evidence.good.iter().filter_map(|run| read(run).as_ref()?.parse().root().as_number());
-        let bound = values.max().and_then(|most| round_up(evidence.with_slack(most.to_f64())));
+            corpus.good.iter().filter_map(|run| read(run).as_ref()?.parse().root().as_number());
+        let bound = values.max().and_then(|most| round_up(corpus.with_slack(most.to_f64())));
         rules.extend(bound.map(|bound| format!("{fact} <= {bound}{unit}")));
     }
     let others = rules.into_iter().map(Candidate::Budget);
@@ -61,7 +61,7 @@ pub fn propose<'s>(evidence: &Evidence, trial: &Trial) -> Result<Vec<Candidate<'
 fn round_up(value: f64) -> Option<Number> {
     let value = Some(value).filter(|value| (1e-9..1e15).contains(value))?;
     let power = value.log10().floor() as i32 - 1;
-    // A float's last bit is no reason to go up a whole digit.
+    // The small subtraction keeps a rounding error from adding one to the last digit.
     let digits = (value / 10_f64.powi(power) - 1e-9).ceil();
     Number::parse(&format!("{digits}e{power}"))
 }

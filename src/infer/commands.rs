@@ -2,7 +2,7 @@
 
 use super::candidate::Candidate;
 use super::error::InferError;
-use super::trial::Trial;
+use super::scoring::Scorer;
 use crate::json::quote;
 
 const TESTS: [&str; 10] = [
@@ -26,9 +26,9 @@ const DESTRUCTIVE: [&[&str]; 3] =
 const EVERYDAY: [&str; 10] =
     ["cat", "cd", "echo", "find", "git", "grep", "ls", "mkdir", "python", "rg"];
 
-pub fn propose<'s>(trial: &Trial) -> Result<Vec<Candidate<'s>>, InferError> {
+pub fn propose<'s>(scorer: &Scorer) -> Result<Vec<Candidate<'s>>, InferError> {
     let commands = || TESTS.into_iter().chain(DESTRUCTIVE.concat()).chain(EVERYDAY);
-    let scores = trial.score(commands().map(|command| format!("never {}", sh(&[command]))))?;
+    let scores = scorer.score(commands().map(|command| format!("never {}", sh(&[command]))))?;
     let used: Vec<&str> = (commands().zip(scores))
         .filter_map(|(command, score)| (score.broken > 0).then_some(command))
         .collect();

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use super::corpus::Corpus;
 use super::error::InferError;
-use super::evidence::Evidence;
-use super::trial::Trial;
+use super::scoring::Scorer;
 use crate::run::Status;
 
 /// The usual ways for a tool to say in its result that it failed.
@@ -28,13 +28,13 @@ impl fmt::Display for ErrorLine {
     }
 }
 
-pub fn find(evidence: &Evidence) -> Result<Vec<ErrorLine>, InferError> {
-    if evidence.runs().any(|run| run.steps().any(|step| step.status == Status::Error)) {
+pub fn find(corpus: &Corpus) -> Result<Vec<ErrorLine>, InferError> {
+    if corpus.runs().any(|run| run.steps().any(|step| step.status == Status::Error)) {
         return Ok(Vec::new());
     }
     let probes =
         CONDITIONS.map(|condition| format!(r#"never any(@status == "unset", {condition})"#));
-    let scores = Trial::new(evidence).score(probes)?;
+    let scores = Scorer::new(corpus).score(probes)?;
     let lines = (CONDITIONS.into_iter().zip(scores))
         .map(|(condition, score)| ErrorLine { condition, runs: score.broken + score.catches() });
     Ok(lines.filter(|line| line.runs > 0).collect())

@@ -1,28 +1,32 @@
 //! A first spec, from runs that went well.
 //!
-//! Each kind of rule has a file that proposes candidates. The real checker then tries them on the
-//! runs, so a proposal that is wrong costs time and nothing else.
+//! 1. `sample` keeps a bounded share of the runs, and `corpus` sorts them into good and failed.
+//! 2. `error_text` finds the `error when` lines that the traces need.
+//! 3. `order`, `arguments`, `commands`, `counts` and `budgets` each propose one kind of candidate.
+//! 4. `scoring` tries the candidates with the real checker, so a wrong proposal only costs time.
+//! 5. `selection` and `redundancy` keep the few that are supported and not implied by others.
+//! 6. `layout` writes them as a spec.
 
 mod arguments;
 mod budgets;
 mod candidate;
 mod commands;
+mod corpus;
 mod counts;
 mod error;
 mod error_text;
-mod evidence;
 mod layout;
 mod order;
-mod proof;
+mod redundancy;
 mod sample;
+mod scoring;
 mod selection;
 mod spelling;
-mod trial;
 
 use self::arguments::Arguments;
 pub use self::error::InferError;
 pub use self::sample::Sample;
-use self::trial::Trial;
+use self::scoring::Scorer;
 use crate::run::Run;
 
 /// Writes the text of a spec that describes the runs that went well: those graded pass, or else
@@ -50,22 +54,22 @@ pub fn infer<'a>(runs: impl IntoIterator<Item = Run<'a>>) -> Result<String, Infe
 }
 
 pub fn infer_from(sample: &Sample) -> Result<String, InferError> {
-    let evidence = sample.evidence()?;
-    let error_lines = error_text::find(&evidence)?;
-    let trial = Trial::new(&evidence).given(&error_lines);
-    let arguments = Arguments::of(&evidence);
+    let corpus = sample.corpus()?;
+    let error_lines = error_text::find(&corpus)?;
+    let scorer = Scorer::new(&corpus).with_error_lines(&error_lines);
+    let arguments = Arguments::of(&corpus);
     let proposals = [
-        order::propose(&evidence, &arguments),
-        arguments.propose_sources(&evidence),
-        commands::propose(&trial)?,
-        counts::propose(&evidence, &arguments),
-        budgets::propose(&evidence, &trial)?,
+        order::propose(&corpus, &arguments),
+        arguments.propose_sources(&corpus),
+        commands::propose(&scorer)?,
+        counts::propose(&corpus, &arguments),
+        budgets::propose(&corpus, &scorer)?,
     ];
-    let mut findings = Vec::new();
+    let mut rules = Vec::new();
     for candidates in proposals {
-        findings.extend(trial.judge(candidates)?);
+        rules.extend(scorer.score_candidates(candidates)?);
     }
-    let mut findings = selection::select(findings, &evidence);
-    proof::drop_redundant(&mut findings, &trial)?;
-    Ok(layout::render(&evidence, &error_lines, &findings))
+    let mut rules = selection::select(rules, &corpus);
+    redundancy::drop_redundant(&mut rules, &scorer)?;
+    Ok(layout::render(&corpus, &error_lines, &rules))
 }

@@ -6,24 +6,24 @@ use indexmap::IndexMap;
 
 use super::arguments::{Arguments, value_of};
 use super::candidate::{Candidate, Order};
-use super::evidence::{Evidence, SUPPORT_FOR_EXACT, is_significant};
+use super::corpus::{Corpus, SUPPORT_FOR_EXACT, is_significant};
 use super::spelling::name;
 use crate::run::Run;
 
-/// More ways than this to begin work on a value are no pattern.
-const MOST_OPENERS: usize = 2;
+/// If more tools than this can be the first to use a value, no order is proposed.
+const MOST_FIRST_USERS: usize = 2;
 
 /// The steps of a run, or those with one value of a key: each tool with its number of calls, in
 /// the order of their first calls.
 pub type Group<'s> = IndexMap<&'s str, usize>;
 
-pub fn propose<'s>(evidence: &Evidence<'s>, arguments: &Arguments) -> Vec<Candidate<'s>> {
+pub fn propose<'s>(corpus: &Corpus<'s>, arguments: &Arguments) -> Vec<Candidate<'s>> {
     let mut candidates = Vec::new();
     for key in arguments.keys().map(Some).chain([None]) {
-        let groups = groups(evidence, key);
+        let groups = groups(corpus, key);
         let mut pairs = unlikely_pairs(&groups);
-        // Passing on a value is a link in itself, so it needs no test against chance.
-        pairs.extend(key.into_iter().flat_map(|_| openers(&groups)));
+        // Two calls that share a value are related, so these pairs need no test against chance.
+        pairs.extend(key.into_iter().flat_map(|_| first_users(&groups)));
         for (earlier, later) in pairs {
             candidates.extend([true, false].map(|must_succeed| {
                 let (earlier, key) = (earlier.clone(), key.map(name));
@@ -31,16 +31,16 @@ pub fn propose<'s>(evidence: &Evidence<'s>, arguments: &Arguments) -> Vec<Candid
             }));
         }
     }
-    let finals = evidence.studied.iter().copied().filter(|tool| is_final(tool, evidence));
+    let finals = corpus.studied.iter().copied().filter(|tool| is_final(tool, corpus));
     candidates.extend(finals.map(Candidate::Final));
     candidates
 }
 
-pub fn groups<'s>(evidence: &Evidence<'s>, key: Option<&str>) -> Vec<Group<'s>> {
+pub fn groups<'s>(corpus: &Corpus<'s>, key: Option<&str>) -> Vec<Group<'s>> {
     let mut groups = Vec::new();
-    for run in &evidence.good {
+    for run in &corpus.good {
         let mut by_value = BTreeMap::<String, Group>::new();
-        for step in run.steps().filter(|step| evidence.studied.contains(step.name())) {
+        for step in run.steps().filter(|step| corpus.studied.contains(step.name())) {
             if let Some(value) = key.map_or(Some(String::new()), |key| value_of(step, key)) {
                 *by_value.entry(value).or_default().entry(step.name()).or_default() += 1;
             }
@@ -73,26 +73,26 @@ fn unlikely_pairs<'s>(groups: &[Group<'s>]) -> BTreeSet<(Vec<&'s str>, &'s str)>
 }
 
 /// Each tool after the tools that are the first to use its values: each alone, and together.
-fn openers<'s>(groups: &[Group<'s>]) -> Vec<(Vec<&'s str>, &'s str)> {
-    let mut openers = BTreeMap::<&str, BTreeSet<&str>>::new();
+fn first_users<'s>(groups: &[Group<'s>]) -> Vec<(Vec<&'s str>, &'s str)> {
+    let mut first_users = BTreeMap::<&str, BTreeSet<&str>>::new();
     for group in groups {
         let mut tools = group.keys();
         if let Some(first) = tools.next() {
-            tools.for_each(|later| _ = openers.entry(later).or_default().insert(first));
+            tools.for_each(|later| _ = first_users.entry(later).or_default().insert(first));
         }
     }
-    openers.retain(|_, earlier| earlier.len() <= MOST_OPENERS);
+    first_users.retain(|_, earlier| earlier.len() <= MOST_FIRST_USERS);
     let choices = |(later, earlier): (&'s str, BTreeSet<&'s str>)| {
         let together = (Vec::from_iter(earlier.iter().copied()), later);
         earlier.into_iter().map(move |tool| (vec![tool], later)).chain([together])
     };
-    openers.into_iter().flat_map(choices).collect()
+    first_users.into_iter().flat_map(choices).collect()
 }
 
 /// Whether the tool ends the runs that call it more often than chance explains.
-fn is_final(tool: &str, evidence: &Evidence) -> bool {
+fn is_final(tool: &str, corpus: &Corpus) -> bool {
     let ends = |run: &&&Run| run.steps().last().is_some_and(|step| step.name == tool);
-    let chances = evidence.good.iter().filter(ends).map(|run| 1.0 / run.steps().count() as f64);
+    let chances = corpus.good.iter().filter(ends).map(|run| 1.0 / run.steps().count() as f64);
     chances.clone().count() >= SUPPORT_FOR_EXACT
-        && is_significant(chances.product(), evidence.studied.len())
+        && is_significant(chances.product(), corpus.studied.len())
 }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::corpus::Corpus;
 use super::error::InferError;
-use super::evidence::Evidence;
 use crate::json::Json;
 use crate::limits;
 use crate::run::{Event, Run};
@@ -11,19 +11,19 @@ use crate::run::{Event, Run};
 /// The runs that inference will look at, by grade.
 #[derive(Debug, Default)]
 pub struct Sample {
-    passed: Pool,
-    failed: Pool,
-    ungraded: Pool,
+    passed: Reservoir,
+    failed: Reservoir,
+    ungraded: Reservoir,
     runs: usize,
     /// From every run, kept or not, so that `tools` is complete.
     tools: BTreeSet<String>,
 }
 
 #[derive(Debug, Default)]
-struct Pool {
-    /// Runs and their sizes, by lot. The highest lots make way.
+struct Reservoir {
+    /// Runs and their sizes, by a pseudo-random rank. The highest ranks are dropped first.
     kept: BTreeMap<u64, (Run<'static>, usize)>,
-    /// The lowest lot that has made way.
+    /// The lowest rank that has been dropped.
     cutoff: Option<u64>,
     bytes: usize,
     seen: usize,
@@ -38,7 +38,7 @@ impl Sample {
             }
         }
         match run.grade {
-            // A crash fails every rule, so it tells them apart no better than it teaches one.
+            // A crashed run fails every rule, so it says nothing about any of them.
             _ if run.crash().is_some() => {}
             Some(true) => self.passed.add(run),
             Some(false) => self.failed.add(run),
@@ -46,7 +46,7 @@ impl Sample {
         }
     }
 
-    pub(super) fn evidence(&self) -> Result<Evidence<'_>, InferError> {
+    pub(super) fn corpus(&self) -> Result<Corpus<'_>, InferError> {
         let is_graded = self.passed.seen > 0;
         let good = if is_graded { &self.passed } else { &self.ungraded };
         if good.seen == 0 {
@@ -55,31 +55,31 @@ impl Sample {
         if good.runs().all(|run| run.steps().next().is_none()) {
             return Err(InferError::NoSteps);
         }
-        Ok(Evidence {
+        Ok(Corpus {
             is_graded,
             unsampled: good.seen + self.failed.seen - good.kept.len() - self.failed.kept.len(),
             ignored: self.runs - good.seen - self.failed.seen,
-            ..Evidence::new(good.runs().collect(), self.failed.runs().collect(), &self.tools)
+            ..Corpus::new(good.runs().collect(), self.failed.runs().collect(), &self.tools)
         })
     }
 }
 
-impl Pool {
+impl Reservoir {
     fn add(&mut self, run: Run) {
         self.seen += 1;
-        // Multiples of the golden ratio spread evenly, and fall in step with no period of the input.
-        let lot = (self.seen as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        if self.cutoff.is_some_and(|cutoff| lot > cutoff) {
+        // Multiples of the golden ratio spread evenly, whatever period the input has.
+        let rank = (self.seen as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        if self.cutoff.is_some_and(|cutoff| rank > cutoff) {
             return;
         }
         let bytes = size(&run);
         self.bytes += bytes;
-        self.kept.insert(lot, (run.into_owned(), bytes));
+        self.kept.insert(rank, (run.into_owned(), bytes));
         while self.is_overfull()
-            && let Some((lot, (_, bytes))) = self.kept.pop_last()
+            && let Some((rank, (_, bytes))) = self.kept.pop_last()
         {
             self.bytes -= bytes;
-            self.cutoff = Some(lot);
+            self.cutoff = Some(rank);
         }
     }
 

@@ -1,67 +1,67 @@
-//! Chooses the rules worth a reader's time: borne out, not implied by others, and not too many.
+//! Chooses the rules worth a reader's time: supported by the runs, not implied by others, and not too many.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::candidate::{Candidate, Order};
-use super::evidence::Evidence;
-use super::trial::Finding;
+use super::corpus::Corpus;
+use super::scoring::ScoredRule;
 
 const MOST_IN_A_SECTION: usize = 10;
 const MOST_WARNINGS: usize = 3;
 /// A rule that some good runs break is a `warn` rule if this many keep it for each that does not.
-const KEPT_PER_BREACH: usize = 5;
+const PASSES_PER_FAILURE: usize = 5;
 /// Caps on single tools that catch no failed run. Every tool has one, and few matter.
-const MOST_IDLE_COUNTS: usize = 3;
+const MOST_UNUSED_CAPS: usize = 3;
 
 /// The rules in the order to print them. Those that a good run breaks are to be `warn` rules.
-pub fn select<'s>(mut findings: Vec<Finding<'s>>, evidence: &Evidence) -> Vec<Finding<'s>> {
-    findings.retain(|finding| finding.score.held >= evidence.least_support());
-    findings.sort_by_key(|Finding { score, .. }| (Reverse(score.catches()), Reverse(score.held)));
+pub fn select<'s>(mut scored_rules: Vec<ScoredRule<'s>>, corpus: &Corpus) -> Vec<ScoredRule<'s>> {
+    scored_rules.retain(|scored| scored.score.held >= corpus.least_support());
+    scored_rules
+        .sort_by_key(|ScoredRule { score, .. }| (Reverse(score.catches()), Reverse(score.held)));
     let (mut rules, mut warnings): (Vec<_>, Vec<_>) =
-        findings.into_iter().partition(|finding| finding.score.broken == 0);
+        scored_rules.into_iter().partition(|scored| scored.score.broken == 0);
 
     drop_implied(&mut rules, &[]);
-    let mut idle_counts = 0;
-    rules.retain(|Finding { rule, score }| {
-        let is_idle = matches!(rule, Candidate::Count { .. }) && score.catches() == 0;
-        idle_counts += usize::from(is_idle);
-        !is_idle || (idle_counts <= MOST_IDLE_COUNTS && !evidence.is_thin())
+    let mut unused_caps = 0;
+    rules.retain(|ScoredRule { rule, score }| {
+        let is_unused_cap = matches!(rule, Candidate::Count { .. }) && score.catches() == 0;
+        unused_caps += usize::from(is_unused_cap);
+        !is_unused_cap || (unused_caps <= MOST_UNUSED_CAPS && !corpus.has_few_runs())
     });
     let mut sections = BTreeMap::new();
-    rules.retain(|finding| {
-        let size = sections.entry(finding.rule.section()).or_insert(0);
+    rules.retain(|scored| {
+        let size = sections.entry(scored.rule.section()).or_insert(0);
         *size += 1;
         *size <= MOST_IN_A_SECTION
     });
 
-    warnings.retain(|finding| is_worth_a_warning(finding, evidence));
+    warnings.retain(|scored| is_worth_a_warning(scored, corpus));
     drop_implied(&mut warnings, &rules);
     rules.extend(warnings.into_iter().take(MOST_WARNINGS));
-    rules.sort_by_key(|finding| finding.rule.section());
+    rules.sort_by_key(|scored| scored.rule.section());
     rules
 }
 
-fn is_worth_a_warning(Finding { rule, score }: &Finding, evidence: &Evidence) -> bool {
-    let is_telling = match rule {
+fn is_worth_a_warning(ScoredRule { rule, score }: &ScoredRule, corpus: &Corpus) -> bool {
+    let is_suitable = match rule {
         Candidate::Order(order) => !order.must_succeed,
         Candidate::Sourced { tools, .. } => tools.as_ref().is_some_and(|tools| tools.len() == 1),
         Candidate::Command(_) => true,
         _ => false,
     };
-    // If failed runs break it no more often than good ones, breaking it is no bad sign.
-    let marks_failure =
-        score.catches() * evidence.good.len() >= score.broken * evidence.failed.len();
-    is_telling && marks_failure && score.held >= score.broken * KEPT_PER_BREACH
+    // If failed runs break it no more often than good ones, breaking it says nothing of failure.
+    let marks_failure = score.catches() * corpus.good.len() >= score.broken * corpus.failed.len();
+    is_suitable && marks_failure && score.held >= score.broken * PASSES_PER_FAILURE
 }
 
 /// Goes one at a time, so that of two rules that imply each other one stays.
-fn drop_implied<'s>(findings: &mut Vec<Finding<'s>>, given: &[Finding<'s>]) {
-    for index in (0..findings.len()).rev() {
-        let others = findings[..index].iter().chain(&findings[index + 1..]).chain(given);
-        let others: Vec<&Candidate> = others.map(|finding| &finding.rule).collect();
-        if is_implied(&findings[index].rule, &others) {
-            findings.remove(index);
+fn drop_implied<'s>(scored_rules: &mut Vec<ScoredRule<'s>>, assumed: &[ScoredRule<'s>]) {
+    for index in (0..scored_rules.len()).rev() {
+        let others = scored_rules[..index].iter().chain(&scored_rules[index + 1..]).chain(assumed);
+        let others: Vec<&Candidate> = others.map(|scored| &scored.rule).collect();
+        if is_implied(&scored_rules[index].rule, &others) {
+            scored_rules.remove(index);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Says in the user's words why a statement does not parse.
 
-use super::fixes::{self, Broken};
+use super::fixes::{self, BrokenStatement};
 use super::layout::{closer, pair_brackets};
 use super::lexer::{Lexeme, Token};
 use super::parser::{END, Expected, ParseError, RULE};
@@ -15,7 +15,7 @@ pub fn describe(error: &ParseError, tokens: &[Lexeme], text: &str) -> Fault {
     let is_end = |(token, _): &Lexeme| *token == Token::End;
     let start = tokens[..error.at].iter().rposition(is_end).map_or(0, |end| end + 1);
     let length = tokens[start..].iter().position(is_end).unwrap_or(0);
-    let broken = Broken {
+    let broken = BrokenStatement {
         text,
         tokens: &tokens[start..=start + length],
         at: (error.at - start).min(length),
@@ -26,7 +26,7 @@ pub fn describe(error: &ParseError, tokens: &[Lexeme], text: &str) -> Fault {
     fixes::improve(fault, &broken)
 }
 
-fn unreadable(broken: &Broken) -> Option<Fault> {
+fn unreadable(broken: &BrokenStatement) -> Option<Fault> {
     let (Token::Unreadable(text), span) = broken.tokens[broken.at] else { return None };
     Some(match text.chars().next()? {
         '"' => Fault::new(
@@ -53,7 +53,7 @@ fn unreadable(broken: &Broken) -> Option<Fault> {
     })
 }
 
-fn unclosed(broken: &Broken) -> Option<Fault> {
+fn unclosed(broken: &BrokenStatement) -> Option<Fault> {
     let (found, span) = broken.tokens[broken.at];
     let (opener, opened) = broken.tokens[*pair_brackets(&broken.tokens[..broken.at]).1.last()?];
     let closer = closer(opener).filter(|closer| found == Token::End && broken.expects(closer))?;
@@ -62,7 +62,7 @@ fn unclosed(broken: &Broken) -> Option<Fault> {
     Some(fault.also(span, format!("expected `{closer}`")))
 }
 
-fn unexpected(broken: &Broken) -> Fault {
+fn unexpected(broken: &BrokenStatement) -> Fault {
     let (found, span) = broken.tokens[broken.at];
     let expected = expectation(broken);
     let previous = broken.at.checked_sub(1).map(|index| broken.tokens[index]);
@@ -78,7 +78,7 @@ fn unexpected(broken: &Broken) -> Fault {
     }
 }
 
-fn expectation(broken: &Broken) -> String {
+fn expectation(broken: &BrokenStatement) -> String {
     if let Some(whole) = [END, RULE].into_iter().find(|whole| broken.expects(whole)) {
         return whole.to_owned();
     }

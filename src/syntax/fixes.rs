@@ -43,7 +43,7 @@ const FOREIGN: &[(&str, &str, &str)] = &[
 ];
 
 /// A statement that does not parse.
-pub struct Broken<'b, 's> {
+pub struct BrokenStatement<'b, 's> {
     pub text: &'s str,
     /// Its tokens, with the closing [`Token::End`].
     pub tokens: &'b [Lexeme<'s>],
@@ -81,7 +81,7 @@ pub fn rule_against(word: &str) -> Option<&'static str> {
 }
 
 /// Adds the fix to `fault`, if a small edit makes the statement parse.
-pub fn improve(fault: Fault, broken: &Broken) -> Fault {
+pub fn improve(fault: Fault, broken: &BrokenStatement) -> Fault {
     let whole = broken.span();
     if whole.range().len() > limits::FIX_BYTES {
         return fault;
@@ -107,7 +107,7 @@ pub fn improve(fault: Fault, broken: &Broken) -> Fault {
     fault
 }
 
-impl Broken<'_, '_> {
+impl BrokenStatement<'_, '_> {
     pub fn expects(&self, wanted: &str) -> bool {
         self.expected.iter().any(|(Expected::Token(text) | Expected::Thing(text))| text == wanted)
     }

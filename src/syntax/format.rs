@@ -34,15 +34,15 @@ pub fn format_named(name: &str, text: &str) -> Result<String, CompileError> {
         return Err(CompileError::new(faults, &sources));
     }
     let tokens = lex(&sources.root().text);
-    let formatted = Page::like(text).write(&tokens);
-    match refusal(&tokens, &formatted) {
+    let formatted = Formatter::like(text).write(&tokens);
+    match unsafe_change(&tokens, &formatted) {
         Some(fault) => Err(CompileError::new(vec![fault], &sources)),
         None => Ok(formatted),
     }
 }
 
-/// The formatted text so far, and what is waiting to go on it.
-struct Page<'t, 's> {
+/// The formatted text so far, and what is still to be written.
+struct Formatter<'t, 's> {
     text: String,
     line_ending: &'static str,
     is_blank: bool,
@@ -54,8 +54,8 @@ struct Page<'t, 's> {
     rest: &'t [Lexeme<'s>],
 }
 
-impl<'t, 's> Page<'t, 's> {
-    /// An empty page, to be saved as `original` was.
+impl<'t, 's> Formatter<'t, 's> {
+    /// Starts with the byte-order mark and the kind of line ending that `original` has.
     fn like(original: &str) -> Self {
         let line_ending = match line_ends(original).next().map(|end| &original[end]) {
             Some("\r\n" | "\r\r\n") => "\r\n",
@@ -140,7 +140,7 @@ fn is_filler(token: Token) -> bool {
 }
 
 /// Why `formatted` must not replace the spec, if it must not.
-fn refusal(original: &[Lexeme], formatted: &str) -> Option<Fault> {
+fn unsafe_change(original: &[Lexeme], formatted: &str) -> Option<Fault> {
     if formatted.len() > limits::SPEC_BYTES {
         let limit = limits::SPEC_BYTES;
         let message =
@@ -180,7 +180,8 @@ mod tests {
     #[test]
     fn a_result_with_other_tokens_statements_or_comments_is_refused() {
         let original = lex("never a; called b # why");
-        let refused_at = |formatted| refusal(&original, formatted).map(|fault| fault.span.start);
+        let refused_at =
+            |formatted| unsafe_change(&original, formatted).map(|fault| fault.span.start);
         assert_eq!(refused_at("never a\ncalled b # why\n"), None);
         assert_eq!(refused_at("never a\ncalled c # why\n"), Some(16));
         assert_eq!(refused_at("never a called b # why\n"), Some(7));

@@ -1,4 +1,11 @@
 //! Text to tree, and text to formatted text.
+//!
+//! 1. `lexer` makes tokens. It never fails, so a stray character spoils only its own statement.
+//! 2. `layout` decides where statements end, so that the grammar need not know of line breaks.
+//! 3. `parser` makes the `ast`, and skips a broken statement up to its end.
+//! 4. `errors` words each parse error, and `fixes` tries small edits until one parses.
+//!
+//! `format` and `spacing` work on tokens and not on the tree, which has no comments.
 
 pub mod ast;
 mod errors;

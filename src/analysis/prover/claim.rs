@@ -1,7 +1,7 @@
 //! What the prover is asked about.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stance {
+pub enum ClaimKind {
     Holds,
     Fails,
     Triggered,
@@ -12,15 +12,15 @@ pub enum Stance {
 pub struct Claim {
     pub program: usize,
     pub rule: usize,
-    pub stance: Stance,
+    pub kind: ClaimKind,
 }
 
 impl Claim {
     pub fn holds(program: usize, rule: usize) -> Self {
-        Self { program, rule, stance: Stance::Holds }
+        Self { program, rule, kind: ClaimKind::Holds }
     }
 
-    pub fn with(self, stance: Stance) -> Self {
-        Self { stance, ..self }
+    pub fn with(self, kind: ClaimKind) -> Self {
+        Self { kind, ..self }
     }
 }

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::samples;
 use crate::check::passes_test;
-use crate::compile::{Expr, Field, Root, SCRIPT_ARGUMENTS, Segment, Test, Traits};
+use crate::compile::{EventTraits, Expr, Field, Root, SCRIPT_ARGUMENTS, Segment, Test};
 use crate::json::Json;
 use crate::run::{Event, EventKind, Status};
 
@@ -12,23 +12,27 @@ use crate::run::{Event, EventKind, Status};
 const LONGEST: usize = 1000;
 
 #[derive(Clone)]
-pub struct Draft {
+pub struct EventDraft {
     pub kind: EventKind,
     status: Status,
     name: String,
-    values: IndexMap<Root, Tree>,
+    values: IndexMap<Root, JsonTree>,
 }
 
 #[derive(Clone)]
-pub enum Tree {
+pub enum JsonTree {
     Leaf(Json<'static>),
-    Object(IndexMap<String, Tree>),
-    Array(Vec<Tree>),
+    Object(IndexMap<String, JsonTree>),
+    Array(Vec<JsonTree>),
 }
 
-impl Draft {
+impl EventDraft {
     /// An event with these traits, if one is found. `name` suits a step of their name class.
-    pub fn new(traits: &Traits, name: Option<&String>, tests: &IndexSet<Test>) -> Option<Self> {
+    pub fn new(
+        traits: &EventTraits,
+        name: Option<&String>,
+        tests: &IndexSet<Test>,
+    ) -> Option<Self> {
         let name = if traits.kind == EventKind::Step { name?.clone() } else { "work".to_owned() };
         let mut draft =
             Self { kind: traits.kind, status: traits.status, name, values: IndexMap::new() };
@@ -72,8 +76,8 @@ impl Draft {
         (is_named_so && answers_so).then_some(draft)
     }
 
-    /// How much there is to read in it.
-    pub fn weight(&self) -> usize {
+    /// How many details it has. Examples prefer events with few.
+    pub fn details(&self) -> usize {
         self.values.len() + usize::from(self.status != Status::Unset)
     }
 
@@ -82,13 +86,13 @@ impl Draft {
         if let Some((field, value)) = solve(expr, value) {
             let root = if field.root == Root::Text { Root::Result } else { field.root };
             self.values
-                .insert(root, Tree::with(self.values.get(&root).cloned(), &field.path, value));
+                .insert(root, JsonTree::with(self.values.get(&root).cloned(), &field.path, value));
         }
         self
     }
 
     pub fn event(&self) -> Event<'static> {
-        let value = |root| self.values.get(&root).map(Tree::json);
+        let value = |root| self.values.get(&root).map(JsonTree::json);
         let name =
             value(Root::Name).map_or_else(|| self.name.clone(), |name| name.text().into_owned());
         let mut event = Event::new(self.kind, name).with_status(self.status);
@@ -130,7 +134,7 @@ pub fn solve<'e>(expr: &'e Expr, wanted: Json<'static>) -> Option<(&'e Field, Js
     }
 }
 
-impl Tree {
+impl JsonTree {
     pub fn with(tree: Option<Self>, path: &[Segment], value: Json<'static>) -> Self {
         let Some((segment, rest)) =
             path.split_first().filter(|_| path.len() <= crate::limits::NESTING)

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::draft::{Tree, solve};
+use super::draft::{JsonTree, solve};
 use super::samples;
 use crate::check::accepts;
 use crate::compile::{Check, Expr, Fact, Program, Root};
@@ -12,9 +12,9 @@ use crate::run::{Event, EventKind, Run};
 const MOST_SETS: usize = 200;
 
 #[derive(Clone, Default)]
-pub struct Facts<'p>(IndexMap<&'p Expr, Json<'static>>);
+pub struct ExampleFacts<'p>(IndexMap<&'p Expr, Json<'static>>);
 
-impl<'p> Facts<'p> {
+impl<'p> ExampleFacts<'p> {
     /// None at all, those that pass the most tests, and each change of one value in those.
     pub fn worth_trying(programs: &[&'p Program]) -> Vec<Self> {
         let mut checks = IndexMap::<&Expr, Vec<(&Check, bool)>>::new();
@@ -35,10 +35,10 @@ impl<'p> Facts<'p> {
             let answers = |value: &Json| -> Vec<bool> {
                 checks.iter().map(|(check, _)| accepts(check, value)).collect()
             };
-            let telling: IndexMap<_, _> =
+            let distinct: IndexMap<_, _> =
                 values.into_iter().rev().map(|value| (answers(&value), value)).collect();
             changes
-                .extend(telling.into_values().map(Some).chain([None]).map(|value| (field, value)));
+                .extend(distinct.into_values().map(Some).chain([None]).map(|value| (field, value)));
         }
         let changed = |(field, value): (&'p Expr, Option<Json<'static>>)| {
             let mut facts = best.clone();
@@ -68,12 +68,12 @@ impl<'p> Facts<'p> {
         self
     }
 
-    pub fn given_to(&self, mut run: Run<'static>) -> Run<'static> {
-        let mut trees = IndexMap::<Root, Tree>::new();
+    pub fn added_to(&self, mut run: Run<'static>) -> Run<'static> {
+        let mut trees = IndexMap::<Root, JsonTree>::new();
         for (field, value) in self.0.iter().filter_map(|(expr, it)| solve(expr, it.clone())) {
             trees.insert(
                 field.root,
-                Tree::with(trees.get(&field.root).cloned(), &field.path, value),
+                JsonTree::with(trees.get(&field.root).cloned(), &field.path, value),
             );
         }
         for (root, value) in trees.iter().map(|(root, tree)| (root, tree.json())) {

@@ -4,8 +4,8 @@ use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
 
 use super::claim::Claim;
-use super::draft::Draft;
-use super::joint::Joint;
+use super::draft::EventDraft;
+use super::programs::Programs;
 use super::samples;
 use crate::automaton::{Budget, Letter, TooBig};
 use crate::compile::event_kinds;
@@ -14,7 +14,7 @@ use crate::limits;
 pub struct JointLetter {
     /// For each claim, this letter in its rule's own alphabet.
     pub own: Vec<Letter>,
-    pub example: Option<Draft>,
+    pub example: Option<EventDraft>,
     /// A step in the same batch as the one before it.
     pub joins: bool,
 }
@@ -22,26 +22,27 @@ pub struct JointLetter {
 pub struct Letters(pub Vec<JointLetter>);
 
 impl Letters {
-    pub fn new(joint: &Joint, claims: &[Claim], budget: &mut Budget) -> Result<Self, TooBig> {
+    pub fn new(programs: &Programs, claims: &[Claim], budget: &mut Budget) -> Result<Self, TooBig> {
         let matchers = |&claim: &Claim| {
-            joint
+            programs
                 .rule(claim)
                 .alphabet
                 .matchers()
-                .map(move |id| (id, joint.matcher(claim.program, id)))
+                .map(move |id| (id, programs.matcher(claim.program, id)))
         };
         let formulas: IndexSet<_> =
             claims.iter().flat_map(matchers).map(|(_, formula)| formula).collect();
-        let (mut found, mut names) = (IndexMap::<FixedBitSet, (bool, Option<Draft>)>::new(), None);
+        let (mut found, mut names) =
+            (IndexMap::<FixedBitSet, (bool, Option<EventDraft>)>::new(), None);
         let (listed, mut drafts) = (Vec::from_iter(formulas.iter().copied()), 0);
-        event_kinds(&listed, &joint.name_sets, true, budget, |traits, satisfied| {
-            if samples::are_compatible(traits.answers, &joint.tests) {
+        event_kinds(&listed, &programs.name_sets, true, budget, |traits, satisfied| {
+            if samples::are_compatible(traits.answers, &programs.tests) {
                 let (_, example) = found
                     .entry(satisfied)
                     .or_insert((traits.kind == crate::run::EventKind::Step, None));
                 if example.is_none() {
                     let names = names.get_or_insert_with(|| samples::names(traits.sets));
-                    *example = Draft::new(traits, names.get(traits.class), &joint.tests);
+                    *example = EventDraft::new(traits, names.get(traits.class), &programs.tests);
                     drafts += 1;
                 }
             }
@@ -51,9 +52,10 @@ impl Letters {
 
         // The plainest letters first, so that examples use no more than they need.
         found.sort_by_cached_key(|satisfied, (is_step, example)| {
-            (!is_step, example.as_ref().map(Draft::weight), satisfied.count_ones(..))
+            (!is_step, example.as_ref().map(EventDraft::details), satisfied.count_ones(..))
         });
-        let is_batched = claims.iter().any(|&claim| joint.rule(claim).alphabet.joining(0) != 0);
+        let is_batched =
+            claims.iter().any(|&claim| programs.rule(claim).alphabet.same_batch_letter(0) != 0);
         let mut letters = Vec::new();
         for joins in [false, true] {
             for (satisfied, (_, example)) in
@@ -61,8 +63,8 @@ impl Letters {
             {
                 let own = |claim: &Claim| {
                     let (alphabet, mut matched) = (
-                        &joint.rule(*claim).alphabet,
-                        FixedBitSet::with_capacity(joint.matcher_count(claim.program)),
+                        &programs.rule(*claim).alphabet,
+                        FixedBitSet::with_capacity(programs.matcher_count(claim.program)),
                     );
                     matchers(claim).for_each(|(id, formula)| {
                         matched.set(
@@ -71,7 +73,7 @@ impl Letters {
                         )
                     });
                     if joins {
-                        alphabet.joining(alphabet.letter(&matched))
+                        alphabet.same_batch_letter(alphabet.letter(&matched))
                     } else {
                         alphabet.letter(&matched)
                     }
@@ -86,9 +88,9 @@ impl Letters {
         Ok(Self(letters))
     }
 
-    pub fn examples(&self) -> Vec<Draft> {
-        let apart = self.0.iter().filter(|letter| !letter.joins);
-        apart.filter_map(|letter| letter.example.clone()).collect()
+    pub fn examples(&self) -> Vec<EventDraft> {
+        let in_new_batch = self.0.iter().filter(|letter| !letter.joins);
+        in_new_batch.filter_map(|letter| letter.example.clone()).collect()
     }
 
     pub fn all_have_examples(&self) -> bool {

@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::claim::{Claim, Stance};
-use super::joint::Joint;
+use super::claim::{Claim, ClaimKind};
 use super::letters::Letters;
+use super::programs::Programs;
 use super::samples;
 use crate::automaton::{Bounds, Budget, Counter, Distances, Machine, START, State, TooBig};
 use crate::compile::{Leaf, Test, TestId, Trigger};
@@ -15,11 +15,11 @@ use crate::formula::Formula;
 use crate::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reading {
+pub enum Purpose {
     /// Only letters that have an example, and a keyed rule as if all steps had one key.
-    ForExample,
+    Example,
     /// Every letter, and a keyed rule as something that may come out either way.
-    ForProof,
+    Proof,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ enum Term {
     /// This automaton accepts.
     Accepts(usize),
     /// Something that the automata cannot see. Equal things have equal numbers.
-    Unseen(usize),
+    Opaque(usize),
     /// This one of the product's `facts` holds.
     Fact(TestId),
 }
@@ -38,15 +38,20 @@ pub struct Product<'p> {
     goal: Formula<Term>,
     facts: IndexSet<Test>,
     letters: &'p Letters,
-    reading: Reading,
+    purpose: Purpose,
 }
 
 impl<'p> Product<'p> {
-    pub fn new(joint: &Joint, claims: &[Claim], letters: &'p Letters, reading: Reading) -> Self {
-        let (mut machines, mut unseen, mut goals) = (Vec::new(), IndexSet::new(), Vec::new());
+    pub fn new(
+        programs: &Programs,
+        claims: &[Claim],
+        letters: &'p Letters,
+        purpose: Purpose,
+    ) -> Self {
+        let (mut machines, mut opaque, mut goals) = (Vec::new(), IndexSet::new(), Vec::new());
         let mut facts = IndexSet::new();
         for (index, &claim) in claims.iter().enumerate() {
-            let rule = joint.rule(claim);
+            let rule = programs.rule(claim);
             let mut term = |leaf: &Leaf| {
                 Formula::Atom(match leaf {
                     Leaf::Machine(machine) => {
@@ -54,13 +59,13 @@ impl<'p> Product<'p> {
                         Term::Accepts(machines.len() - 1)
                     }
                     Leaf::Fact(test) => Term::Fact(TestId(
-                        facts.insert_full(joint.fact(claim.program, *test).clone()).0,
+                        facts.insert_full(programs.fact(claim.program, *test).clone()).0,
                     )),
-                    // Under `per`, a data rule is about one group, and so is not its unkeyed twin.
-                    _ => Term::Unseen(
-                        unseen
+                    // Under `per`, a data rule is about one group, so it differs from the same rule with no key.
+                    _ => Term::Opaque(
+                        opaque
                             .insert_full((
-                                joint.leaf_identity(claim.program, leaf),
+                                programs.leaf_identity(claim.program, leaf),
                                 rule.per.as_ref().map(|_| index),
                             ))
                             .0,
@@ -71,23 +76,23 @@ impl<'p> Product<'p> {
                 counted: rule.alphabet.letters_of(matcher),
                 bounds: Bounds::Range { from: 1, until: None },
             };
-            let is_hidden = rule.per.is_some() && reading == Reading::ForProof;
-            let goal = match claim.stance {
-                Stance::Triggered if is_hidden => Formula::Constant(true),
-                Stance::Triggered => rule.trigger.replace(&mut |trigger| match trigger {
+            let is_opaque = rule.per.is_some() && purpose == Purpose::Proof;
+            let goal = match claim.kind {
+                ClaimKind::Triggered if is_opaque => Formula::Constant(true),
+                ClaimKind::Triggered => rule.trigger.replace(&mut |trigger| match trigger {
                     Trigger::Occurs(matcher) => {
                         term(&Leaf::Machine(Machine::Counter(occurs(matcher)).into()))
                     }
                     Trigger::Leaf(leaf) => term(&rule.leaves[leaf]),
                 }),
-                _ if is_hidden => Formula::Atom(Term::Unseen(
-                    unseen.insert_full((Some(joint.identity(claim).to_owned()), None)).0,
+                _ if is_opaque => Formula::Atom(Term::Opaque(
+                    opaque.insert_full((Some(programs.identity(claim).to_owned()), None)).0,
                 )),
                 _ => rule.formula.replace(&mut |leaf| term(&rule.leaves[leaf])),
             };
-            goals.push(if claim.stance == Stance::Fails { goal.negate() } else { goal });
+            goals.push(if claim.kind == ClaimKind::Fails { goal.negate() } else { goal });
         }
-        Self { machines, goal: Formula::all(goals), facts, letters, reading }
+        Self { machines, goal: Formula::all(goals), facts, letters, purpose }
     }
 
     /// A shortest word, or if that is too costly to find, any word. `None` if there is none.
@@ -126,10 +131,12 @@ impl<'p> Product<'p> {
         greedy: bool,
         budget: &mut Budget,
     ) -> Result<Option<Vec<usize>>, TooBig> {
-        let usable =
-            self.letters.0.iter().enumerate().filter(|(_, letter)| {
-                self.reading == Reading::ForProof || letter.example.is_some()
-            });
+        let usable = self
+            .letters
+            .0
+            .iter()
+            .enumerate()
+            .filter(|(_, letter)| self.purpose == Purpose::Proof || letter.example.is_some());
         // For each tuple of states: the length of the best word to it, the tuple before, and the letter.
         let mut seen =
             IndexMap::<Vec<State>, (u64, usize, usize), foldhash::fast::RandomState>::default();

@@ -196,12 +196,12 @@ pub fn names(sets: &[&NameSet]) -> BTreeMap<FixedBitSet, String> {
     let prefixed = globs.iter().take(20).flat_map(|glob| {
         exact().take(100).map(move |name| format!("mcp__{}__{name}", glob.replace('*', "x")))
     });
-    let strangers = ["other", "another", "x", "0"].map(str::to_owned);
+    let unrelated = ["other", "another", "x", "0"].map(str::to_owned);
     let mut names = BTreeMap::new();
     for name in plain
         .iter()
         .cloned()
-        .chain(strangers)
+        .chain(unrelated)
         .chain(merged)
         .chain(prefixed)
         .filter(|name| !name.is_empty())

@@ -148,10 +148,10 @@ impl<'b> Explainer<'b> {
             let (letter, this) = (self.class(event).letters[rule], &self.run.events[event]);
             let joins =
                 this.is_step() && std::mem::replace(&mut last_batch, this.batch) == this.batch;
-            let heard = self.rule.alphabet.hears(letter);
-            heard.then(|| Item {
+            let is_relevant = self.rule.alphabet.is_relevant(letter);
+            is_relevant.then(|| Item {
                 event,
-                letter: if joins { self.rule.alphabet.joining(letter) } else { letter },
+                letter: if joins { self.rule.alphabet.same_batch_letter(letter) } else { letter },
             })
         };
         events.filter_map(item).collect()

@@ -20,7 +20,7 @@ pub use self::gaps::{Answers, Gap};
 pub use self::names::NearNames;
 pub use self::reads::Read;
 pub use self::scripts::hides_script;
-pub use self::values::{misfit, obstacle};
+pub use self::values::{obstacle, type_mismatch};
 
 /// Why a test could not be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -7,7 +7,12 @@ use crate::json::Kind;
 use crate::syntax::ast::Comparison;
 
 /// Why `check` cannot judge this value of `left`, if it cannot.
-pub fn misfit(left: &Expr, value: Value, check: &Check, subject: &impl Fields) -> Option<Cause> {
+pub fn type_mismatch(
+    left: &Expr,
+    value: Value,
+    check: &Check,
+    subject: &impl Fields,
+) -> Option<Cause> {
     let is_whole = left.as_whole().is_some_and(is_free_form);
     let is_misfit = match check {
         Check::Contains(_) | Check::Matches { .. } => false,

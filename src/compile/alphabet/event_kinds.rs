@@ -12,7 +12,7 @@ use crate::formula::Formula;
 use crate::run::{EventKind, Status};
 
 /// Enough about an event to decide every matcher.
-pub struct Traits<'t> {
+pub struct EventTraits<'t> {
     pub kind: EventKind,
     pub status: Status,
     /// The name sets that the matchers use, and which of them have its name.
@@ -30,7 +30,7 @@ pub fn event_kinds(
     name_sets: &IndexSet<NameSet>,
     every_way: bool,
     budget: &mut Budget,
-    mut visit: impl FnMut(&Traits, FixedBitSet) -> Result<(), TooBig>,
+    mut visit: impl FnMut(&EventTraits, FixedBitSet) -> Result<(), TooBig>,
 ) -> Result<(), TooBig> {
     let atoms: Vec<Atom> = formulas.iter().flat_map(|formula| formula.atoms()).collect();
     let name_ids =
@@ -67,7 +67,7 @@ pub fn event_kinds(
                         (0..rest.len()).filter(|&bit| rest[bit] == Formula::Constant(true)),
                     );
                     visit(
-                        &Traits { kind, status, sets: &sets, class, answers: &answers },
+                        &EventTraits { kind, status, sets: &sets, class, answers: &answers },
                         satisfied,
                     )?;
                     continue;

@@ -14,7 +14,7 @@ mod name_classes;
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
-pub use self::event_kinds::{Traits, event_kinds};
+pub use self::event_kinds::{EventTraits, event_kinds};
 use super::atoms::{Atom, EVERY_STEP, MatcherId};
 use super::names::NameSet;
 use crate::automaton::{Budget, Letter, LetterSet, TooBig};
@@ -28,7 +28,7 @@ pub struct Alphabet {
     matchers: Set<MatcherId>,
     /// For each letter, which of `matchers` it satisfies.
     signatures: Set<FixedBitSet>,
-    /// Whether every letter has a twin, for a step in the same batch as the step before it.
+    /// Whether every letter has a second form, for a step in the same batch as the step before it.
     batched: bool,
 }
 
@@ -66,12 +66,12 @@ impl Alphabet {
 
     /// The form of `letter` for a step that is in the batch of the step before it.
     #[inline]
-    pub fn joining(&self, letter: Letter) -> Letter {
+    pub fn same_batch_letter(&self, letter: Letter) -> Letter {
         if self.batched { letter + self.signatures.len() } else { letter }
     }
 
-    /// Whether the rule takes any notice of events with this letter.
-    pub fn hears(&self, letter: Letter) -> bool {
+    /// Whether events with this letter satisfy any of the rule's matchers.
+    pub fn is_relevant(&self, letter: Letter) -> bool {
         !self.signatures[letter].is_clear()
     }
 

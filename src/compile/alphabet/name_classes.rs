@@ -49,12 +49,12 @@ pub fn name_classes(
 }
 
 enum Globs {
-    Joint(Box<Joint>),
+    Related(Box<GlobDfa>),
     /// Every subset of the sets that have globs. With no globs, that is just the empty one.
     Independent(BTreeSet<FixedBitSet>),
 }
 
-struct Joint {
+struct GlobDfa {
     dfa: dense::DFA<Vec<u32>>,
     start: StateID,
     /// The states after some `mcp__SERVER__`.
@@ -69,12 +69,14 @@ impl Globs {
         let owners: Vec<usize> =
             (0..sets.len()).filter(|&set| !sets[set].globs.is_empty()).collect();
         if !owners.is_empty() {
-            let joint = Joint::new(sets, owners.clone());
+            let automaton = GlobDfa::new(sets, owners.clone());
             budget.spend(
-                joint.as_ref().map_or(GLOB_AUTOMATON_BYTES, |joint| joint.dfa.memory_usage()),
+                automaton
+                    .as_ref()
+                    .map_or(GLOB_AUTOMATON_BYTES, |automaton| automaton.dfa.memory_usage()),
             )?;
-            if let Some(joint) = joint {
-                return Ok(Self::Joint(Box::new(joint)));
+            if let Some(automaton) = automaton {
+                return Ok(Self::Related(Box::new(automaton)));
             }
         }
         if owners.len() > limits::LETTERS.ilog2() as usize {
@@ -91,8 +93,8 @@ impl Globs {
     fn any_name(&self) -> BTreeSet<FixedBitSet> {
         match self {
             Self::Independent(all) => all.clone(),
-            Self::Joint(joint) => {
-                joint.reachable().into_iter().map(|state| joint.class(state)).collect()
+            Self::Related(automaton) => {
+                automaton.reachable().into_iter().map(|state| automaton.class(state)).collect()
             }
         }
     }
@@ -101,10 +103,11 @@ impl Globs {
     fn of_name(&self, name: &str, prefixed: bool) -> BTreeSet<FixedBitSet> {
         match self {
             Self::Independent(all) => all.clone(),
-            Self::Joint(joint) => {
-                let starts = if prefixed { &joint.after_prefix[..] } else { &[joint.start] };
-                let ends = starts.iter().map(|&start| joint.read(start, name.as_bytes()));
-                ends.map(|state| joint.class(state)).collect()
+            Self::Related(automaton) => {
+                let starts =
+                    if prefixed { &automaton.after_prefix[..] } else { &[automaton.start] };
+                let ends = starts.iter().map(|&start| automaton.read(start, name.as_bytes()));
+                ends.map(|state| automaton.class(state)).collect()
             }
         }
     }
@@ -112,12 +115,12 @@ impl Globs {
     fn cost(&self, name: &str) -> usize {
         match self {
             Self::Independent(all) => 4 * all.len(),
-            Self::Joint(joint) => joint.after_prefix.len() * (4 + name.len() / 4),
+            Self::Related(automaton) => automaton.after_prefix.len() * (4 + name.len() / 4),
         }
     }
 }
 
-impl Joint {
+impl GlobDfa {
     fn new(sets: &[&NameSet], owners: Vec<usize>) -> Option<Self> {
         let pattern = |&set: &usize| {
             // The syntax is bytewise, to keep the automaton small, but a glob may spell any letter.
@@ -147,9 +150,9 @@ impl Joint {
             .build_many(&owners.iter().map(pattern).collect::<Vec<_>>())
             .ok()?;
         let start = dfa.start_state(&start::Config::new().anchored(Anchored::Yes)).ok()?;
-        let mut joint = Self { dfa, start, after_prefix: Vec::new(), owners, sets: sets.len() };
-        joint.after_prefix = joint.prefixes();
-        Some(joint)
+        let mut automaton = Self { dfa, start, after_prefix: Vec::new(), owners, sets: sets.len() };
+        automaton.after_prefix = automaton.prefixes();
+        Some(automaton)
     }
 
     fn bytes(&self) -> Vec<u8> {

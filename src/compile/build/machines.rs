@@ -96,7 +96,7 @@ impl Builder<'_> {
             enabling: &letters(order.earlier),
             guarded: &letters(order.later),
             resetting: None,
-            batches: order.apart.then_some((&steps, &starts)),
+            batches: order.separate_batches.then_some((&steps, &starts)),
         };
         let resetting = order.since.map(letters);
         Precedence { resetting: resetting.as_ref(), ..precedence }.build(self.budget)

@@ -54,7 +54,8 @@ fn build_rule(rule: LoweredRule, program: &Program, budget: &mut Budget) -> Resu
 fn alphabet(root: &Part, program: &Program, budget: &mut Budget) -> Result<Alphabet, Fault> {
     let written = root.descendants().flat_map(Part::matchers);
     let formula = |id| &program.matcher(id).formula;
-    let is_batched = |part: &Part| matches!(part.kind, PartKind::Order(order) if order.apart);
+    let is_batched =
+        |part: &Part| matches!(part.kind, PartKind::Order(order) if order.separate_batches);
     let batched = root.descendants().any(is_batched);
     Alphabet::new(written, formula, &program.name_sets, batched, budget)
         .map_err(|limit| too_big(limit, root.span))

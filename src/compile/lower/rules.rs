@@ -132,10 +132,14 @@ impl Lowerer<'_> {
         }
         let (mut earlier, mut start) = (self.matcher(head)?, head.span);
         let mut pairs = Vec::new();
-        for (apart, matcher) in links {
+        for (separate_batches, matcher) in links {
             let later = self.matcher(matcher)?;
-            let order =
-                Order { earlier, later, since: self.optional_matcher(since)?, apart: *apart };
+            let order = Order {
+                earlier,
+                later,
+                since: self.optional_matcher(since)?,
+                separate_batches: *separate_batches,
+            };
             pairs.push(Part::new(PartKind::Order(order), start.to(matcher.span)));
             (earlier, start) = (later, matcher.span);
         }

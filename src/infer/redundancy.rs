@@ -4,23 +4,28 @@
 //! thousands of candidates. The prover finds the rest among the few that are left.
 
 use super::error::InferError;
-use super::trial::{Finding, Trial};
+use super::scoring::{ScoredRule, Scorer};
 use crate::analysis::FindingKind;
 
-pub fn drop_redundant(findings: &mut Vec<Finding>, trial: &Trial) -> Result<(), InferError> {
+pub fn drop_redundant(
+    scored_rules: &mut Vec<ScoredRule>,
+    scorer: &Scorer,
+) -> Result<(), InferError> {
     // The prover has a budget, so with fewer rules it may prove more.
     loop {
-        let spec = trial.compile(findings.iter())?;
+        let spec = scorer.compile(scored_rules.iter())?;
         let lint = spec.lint();
-        let idle: Vec<&String> = (lint.findings().iter())
+        let redundant: Vec<&String> = (lint.findings().iter())
             .filter(|fault| {
                 matches!(fault.kind(), FindingKind::Redundant | FindingKind::AlwaysTrue)
             })
             .filter_map(|fault| fault.rules().first())
             .collect();
-        let (before, mut names) = (findings.len(), spec.rules());
-        findings.retain(|_| names.next().is_none_or(|name| !idle.iter().any(|idle| *idle == name)));
-        if findings.len() == before {
+        let (before, mut names) = (scored_rules.len(), spec.rules());
+        scored_rules.retain(|_| {
+            names.next().is_none_or(|name| !redundant.iter().any(|redundant| *redundant == name))
+        });
+        if scored_rules.len() == before {
             return Ok(());
         }
     }

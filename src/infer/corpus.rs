@@ -16,7 +16,7 @@ const SIGNIFICANCE: f64 = 0.05;
 /// How many times a run calls each tool that it calls.
 pub type Calls<'s> = BTreeMap<&'s str, usize>;
 
-pub struct Evidence<'s> {
+pub struct Corpus<'s> {
     pub good: Vec<&'s Run<'static>>,
     pub failed: Vec<&'s Run<'static>>,
     /// What `tools` will declare.
@@ -31,7 +31,7 @@ pub struct Evidence<'s> {
     pub ignored: usize,
 }
 
-impl<'s> Evidence<'s> {
+impl<'s> Corpus<'s> {
     pub fn new(
         good: Vec<&'s Run<'static>>,
         failed: Vec<&'s Run<'static>>,
@@ -54,25 +54,25 @@ impl<'s> Evidence<'s> {
         self.good.iter().chain(&self.failed).copied()
     }
 
-    pub fn is_thin(&self) -> bool {
+    pub fn has_few_runs(&self) -> bool {
         self.good.len() < ENOUGH_RUNS
     }
 
-    /// The good runs that must bear a rule out.
+    /// The good runs that must trigger a rule and pass it.
     pub fn least_support(&self) -> usize {
         self.good.len().div_ceil(4).min(3)
     }
 
     /// A bound above the most that a good run needed. A few runs have seen little of the range.
     pub fn with_slack(&self, most: f64) -> f64 {
-        most * if self.is_thin() { 2.0 } else { 1.25 }
+        most * if self.has_few_runs() { 2.0 } else { 1.25 }
     }
 
     /// A bound on a count, from its highest in a good run and its value in each failed run. The
     /// slack stops short of the nearest failed run.
     pub fn cap(&self, most: usize, in_failed: &[usize]) -> usize {
         let loose = self.with_slack(most as f64).ceil() as usize;
-        let beyond = in_failed.iter().filter(|&&count| count > most && !self.is_thin());
+        let beyond = in_failed.iter().filter(|&&count| count > most && !self.has_few_runs());
         beyond.map(|count| count - 1).fold(loose, usize::min)
     }
 }

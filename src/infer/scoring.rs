@@ -5,8 +5,8 @@ use std::fmt;
 use fixedbitset::FixedBitSet;
 
 use super::candidate::{Candidate, Section};
+use super::corpus::Corpus;
 use super::error::InferError;
-use super::evidence::Evidence;
 use crate::spec::Spec;
 
 /// Rules in one pass over the runs: few enough to stay far below the compiler's limits.
@@ -14,8 +14,8 @@ const RULES_AT_ONCE: usize = 100;
 /// Each `from` rule keeps its own copy of a run's text.
 const SOURCE_RULES_AT_ONCE: usize = 8;
 
-pub struct Trial<'e> {
-    evidence: &'e Evidence<'e>,
+pub struct Scorer<'e> {
+    corpus: &'e Corpus<'e>,
     /// The `error when` lines, which give `ok` and `failed` their meaning.
     error_lines: String,
 }
@@ -31,13 +31,13 @@ pub struct Score {
     pub caught: FixedBitSet,
 }
 
-pub struct Finding<'s> {
+pub struct ScoredRule<'s> {
     pub rule: Candidate<'s>,
     pub score: Score,
 }
 
 /// The statement: a rule that some good run breaks only warns.
-impl fmt::Display for Finding<'_> {
+impl fmt::Display for ScoredRule<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", if self.score.broken > 0 { "warn " } else { "" }, self.rule)
     }
@@ -49,17 +49,20 @@ impl Score {
     }
 }
 
-impl<'e> Trial<'e> {
-    pub fn new(evidence: &'e Evidence) -> Self {
-        Self { evidence, error_lines: String::new() }
+impl<'e> Scorer<'e> {
+    pub fn new(corpus: &'e Corpus) -> Self {
+        Self { corpus, error_lines: String::new() }
     }
 
-    pub fn given(self, error_lines: &[impl fmt::Display]) -> Self {
+    pub fn with_error_lines(self, error_lines: &[impl fmt::Display]) -> Self {
         Self { error_lines: error_lines.iter().map(|line| format!("{line}\n")).collect(), ..self }
     }
 
     /// Scores candidates of one section.
-    pub fn judge<'s>(&self, rules: Vec<Candidate<'s>>) -> Result<Vec<Finding<'s>>, InferError> {
+    pub fn score_candidates<'s>(
+        &self,
+        rules: Vec<Candidate<'s>>,
+    ) -> Result<Vec<ScoredRule<'s>>, InferError> {
         let at_once = match rules.first().map(Candidate::section) {
             Some(Section::Sources) => SOURCE_RULES_AT_ONCE,
             _ => RULES_AT_ONCE,
@@ -68,7 +71,7 @@ impl<'e> Trial<'e> {
         for batch in rules.chunks(at_once) {
             scores.extend(self.score(batch)?);
         }
-        Ok(rules.into_iter().zip(scores).map(|(rule, score)| Finding { rule, score }).collect())
+        Ok(rules.into_iter().zip(scores).map(|(rule, score)| ScoredRule { rule, score }).collect())
     }
 
     pub fn compile(
@@ -87,13 +90,13 @@ impl<'e> Trial<'e> {
         let spec = self.compile(rules)?;
         let mut checker = spec.checker();
         let mut scores = vec![Score::default(); spec.rules().len()];
-        for run in &self.evidence.good {
+        for run in &self.corpus.good {
             for (score, outcome) in scores.iter_mut().zip(checker.check(run)) {
                 score.held += usize::from(outcome.passed && outcome.triggered);
                 score.broken += usize::from(!outcome.passed);
             }
         }
-        for (index, run) in self.evidence.failed.iter().enumerate() {
+        for (index, run) in self.corpus.failed.iter().enumerate() {
             for (score, outcome) in scores.iter_mut().zip(checker.check(run)) {
                 if !outcome.passed {
                     score.caught.grow_and_insert(index);

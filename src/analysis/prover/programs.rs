@@ -14,7 +14,7 @@ use crate::monitor::DataRule;
 use crate::run::{EventKind, Status};
 use crate::syntax::ast::Comparison;
 
-pub struct Joint<'p> {
+pub struct Programs<'p> {
     programs: Vec<&'p Program>,
     pub name_sets: IndexSet<NameSet>,
     pub tests: IndexSet<Test>,
@@ -33,11 +33,11 @@ struct Inference {
     unset_is_ok: bool,
 }
 
-impl<'p> Joint<'p> {
+impl<'p> Programs<'p> {
     pub fn new(programs: &[&'p Arc<Program>]) -> Self {
         let (name_sets, tests, matchers, identities) = Default::default();
         let programs: Vec<&Program> = programs.iter().map(|program| &***program).collect();
-        let mut joint = Self {
+        let mut all = Self {
             programs: programs.clone(),
             name_sets,
             tests,
@@ -46,37 +46,37 @@ impl<'p> Joint<'p> {
             statuses_differ: false,
         };
         let infer = |(index, program): (usize, &&Program)| Inference {
-            error_when: program.error_when.as_ref().map(|it| joint.import(it, index, None)),
+            error_when: program.error_when.as_ref().map(|it| all.import(it, index, None)),
             unset_is_ok: program.unset_is_ok,
         };
         let inferences: Vec<_> = programs.iter().enumerate().map(infer).collect();
         let readers: Vec<_> =
             inferences.iter().zip(&programs).filter(|(_, program)| reads_status(program)).collect();
-        joint.statuses_differ = readers.windows(2).any(|pair| pair[0].0 != pair[1].0);
-        // Under `unset is ok`, a step that is made up with no status does not stay so.
-        let is_spelt_out = joint.statuses_differ || readers.iter().any(|(it, _)| it.unset_is_ok);
+        all.statuses_differ = readers.windows(2).any(|pair| pair[0].0 != pair[1].0);
+        // Under `unset is ok`, an example step with no status would be given one.
+        let is_expanded = all.statuses_differ || readers.iter().any(|(it, _)| it.unset_is_ok);
         for (index, (program, inference)) in programs.iter().zip(&inferences).enumerate() {
             let infers = inference.unset_is_ok || inference.error_when.is_some();
-            let inference = (is_spelt_out && infers).then_some(inference);
+            let inference = (is_expanded && infers).then_some(inference);
             let matchers = program
                 .matchers
                 .iter()
-                .map(|matcher| joint.import(&matcher.formula, index, inference))
+                .map(|matcher| all.import(&matcher.formula, index, inference))
                 .collect();
-            joint.matchers.push(matchers);
+            all.matchers.push(matchers);
             let identity = |rule: &Rule| {
                 let keys = rule.per.as_ref().map(|per| {
                     (
-                        joint.fields(index, per.keys.iter().flatten()),
+                        all.fields(index, per.keys.iter().flatten()),
                         per.keys.iter().map(Vec::len).collect::<Vec<_>>(),
-                        joint.formulas(index, &per.keyless),
+                        all.formulas(index, &per.keyless),
                     )
                 });
-                format!("{} {keys:?}", joint.part_identity(index, &rule.root))
+                format!("{} {keys:?}", all.part_identity(index, &rule.root))
             };
-            joint.identities.push(program.rules.iter().map(identity).collect());
+            all.identities.push(program.rules.iter().map(identity).collect());
         }
-        joint
+        all
     }
 
     /// With an `inference`, a status is spelt out in terms of what the trace states.
@@ -217,7 +217,7 @@ impl<'p> Joint<'p> {
 
     fn part_identity(&self, program: usize, part: &Part) -> String {
         let own = match &part.kind {
-            PartKind::Order(order) => format!("{}", order.apart),
+            PartKind::Order(order) => format!("{}", order.separate_batches),
             PartKind::Response { within, .. } => format!("{within:?}"),
             PartKind::Count { bounds, .. } => format!("{bounds:?}"),
             PartKind::Path { items, .. } => {

@@ -1,9 +1,10 @@
-//! Turns words into runs, with the keys and values that data rules need. All are guesses to replay.
+//! Turns words into runs, with the keys and values that data rules need. The checker has
+//! to confirm each.
 
 use super::claim::Claim;
-use super::draft::Draft;
-use super::joint::Joint;
+use super::draft::EventDraft;
 use super::letters::Letters;
+use super::programs::Programs;
 use crate::compile::{Expr, Root, Rule};
 use crate::json::Json;
 use crate::monitor::ProverHint;
@@ -11,9 +12,9 @@ use crate::number::Number;
 use crate::run::{Event, EventKind, Run};
 
 /// An event, and whether it is in the batch of the step before it.
-pub type Guess = Vec<(Event<'static>, bool)>;
+pub type RunDraft = Vec<(Event<'static>, bool)>;
 
-/// How many kinds of event a guess is built from, and the most times that it repeats a call.
+/// How many kinds of event a draft is built from, and the most times that it repeats a call.
 const MOST_LETTERS: usize = 24;
 const MOST_REPEATS: usize = 1000;
 
@@ -45,7 +46,7 @@ impl<'p> Needs<'p> {
         needs
     }
 
-    fn keyed(&self, draft: &Draft, key: usize) -> Draft {
+    fn keyed(&self, draft: &EventDraft, key: usize) -> EventDraft {
         let keys = self.keys.iter().filter(|_| draft.kind == EventKind::Step);
         keys.fold(draft.clone(), |draft, field| {
             draft.with(field, Json::string(&format!("id-{key}")))
@@ -53,7 +54,7 @@ impl<'p> Needs<'p> {
     }
 
     /// The forms of one event that could matter to a data rule.
-    fn variants(&self, draft: &Draft) -> Vec<Draft> {
+    fn variants(&self, draft: &EventDraft) -> Vec<EventDraft> {
         let (plain, id) = (self.keyed(draft, 1), || Json::string("id-1"));
         let mut variants = vec![draft.clone()];
         variants.extend(
@@ -72,7 +73,7 @@ impl<'p> Needs<'p> {
     }
 }
 
-pub fn assemble(events: &Guess) -> Run<'static> {
+pub fn assemble(events: &RunDraft) -> Run<'static> {
     let (mut run, mut batch) = (Run::new(), Vec::new());
     for (event, joins) in events.iter().cloned() {
         if event.is_step() && !joins {
@@ -84,23 +85,31 @@ pub fn assemble(events: &Guess) -> Run<'static> {
     run
 }
 
-fn drafts<'l>(word: &'l [usize], letters: &'l Letters) -> impl Iterator<Item = (&'l Draft, bool)> {
+fn drafts<'l>(
+    word: &'l [usize],
+    letters: &'l Letters,
+) -> impl Iterator<Item = (&'l EventDraft, bool)> {
     word.iter()
         .filter_map(|&letter| Some((letters.0[letter].example.as_ref()?, letters.0[letter].joins)))
 }
 
 /// The word as it is, with one key, with a key for each step, and with no two calls the same.
-pub fn spellings(word: &[usize], letters: &Letters, joint: &Joint, claims: &[Claim]) -> Vec<Guess> {
-    let needs = Needs::of(claims.iter().map(|&claim| joint.rule(claim)));
-    let spell = |dress: &dyn Fn(&Draft, usize) -> Draft| -> Guess {
+pub fn run_drafts(
+    word: &[usize],
+    letters: &Letters,
+    programs: &Programs,
+    claims: &[Claim],
+) -> Vec<RunDraft> {
+    let needs = Needs::of(claims.iter().map(|&claim| programs.rule(claim)));
+    let spell = |fill: &dyn Fn(&EventDraft, usize) -> EventDraft| -> RunDraft {
         let numbered = drafts(word, letters).zip(1..);
-        numbered.map(|((draft, joins), number)| (dress(draft, number).event(), joins)).collect()
+        numbered.map(|((draft, joins), number)| (fill(draft, number).event(), joins)).collect()
     };
-    let distinct = |draft: &Draft, index: usize| {
+    let distinct = |draft: &EventDraft, index: usize| {
         needs.keyed(draft, 1).with(&Expr::argument("try"), Json::from_value(index))
     };
     let mut runs = Vec::new();
-    let has_own_keys = claims.first().is_some_and(|&claim| joint.rule(claim).per.is_some());
+    let has_own_keys = claims.first().is_some_and(|&claim| programs.rule(claim).per.is_some());
     runs.extend((!has_own_keys).then(|| spell(&|draft, _| draft.clone())));
     if !needs.keys.is_empty() {
         runs.extend([
@@ -112,18 +121,18 @@ pub fn spellings(word: &[usize], letters: &Letters, joint: &Joint, claims: &[Cla
     runs
 }
 
-/// What may be put into a guess: one event, or a call made as often as some rule forbids.
-pub fn pieces(examples: &[Draft], joint: &Joint, claims: &[Claim]) -> Vec<Guess> {
-    let needs = Needs::of(claims.iter().map(|&claim| joint.rule(claim)));
+/// What may be put into a draft: one event, or a call made as often as some rule forbids.
+pub fn pieces(examples: &[EventDraft], programs: &Programs, claims: &[Claim]) -> Vec<RunDraft> {
+    let needs = Needs::of(claims.iter().map(|&claim| programs.rule(claim)));
     let examples = &examples[..examples.len().min(MOST_LETTERS)];
-    let alone = |draft: &Draft| (draft.event(), false);
+    let alone = |draft: &EventDraft| (draft.event(), false);
     let variants = examples.iter().flat_map(|draft| needs.variants(draft));
-    let mut pieces: Vec<Guess> = variants.map(|draft| vec![alone(&draft)]).collect();
+    let mut pieces: Vec<RunDraft> = variants.map(|draft| vec![alone(&draft)]).collect();
     for &times in needs.repeats.iter().filter(|&&times| times <= MOST_REPEATS).take(4) {
         for draft in examples.iter().filter(|draft| draft.kind == EventKind::Step) {
             pieces.push(vec![alone(draft); times]);
-            for drifting in [Expr::whole(Root::Result), Expr::argument("try")] {
-                let round = |round| alone(&draft.clone().with(&drifting, Json::from_value(round)));
+            for varying in [Expr::whole(Root::Result), Expr::argument("try")] {
+                let round = |round| alone(&draft.clone().with(&varying, Json::from_value(round)));
                 pieces.push((1..=times).map(round).collect());
             }
         }
