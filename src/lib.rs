@@ -13,13 +13,21 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A run can also be built in code from [`Event`]s, or fed to a [`Monitor`] as it happens. A
-//! [`Guard`] judges each call before it runs.
+//! | To | Start at |
+//! |---|---|
+//! | Check files, folders and streams, with rates and reports | [`Spec::check_all`], [`Traces`], [`Summary`] |
+//! | Add up counts from several threads or processes | [`Tally`] |
+//! | Compare two sets of runs | [`diff()`] |
+//! | Check a run as it happens | [`Monitor`] |
+//! | Judge each call before it runs | [`Guard`], [`Hook`], [`McpProxy`] |
+//! | Reason about a spec | [`Spec::explain`], [`Spec::lint`], [`Spec::compare`], [`infer()`] |
 //!
-//! The default feature `cli` adds the `trajc` command. A library user can turn it off.
+//! The default feature `cli` adds the `trajc` command, which uses only what is listed here. A
+//! library user can turn it off.
 
-// Some of the core serves the command alone. The default build finds what nothing uses.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+// The command names the library as any other program would.
+#[cfg(feature = "cli")]
+extern crate self as trajc;
 
 // Data flows down this list, and a module imports only from those above it.
 mod limits;
@@ -44,42 +52,49 @@ mod compile;
 mod trace;
 
 mod check;
+mod error;
 
 mod analysis;
 mod guard;
+mod warning;
 
+mod input;
 mod spec;
 
+mod host;
 mod infer;
-
-#[cfg(feature = "cli")]
+mod spec_file;
 mod summary;
 
-#[cfg(feature = "cli")]
 mod diff;
 
-#[cfg(feature = "cli")]
 mod report;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod bindings;
-
 pub use crate::analysis::{
     Comparison, Explanation, Finding, FindingKind, Lint, Relation, ToolList, ToolListError,
 };
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
 pub use crate::diagnostic::{CompileError, Diagnostic, Edit, Severity};
+pub use crate::diff::{CaseDiff, CaseStatus, Diff, DiffOptions, DiffVerdict, Repeats, diff};
+pub use crate::error::{Error, InferError};
 pub use crate::guard::{CallId, Decision, Guard, Objection};
-pub use crate::infer::{InferError, infer};
+pub use crate::host::{Hook, HookEvent, Host, McpProxy, Routing};
+pub use crate::infer::infer;
+pub use crate::input::{Progress, Traces};
+pub use crate::limits::{RUN_BYTES as MAX_RUN_BYTES, SPEC_BYTES as MAX_SPEC_BYTES};
 pub use crate::run::{Event, EventKind, Run, Status, Unread};
 pub use crate::spec::{Monitor, Spec};
-pub use crate::syntax::format;
-pub use crate::trace::{ReadError, read_runs};
+pub use crate::summary::{
+    CheckOptions, GradeSummary, Inventory, Rates, Reason, RuleSummary, Spread, Summary, Tally,
+};
+pub use crate::syntax::{format, format_named};
+pub use crate::text::printable;
+pub use crate::trace::{ReadError, ReadOptions, RunBy, read_runs};
+pub use crate::warning::{Warning, WarningKind};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
@@ -92,3 +107,7 @@ struct GuardPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/diagnostics.md")]
 struct DiagnosticsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;

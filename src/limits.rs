@@ -119,3 +119,9 @@ pub const INFER_DEPTH: usize = 4;
 pub const INFER_ID: usize = 100;
 /// Bytes in a run's input that `infer` searches for ids.
 pub const INFER_INPUT: usize = 1 << 16;
+/// Skipped runs or files that are named. The rest are counted.
+pub const SKIPPED_SHOWN: usize = 50;
+/// Threads that read. Cutting chunks is serial, so more would only wait for it.
+pub const THREADS: usize = 32;
+/// Pieces of runs that are kept in memory. More go to a temporary file.
+pub const SPOOL_BYTES: usize = 32 << 20;

@@ -56,6 +56,21 @@ impl Spec {
         self.program.diagnostics()
     }
 
+    /// The name that diagnostics and reports give it.
+    pub fn name(&self) -> &str {
+        &self.program.sources.root().name
+    }
+
+    /// The text that it was compiled from.
+    pub fn text(&self) -> &str {
+        &self.program.sources.root().text
+    }
+
+    /// Each rule's `in N% of runs` as a share, if it has one, in order.
+    pub fn thresholds(&self) -> impl ExactSizeIterator<Item = Option<f64>> {
+        self.program.rules.iter().map(|rule| rule.threshold)
+    }
+
     /// Each rule's label, or else its text, in order.
     pub fn rules(&self) -> impl ExactSizeIterator<Item = &str> {
         self.program.rules.iter().map(|rule| rule.name.as_str())
@@ -92,6 +107,13 @@ impl Spec {
     /// Looks for faults in the spec itself. [`Lint`] has an example.
     pub fn lint(&self) -> Lint {
         analysis::lint(&self.program)
+    }
+
+    /// Like [`lint`](Self::lint), with what [`check_tools`](Self::check_tools) finds before the rest.
+    pub fn lint_with(&self, tools: &ToolList) -> Lint {
+        let mut lint = self.lint();
+        lint.findings.splice(..0, self.check_tools(tools));
+        lint
     }
 
     /// Finds the names and arguments that are not in `tools`. [`ToolList`] has an example.

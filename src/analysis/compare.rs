@@ -37,6 +37,8 @@ pub enum Relation {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Comparison {
+    /// The old and the new.
+    pub(crate) programs: [Arc<Program>; 2],
     relation: Relation,
     only: [Option<Run<'static>>; 2],
     undecided: Vec<String>,
@@ -134,6 +136,7 @@ pub fn compare(old: &Arc<Program>, new: &Arc<Program>) -> Comparison {
         [true, true] => Relation::Incomparable,
     };
     Comparison {
+        programs: [old, new].map(Arc::clone),
         relation,
         only,
         undecided: undecided.into_iter().collect(),

@@ -70,7 +70,8 @@ impl Finding {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Lint {
-    findings: Vec<Finding>,
+    pub(crate) program: Arc<Program>,
+    pub(crate) findings: Vec<Finding>,
     undecided: Vec<String>,
 }
 
@@ -130,7 +131,7 @@ pub fn lint(program: &Arc<Program>) -> Lint {
     linter.findings.sort_by_key(|finding| finding.diagnostic.position());
     linter.undecided.sort_unstable();
     let undecided = linter.undecided.iter().map(|&rule| program.rules[rule].name.clone()).collect();
-    Lint { findings: linter.findings, undecided }
+    Lint { program: Arc::clone(program), findings: linter.findings, undecided }
 }
 
 impl Linter<'_> {

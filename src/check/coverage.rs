@@ -92,7 +92,7 @@ impl Coverage {
         }
     }
 
-    /// Its own warnings, less those that `unjudged` says better, and then one for each count there.
+    /// Its warnings, less those that `unjudged` says better.
     pub fn warnings(&self, program: &Program, unjudged: &Unjudged) -> Vec<Diagnostic> {
         let topics = || unjudged.counts().iter().map(|count| &count.topic);
         let is_counted =
@@ -113,8 +113,7 @@ impl Coverage {
         }
         faults.sort_by_key(Fault::position);
         faults.truncate(crate::limits::DIAGNOSTICS);
-        let unseen = faults.into_iter().map(|fault| fault.warning(&program.sources));
-        unseen.chain(unjudged.warnings(program)).collect()
+        faults.into_iter().map(|fault| fault.warning(&program.sources)).collect()
     }
 
     fn misspelt_tools(&self, program: &Program, is_counted: impl Fn(&str) -> bool) -> Vec<Fault> {

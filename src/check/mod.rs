@@ -44,7 +44,6 @@ use self::unjudged::Gap;
 pub use self::unjudged::{Cause, Count, Place, Unjudged};
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use crate::compile::{Program, Trigger};
-use crate::diagnostic::Diagnostic;
 use crate::field::View;
 use crate::monitor::Observation;
 use crate::run::{Event, Run, Status};
@@ -220,15 +219,6 @@ impl Checker {
     fn classify(&mut self, event: &Event) -> ClassId {
         let view = &mut View::new(event);
         self.classifier.classify(view, &self.program, &mut self.tables, &mut self.coverage)
-    }
-
-    /// What the spec reads that none of the runs had, over checkers of one spec.
-    /// Then what they could not judge.
-    pub fn warnings(checkers: &[Self], unjudged: &Unjudged) -> Vec<Diagnostic> {
-        let Some((first, others)) = checkers.split_first() else { return Vec::new() };
-        let mut coverage = first.coverage.clone();
-        others.iter().for_each(|other| coverage.merge(&other.coverage));
-        coverage.warnings(&first.program, unjudged)
     }
 
     pub fn coverage(&self) -> &Coverage {

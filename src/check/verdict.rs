@@ -207,6 +207,11 @@ impl Witness {
         &self.reason
     }
 
+    /// The reason without step numbers or values: alike for alike failures, and safe to publish.
+    pub fn redacted_reason(&self) -> &str {
+        &self.gist
+    }
+
     /// The earlier events that explain the failure, in order.
     pub fn related(&self) -> &[Related] {
         &self.related

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::checking::{self, Checking};
-use super::{Error, Exit, scan, spec_file};
+use super::{Error, Exit, reading, spec_file};
 
 /// Check runs against a spec.
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Arguments {
     #[command(flatten)]
     checking: checking::Options,
     #[command(flatten)]
-    reading: scan::Reading,
+    reading: reading::Flags,
 }
 
 const USAGE: &str =
@@ -27,7 +27,7 @@ const EXAMPLES: &str = "Examples:\n  trajc check refund.traj runs.jsonl\n  \
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let outputs = arguments.checking.outputs(&arguments.paths)?;
     let (spec, traces) = spec_file::split(&arguments.checking.rules, &arguments.paths)?;
-    let checking = Checking::new(&spec, &arguments.checking, outputs)?;
-    let scanned = scan::scan(traces, arguments.reading, &checking)?;
-    checking.finish(&scanned.workers, scanned.skipped, scanned.unread)
+    let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
+    checking.read(arguments.reading.traces(traces, checking.prints())?)?;
+    checking.finish()
 }

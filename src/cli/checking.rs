@@ -1,18 +1,12 @@
 //! Checks runs and reports on them, for both `check` and `run`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+
+use trajc::{CheckOptions, Finding, Spec, Tally, ToolList, Traces};
 
 use super::outputs::{Outputs, destination};
-use super::pipeline::lock;
-use super::scan::Consumer;
-use super::{Error, Exit, spec_file, terminal};
-use crate::check::Checker;
-use crate::report;
-use crate::spec::Spec;
-use crate::summary::{Detail, Gate, Summary, Tally};
-use crate::text::plural;
-use crate::trace::{Found, Warnings};
+use super::{Error, Exit, terminal};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -51,7 +45,10 @@ pub struct Strictness {
 impl Strictness {
     pub fn allow(&self, warnings: usize) -> Result<(), Error> {
         if self.strict && warnings > 0 {
-            return Err(Error::new(format!("{} under `--strict`", plural(warnings, "warning"))));
+            return Err(Error::new(format!(
+                "{} under `--strict`",
+                terminal::count(warnings, "warning")
+            )));
         }
         Ok(())
     }
@@ -88,98 +85,68 @@ fn share(text: &str) -> Result<f64, String> {
 }
 
 pub struct Checking<'c> {
-    spec: &'c Spec,
     options: &'c Options,
     outputs: Outputs<Report>,
-    total: Mutex<Tally>,
+    pub tally: Tally,
 }
 
 impl<'c> Checking<'c> {
-    pub fn new(
-        spec: &'c Spec,
-        options: &'c Options,
-        outputs: Outputs<Report>,
-    ) -> Result<Self, Error> {
-        let rules = spec.program.rules.len();
-        let findings = spec_file::check_tools(spec, options.tools.as_deref())?;
-        if !findings.is_empty() {
-            terminal::diagnose(
-                &findings.iter().map(|finding| finding.diagnostic().clone()).collect::<Vec<_>>(),
-            );
-            return Err(Error::new("the spec does not fit the tool list"));
+    pub fn new(spec: &Spec, options: &'c Options, outputs: Outputs<Report>) -> Result<Self, Error> {
+        if let Some(path) = &options.tools {
+            let findings = spec.check_tools(&ToolList::from_file(path)?);
+            if !findings.is_empty() {
+                terminal::diagnose(findings.iter().map(Finding::diagnostic));
+                return Err(Error::new("the spec does not fit the tool list"));
+            }
         }
-        let is_html = outputs.wants(Report::Html);
-        let examples = if is_html { report::html::examples_for_each(rules) } else { 1 };
-        let detail =
-            Detail { examples, every_case: is_html || options.each_case, redact: options.redact };
-        Ok(Self { spec, options, outputs, total: Mutex::new(Tally::new(rules, detail)) })
+        let settings = (CheckOptions::new().threshold(options.threshold))
+            .each_case(options.each_case)
+            .redact(options.redact)
+            .detailed(outputs.wants(Report::Html));
+        Ok(Self { options, outputs, tally: spec.tally(settings) })
     }
 
-    pub fn finish(
-        self,
-        checkers: &[Checker],
-        skipped: usize,
-        unread: Warnings,
-    ) -> Result<Exit, Error> {
-        let mut tally = self.total.into_inner().unwrap_or_else(PoisonError::into_inner);
-        tally.skipped = skipped;
-        tally.blind_spots.unread.merge(unread);
-        let unseen = Checker::warnings(checkers, &tally.unjudged);
-        let gate = Gate { threshold: self.options.threshold, each_case: self.options.each_case };
-        let summary = Summary::new(tally, &self.spec.program, &unseen, gate);
-        terminal::diagnose(&unseen);
-        summary.warnings_about_runs().for_each(terminal::warn);
-        self.outputs.write(Report::Json, || report::json::pretty(&summary))?;
-        self.outputs.write(Report::Junit, || report::junit::render(&summary))?;
-        self.outputs.write(Report::Github, || report::github::render(&summary))?;
-        self.outputs.write(Report::Markdown, || report::markdown::check(&summary))?;
-        self.outputs.write(Report::Html, || report::html::render(&summary))?;
-        self.outputs.write(Report::Text, || report::text::render(&summary))?;
+    /// Whether [`read`](Self::read) prints.
+    pub fn prints(&self) -> bool {
+        self.outputs.prints(Report::Jsonl)
+    }
+
+    pub fn read(&mut self, traces: Traces) -> Result<(), Error> {
+        match self.outputs.wants(Report::Jsonl) {
+            true => self.tally.read_with_lines(traces, Lines(&self.outputs))?,
+            false => self.tally.read(traces)?,
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Exit, Error> {
+        let (outputs, summary) = (self.outputs, self.tally.finish()?);
+        if outputs.prints(Report::Jsonl) && summary.set_aside > 0 {
+            let traces = terminal::count(summary.set_aside as usize, "trace");
+            terminal::note(&format!("{traces} with no agent set aside"));
+        }
+        terminal::warnings(&summary.warnings);
+        outputs.write(Report::Json, || summary.to_json())?;
+        outputs.write(Report::Junit, || summary.to_junit())?;
+        outputs.write(Report::Github, || summary.to_github())?;
+        outputs.write(Report::Markdown, || summary.to_markdown())?;
+        outputs.write(Report::Html, || summary.to_html())?;
+        outputs.write(Report::Text, || summary.render(true))?;
         self.options.strictness.allow(summary.warnings.len())?;
         Ok(if summary.passed { Exit::Success } else { Exit::Failed })
     }
 }
 
-impl Consumer for Checking<'_> {
-    type Worker = Checker;
-    type Batch = (Tally, String);
+/// Goes on when nobody is reading any more, so that the exit status is still true.
+struct Lines<'o>(&'o Outputs<Report>);
 
-    fn worker(&self) -> Checker {
-        self.spec.checker()
+impl Write for Lines<'_> {
+    fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
+        let written = self.0.write(Report::Jsonl, || String::from_utf8_lossy(lines).into_owned());
+        written.map(|()| lines.len()).map_err(|error| io::Error::other(error.to_string()))
     }
 
-    fn batch(&self) -> Self::Batch {
-        (lock(&self.total).sequel(), String::new())
-    }
-
-    fn add(
-        &self,
-        checker: &mut Checker,
-        (tally, lines): &mut Self::Batch,
-        found: &Found,
-        file: &str,
-    ) {
-        checker.check(&found.run);
-        tally.add(checker, found, file);
-        if self.outputs.wants(Report::Jsonl) {
-            *lines += &report::json::run_line(checker, &found.run, file, self.options.redact);
-        }
-    }
-
-    /// Goes on when nobody is reading any more, so that the exit status is still true.
-    fn take(&self, (tally, lines): Self::Batch) -> Result<bool, Error> {
-        lock(&self.total).merge(tally);
-        self.outputs.write(Report::Jsonl, || lines).map(|()| true)
-    }
-
-    fn set_aside(&self, traces: u64) {
-        lock(&self.total).set_aside = traces;
-        if self.outputs.prints(Report::Jsonl) {
-            terminal::note_set_aside(traces);
-        }
-    }
-
-    fn prints(&self) -> bool {
-        self.outputs.prints(Report::Jsonl)
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

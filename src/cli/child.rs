@@ -9,8 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Error;
-use super::pipeline::lock;
-use crate::limits;
+use trajc::MAX_RUN_BYTES;
 
 /// How long a process gets to tidy up, and its pipes to drain.
 const GRACE: Duration = Duration::from_secs(1);
@@ -55,7 +54,7 @@ pub fn run(
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut family = Family(command.spawn()?);
-    let stdout = Drain::new(family.0.stdout.take(), limits::RUN_BYTES)?;
+    let stdout = Drain::new(family.0.stdout.take(), MAX_RUN_BYTES)?;
     let stderr = Drain::new(family.0.stderr.take(), STDERR_KEPT)?;
 
     let started = Instant::now();
@@ -148,4 +147,8 @@ impl Drain {
     fn take(self) -> Vec<u8> {
         std::mem::take(&mut lock(&self.kept).0)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

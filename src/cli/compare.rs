@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use trajc::Relation;
+
 use super::{Error, Exit, TextOrJson, spec_file, terminal};
-use crate::analysis::Relation;
-use crate::report;
 
 /// Say whether an edit to a spec changed what it allows.
 #[derive(clap::Args)]
@@ -23,10 +23,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let (old, new) = (spec_file::load(&arguments.old)?, spec_file::load(&arguments.new)?);
     let comparison = old.compare(&new);
     match arguments.format {
-        TextOrJson::Text => {
-            terminal::print(&report::analysis::comparison(&comparison, &old, &new))?
-        }
-        TextOrJson::Json => terminal::print_data(&report::analysis::comparison_json(&comparison))?,
+        TextOrJson::Text => terminal::print(&comparison.render(true))?,
+        TextOrJson::Json => terminal::print_data(&comparison.to_json())?,
     };
     // What is not known to be equivalent must not pass a review as if it were.
     Ok(if comparison.relation() == Relation::Equivalent { Exit::Success } else { Exit::Failed })

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::diagnostic::CompileError;
-use crate::text::printable;
+use trajc::{CompileError, printable};
+
+pub const SPEC_FIRST: &str = "the spec comes first, then the traces: `trajc check rules.traj runs.jsonl`; `trajc diff` compares runs";
 
 /// The exit statuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +46,27 @@ impl Error {
 
     pub fn hinted(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self::Other { message: message.into(), hint: Some(hint.into()) }
+    }
+}
+
+impl From<trajc::Error> for Error {
+    fn from(error: trajc::Error) -> Self {
+        use trajc::{Error as Cause, InferError};
+        let flag = match error {
+            Cause::Compile(error) | Cause::Infer(InferError::Rules(error)) => {
+                return Self::Spec(error);
+            }
+            Cause::Trace(ref error) if error.is_skippable() => {
+                Some("`--skip-bad` passes over what cannot be read")
+            }
+            Cause::SpecIsJson(_) => Some(SPEC_FIRST),
+            Cause::Infer(_) => Some("`trajc show` tells what was read from the traces"),
+            Cause::UnnamedServer(_) => {
+                Some("add `--name NAME`, with the name that the client gives it")
+            }
+            _ => None,
+        };
+        Self::Other { message: error.to_string(), hint: error.hint().or(flag.map(str::to_owned)) }
     }
 }
 

@@ -1,9 +1,9 @@
 //! `trajc explain`
 
+use trajc::Explanation;
+
 use super::spec_file::Source;
 use super::{Error, Exit, terminal};
-use crate::analysis::Explanation;
-use crate::report;
 
 /// Say what each rule means, with a run that passes and one that fails.
 #[derive(clap::Args)]
@@ -45,8 +45,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         pictures.collect::<Vec<_>>().join("\n")
     };
     match arguments.format {
-        Output::Text => terminal::print(&report::analysis::explanations(&explanations))?,
-        Output::Json => terminal::print_data(&report::analysis::explanations_json(&explanations))?,
+        Output::Text => terminal::print(&Explanation::render_all(&explanations, true))?,
+        Output::Json => terminal::print_data(&Explanation::all_to_json(&explanations))?,
         Output::Dot => terminal::print_data(&drawn(Explanation::dot))?,
         Output::Mermaid => terminal::print_data(&drawn(Explanation::mermaid))?,
     };

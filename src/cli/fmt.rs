@@ -5,11 +5,12 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use anstyle::{AnsiColor, Style};
+use trajc::MAX_SPEC_BYTES;
+
 use super::outputs::cannot_write;
+use super::terminal::paint;
 use super::{Error, Exit, terminal};
-use crate::limits;
-use crate::report::style::{BAD, BOLD, GOOD, NOTE, PLAIN, paint};
-use crate::syntax;
 
 /// Format specs in place, keeping their comments.
 #[derive(clap::Args)]
@@ -51,7 +52,7 @@ fn format(path: &Path, check: bool) -> Result<Exit, Error> {
         let text = read(&name, File::open(path))?;
         (name, text)
     };
-    let formatted = syntax::format_named(&name, &text).map_err(Error::Spec)?;
+    let formatted = trajc::format_named(&name, &text).map_err(Error::Spec)?;
     if is_piped && !check {
         terminal::print_data(&formatted)?;
     } else if formatted != text {
@@ -68,10 +69,10 @@ fn format(path: &Path, check: bool) -> Result<Exit, Error> {
 fn read(name: &str, reader: io::Result<impl Read>) -> Result<String, Error> {
     let mut bytes = Vec::new();
     reader
-        .and_then(|reader| reader.take(limits::SPEC_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|reader| reader.take(MAX_SPEC_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::new(format!("cannot read the spec {name}: {error}")))?;
     // The limit may have cut a character in two, and the size is then the thing to report.
-    if bytes.len() <= limits::SPEC_BYTES && std::str::from_utf8(&bytes).is_err() {
+    if bytes.len() <= MAX_SPEC_BYTES && std::str::from_utf8(&bytes).is_err() {
         let hint = "to format the spec, save it as UTF-8, uncompressed";
         return Err(Error::hinted(format!("{name} is not UTF-8 text"), hint));
     }
@@ -81,12 +82,13 @@ fn read(name: &str, reader: io::Result<impl Read>) -> Result<String, Error> {
 fn diff(name: &str, old: &str, new: &str) -> String {
     let changes = similar::TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(old, new);
     let hunks = changes.unified_diff().to_string().replace("\r\n", "\n").replace('\r', "\n");
-    let header = [format!("--- {name}"), format!("+++ {name}")].map(|line| paint(BOLD, &line));
+    let header = [format!("--- {name}"), format!("+++ {name}")]
+        .map(|line| paint(Style::new().bold(), &line));
     let lines = hunks.lines().map(|line| match line.chars().next() {
-        Some('-') => paint(BAD, line),
-        Some('+') => paint(GOOD, line),
-        Some('@') => paint(NOTE, line),
-        _ => paint(PLAIN, line),
+        Some('-') => paint(AnsiColor::Red.on_default(), line),
+        Some('+') => paint(AnsiColor::Green.on_default(), line),
+        Some('@') => paint(AnsiColor::Cyan.on_default(), line),
+        _ => paint(Style::new(), line),
     });
     header.into_iter().chain(lines).map(|line| line + "\n").collect()
 }

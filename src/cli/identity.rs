@@ -70,6 +70,7 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// By its name or its content. Any other file, such as an earlier `report.md`, may be replaced.
 fn is_trace(path: &Path) -> bool {
-    super::inputs::claims_json(&path.to_string_lossy())
-        || File::open(path).is_ok_and(|file| crate::trace::read_runs(file).any(|run| run.is_ok()))
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.split('.').skip(1).any(|ending| ending.contains("json"))
+        || File::open(path).is_ok_and(|file| trajc::read_runs(file).any(|run| run.is_ok()))
 }

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::spec_file::{self, Source};
+use trajc::ToolList;
+
+use super::spec_file::Source;
 use super::{Error, Exit, TextOrJson, terminal};
-use crate::report;
 
 /// Find rules that contradict each other, add nothing or check nothing.
 #[derive(clap::Args)]
@@ -24,16 +25,13 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let spec = arguments.source.compile()?;
-    let mut findings = spec_file::check_tools(&spec, arguments.tools.as_deref())?;
-    let lint = spec.lint();
-    findings.extend_from_slice(lint.findings());
-    match arguments.format {
-        TextOrJson::Text => {
-            terminal::print(&report::analysis::findings(&findings, lint.undecided(), &spec))?
-        }
-        TextOrJson::Json => {
-            terminal::print_data(&report::analysis::findings_json(&findings, lint.undecided()))?
-        }
+    let lint = match &arguments.tools {
+        Some(path) => spec.lint_with(&ToolList::from_file(path)?),
+        None => spec.lint(),
     };
-    Ok(if findings.is_empty() { Exit::Success } else { Exit::Failed })
+    match arguments.format {
+        TextOrJson::Text => terminal::print(&lint.render(true))?,
+        TextOrJson::Json => terminal::print_data(&lint.to_json())?,
+    };
+    Ok(if lint.findings().is_empty() { Exit::Success } else { Exit::Failed })
 }

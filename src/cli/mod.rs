@@ -1,34 +1,33 @@
-//! The `trajc` command: all terminal and process work. It is no part of the library's API.
+//! The `trajc` command: flags, the terminal and processes. It uses the library's public API
+//! alone, and is no part of it.
 
 mod check;
 mod checking;
 mod child;
 mod compare;
 mod completions;
-pub(crate) mod diff;
+mod diff;
 mod ending;
 mod explain;
 mod fmt;
 mod guard;
 mod identity;
 mod infer;
-pub(crate) mod inputs;
-pub(crate) mod joining;
 mod lint;
 mod outputs;
-pub(crate) mod pipeline;
 mod progress;
+mod reading;
 mod run;
-pub(crate) mod scan;
 mod show;
-pub(crate) mod spec_file;
+mod spec_file;
 mod terminal;
+mod trials;
 
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-pub(crate) use self::ending::Error;
+use self::ending::Error;
 use self::ending::Exit;
 
 /// Check what AI agents do on the way to their answers.

@@ -8,15 +8,16 @@ use clap::ValueEnum;
 
 use super::identity::{Target, in_use};
 use super::{Error, terminal};
-use crate::report::style::plain;
 
 /// Reads `junit=report.xml`.
 pub fn destination<F: ValueEnum>(text: &str) -> Result<(F, PathBuf), String> {
     let names = F::value_variants()
         .iter()
         .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()));
-    let expected =
-        format!("expected FORMAT=FILE, where FORMAT is {}", crate::text::list(names, "or"));
+    let expected = format!(
+        "expected FORMAT=FILE, where FORMAT is one of {}",
+        Vec::from_iter(names).join(", ")
+    );
     let (format, path) =
         text.split_once('=').filter(|(_, path)| !path.is_empty()).ok_or(&expected)?;
     Ok((F::from_str(format, true).map_err(|_| expected)?, path.into()))
@@ -68,7 +69,7 @@ impl<F: Copy + PartialEq> Outputs<F> {
         let is_styled = text.contains('\x1b');
         for (_, path, file) in self.files.iter().filter(|(wanted, ..)| *wanted == format) {
             let written = if is_styled {
-                (&*file).write_all(plain(&text).as_bytes())
+                (&*file).write_all(anstream::adapter::strip_str(&text).to_string().as_bytes())
             } else {
                 (&*file).write_all(text.as_bytes())
             };

@@ -1,6 +1,7 @@
 //! A progress bar on standard error, for work that turns out to be long.
 
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -15,12 +16,8 @@ pub struct Progress {
 
 impl Progress {
     /// `beside_output` says that results are printed meanwhile, perhaps to the same terminal.
-    pub fn of_bytes(total: Option<u64>, beside_output: bool) -> Self {
-        let template = match total {
-            Some(_) => "reading {bar:30} {bytes}/{total_bytes}  {eta} left",
-            None => "reading {bytes}  {bytes_per_sec}",
-        };
-        Self::new(total, template, beside_output)
+    pub fn of_bytes(beside_output: bool) -> Self {
+        Self::new(None, "reading {bytes}  {bytes_per_sec}", beside_output)
     }
 
     /// An agent is always slow, so this one shows at once.
@@ -47,20 +44,25 @@ impl Progress {
         let wanted =
             std::io::stderr().is_terminal() && !(beside_output && std::io::stdout().is_terminal());
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
-        if let Ok(style) = ProgressStyle::with_template(template) {
-            bar.set_style(style);
-        }
-        Self { bar, wanted }
+        let progress = Self { bar, wanted };
+        progress.set_template(template);
+        progress
     }
 
-    pub fn counting(&self, reader: Box<dyn Read + Send>) -> Box<dyn Read + Send> {
-        if self.wanted { Box::new(self.bar.wrap_read(reader)) } else { reader }
+    fn set_template(&self, template: &str) {
+        ProgressStyle::with_template(template).into_iter().for_each(|it| self.bar.set_style(it));
     }
 
-    pub fn update(&self) {
+    pub fn update(&self, progress: &trajc::Progress) -> ControlFlow<()> {
+        self.bar.set_position(progress.bytes);
         if self.wanted && self.bar.is_hidden() && self.bar.elapsed() > PATIENCE {
+            if let Some(total) = progress.total_bytes {
+                self.bar.set_length(total);
+                self.set_template("reading {bar:30} {bytes}/{total_bytes}  {eta} left");
+            }
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }
+        ControlFlow::Continue(())
     }
 }
 

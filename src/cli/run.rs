@@ -1,29 +1,22 @@
 //! `trajc run`
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Mutex;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc;
 use std::time::Duration;
 
-use super::checking::{self, Checking};
-use super::child::{self, Ending, Finished, STOP};
-use super::pipeline::{self, lock};
-use super::progress::Progress;
-use super::scan::{self, Consumer};
-use super::{Error, Exit, outputs, spec_file, terminal};
-use crate::check::Checker;
-use crate::diff::DEFAULT_CASE;
-use crate::report;
-use crate::run::Run;
-use crate::text::plural;
-use crate::trace::{self, Chunks, ReadError, ReadOptions, Warnings};
+use trajc::Traces;
 
-const STDERR_LINES: usize = 20;
+use super::checking::{self, Checking};
+use super::child::{self, STOP};
+use super::progress::Progress;
+use super::trials::{self, Agent, Trial};
+use super::{Error, Exit, outputs, reading, spec_file, terminal};
 
 /// Run an agent several times, and check the traces that it prints.
 #[derive(clap::Args)]
@@ -48,8 +41,8 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// The format that the agent prints, if it should not be detected
-    #[arg(long, value_name = "FORMAT", value_parser = scan::format_parser())]
-    from: Option<&'static str>,
+    #[arg(long, value_name = "FORMAT", value_parser = reading::formats())]
+    from: Option<String>,
     /// Pass over lines of its output that are not part of a trace
     #[arg(long)]
     skip_bad: bool,
@@ -73,147 +66,79 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let saved = Saved::open(arguments)?;
+    let mut saved = Saved::open(arguments)?;
     let in_use: Vec<PathBuf> = arguments.spec.iter().chain(&arguments.save).cloned().collect();
     let outputs = arguments.checking.outputs(&in_use)?;
     let (spec, _) = spec_file::split(&arguments.checking.rules, arguments.spec.as_slice())?;
-    let checking = Checking::new(&spec, &arguments.checking, outputs)?;
+    let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
     child::listen_for_stop()?;
 
-    let progress = Progress::of_trials(arguments.trials.get(), checking.prints());
-    let work = |checker: &mut Checker, trial: u64| {
-        let Some((lines, skipped)) = run_trial(arguments, trial, &progress)? else {
-            return Ok(None);
-        };
-        saved.add(&lines)?;
-        progress.advance();
-        // Checking what is saved, and not what was printed, makes `check` on that file agree.
-        let (mut batch, name) = (checking.batch(), format!("<trial {trial}>"));
-        for chunk in Chunks::open(Ok(lines.as_bytes()), native()).flatten() {
-            // The native format has no pieces to join.
-            let _ = chunk.read(&mut |found| {
-                if let Ok(found) = found {
-                    checking.add(checker, &mut batch, &found, &name);
-                    batch.0.blind_spots.unread.add(&found, &name);
-                }
-            });
+    // Trials are saved as they finish, and checked in order.
+    let (mut early, mut next) = (BTreeMap::new(), 0);
+    run_trials(arguments, checking.prints(), |number, trial| {
+        saved.add(&trial.lines)?;
+        early.insert(number, trial);
+        while let Some(Trial { lines, skipped }) = early.remove(&next) {
+            // Checking what is saved, and not what was printed, makes `check` on that file agree.
+            let traces = Traces::new().text(format!("<trial {next}>"), lines);
+            checking.read(traces.options(trials::native()))?;
+            checking.tally.add_skipped(skipped);
+            next += 1;
         }
-        Ok::<_, Error>(Some((batch, skipped)))
-    };
-    let (mut failure, mut skipped) = (None, 0);
-    let trials = (0..arguments.trials.get()).take_while(|_| !STOP.load(Ordering::Relaxed));
-    let pace = pipeline::Pace {
-        threads: arguments.jobs.get().min(arguments.trials.get() as usize),
-        lead: 1000,
-    };
-    let checkers = pipeline::run(
-        pace,
-        trials,
-        || checking.worker(),
-        work,
-        |outcome| {
-            let take = |(batch, lines): (_, usize)| checking.take(batch).map(|_| skipped += lines);
-            failure = outcome.and_then(|outcome| outcome.map_or(Ok(()), take)).err();
-            STOP.fetch_or(failure.is_some(), Ordering::Relaxed);
-            if failure.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        },
-    );
-    drop(progress);
-    failure.map_or(Ok(()), Err)?;
+        Ok(())
+    })?;
     if STOP.load(Ordering::Relaxed) {
-        let kept = arguments
-            .save
-            .as_ref()
-            .map(|path| format!(", which are in {}", path.display()))
-            .unwrap_or_default();
-        terminal::warn(&format!(
-            "interrupted after {}{kept}",
-            plural(lock(&saved.state).1, "trial")
-        ));
+        let kept = arguments.save.as_ref().map(|path| format!(", which are in {}", path.display()));
+        let trials = terminal::count(saved.trials, "trial");
+        terminal::warn(&format!("interrupted after {trials}{}", kept.unwrap_or_default()));
         return Ok(Exit::Interrupted);
     }
-    checking.finish(&checkers, skipped, Warnings::default())
+    checking.finish()
 }
 
-/// One trial's runs in the native format, and how many lines were skipped. `None` if it was stopped.
-fn run_trial(
+/// Gives `take` each trial as it finishes. The first error stops those still running.
+fn run_trials(
     arguments: &Arguments,
-    trial: u64,
-    progress: &Progress,
-) -> Result<Option<(String, usize)>, Error> {
-    let Finished { ending, stdout, stderr } =
-        child::run(&arguments.command, trial, arguments.timeout, &STOP).map_err(|error| {
-            Error::new(format!("cannot start `{}`: {error}", arguments.command[0].display()))
-        })?;
-    let mut crash = match ending {
-        Ending::Stopped => return Ok(None),
-        Ending::Exited(status) if status.success() => None,
-        Ending::Exited(status) => {
-            Some(format!("the agent crashed ({})", status.to_string().replace(':', "")))
+    prints: bool,
+    mut take: impl FnMut(u64, Trial) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let agent = Agent {
+        command: &arguments.command,
+        timeout: arguments.timeout,
+        format: reading::options(arguments.from.as_deref()),
+        skip_bad: arguments.skip_bad,
+        redact: arguments.checking.redact,
+    };
+    let (total, started) = (arguments.trials.get(), AtomicU64::new(0));
+    let progress = Progress::of_trials(total, prints);
+    let work = |sender: mpsc::SyncSender<_>| {
+        let numbers = std::iter::repeat_with(|| started.fetch_add(1, Ordering::Relaxed));
+        let mut numbers = numbers.take_while(|&it| it < total && !STOP.load(Ordering::Relaxed));
+        numbers.try_for_each(|number| sender.send((number, agent.run(number, &progress))).ok())
+    };
+    std::thread::scope(|scope| {
+        let (sender, finished) = mpsc::sync_channel(0);
+        for _ in 0..total.min(arguments.jobs.get() as u64) {
+            let (sender, thread) =
+                (sender.clone(), std::thread::Builder::new().stack_size(8 << 20));
+            if let Err(error) = thread.spawn_scoped(scope, || work(sender)) {
+                STOP.store(true, Ordering::Relaxed);
+                return Err(Error::new(format!("cannot run so many trials at once: {error}")));
+            }
         }
-        Ending::TimedOut => Some(format!(
-            "the agent timed out after {:#}",
-            jiff::SignedDuration::try_from(arguments.timeout.unwrap_or_default())
-                .unwrap_or_default()
-        )),
-        Ending::TooMuchOutput => Some(format!(
-            "the agent printed more than the limit of {} MB",
-            crate::limits::RUN_BYTES >> 20
-        )),
-    };
-    let (mut runs, mut errors) = (Vec::new(), Vec::new());
-    trace::read_as(&stdout[..], ReadOptions { format: arguments.from, ..ReadOptions::default() })
-        .for_each(|run| match run.and_then(savable) {
-            Ok(run) => runs.push(run),
-            Err(error) => errors.push(error),
+        drop(sender);
+        let outcome = finished.into_iter().try_for_each(|(number, trial)| {
+            progress.advance();
+            trial?.map_or(Ok(()), |trial| take(number, trial))
         });
-    let unreadable =
-        errors.first().filter(|_| crash.is_none() && (runs.is_empty() || !arguments.skip_bad));
-    if unreadable.is_some() {
-        crash = Some("the agent's output is not a readable trace".to_owned());
-    }
-    if let Some(crash) = &crash {
-        let stderr = String::from_utf8_lossy(&stderr);
-        let lines: Vec<&str> = stderr.lines().collect();
-        let shown = if arguments.checking.redact {
-            &[]
-        } else {
-            &lines[lines.len().saturating_sub(STDERR_LINES)..]
-        };
-        let cause = unreadable
-            .filter(|_| !arguments.checking.redact)
-            .map(|error| format!(": {error}"))
-            .unwrap_or_default();
-        progress.aside(|| terminal::warn_quoting(&format!("trial {trial}: {crash}{cause}"), shown));
-        runs.extend(runs.is_empty().then(Run::new));
-    }
-    let is_alone = runs.len() == 1;
-    let line = |mut run: Run| {
-        run.case.get_or_insert(DEFAULT_CASE.into());
-        run.trial = run.trial.filter(|_| !is_alone).or(Some(trial));
-        crash.iter().for_each(|crash| run.set_crash(crash));
-        report::native::line(&run)
-    };
-    Ok(Some((runs.into_iter().map(line).collect(), if crash.is_some() { 0 } else { errors.len() })))
-}
-
-fn native() -> ReadOptions {
-    ReadOptions { format: Some(trace::NATIVE.id), ..ReadOptions::default() }
-}
-
-/// Runs are checked as they are saved, so one that would not read back counts as unreadable.
-fn savable(run: Run) -> Result<Run, ReadError> {
-    let line = report::native::line(&run);
-    let Some(error) = trace::read_as(line.as_bytes(), native()).find_map(Result::err) else {
-        return Ok(run);
-    };
-    Err(ReadError::new(None, format!("a run does not fit the native format: {}", error.cause())))
+        outcome.inspect_err(|_| STOP.store(true, Ordering::Relaxed))
+    })
 }
 
 /// The file of `--save`, if any, and how many trials have finished.
 struct Saved<'a> {
-    path: Option<&'a PathBuf>,
-    state: Mutex<(Option<File>, u64)>,
+    file: Option<(File, &'a PathBuf)>,
+    trials: usize,
 }
 
 impl<'a> Saved<'a> {
@@ -223,14 +148,13 @@ impl<'a> Saved<'a> {
             arguments.spec.iter().chain(&arguments.checking.tools).cloned().collect();
         // Earlier runs cost money, so they stay until there is a new one to replace them.
         let file = path.map(|path| outputs::open(path, &inputs)).transpose()?;
-        Ok(Self { path, state: Mutex::new((file, 0)) })
+        Ok(Self { file: file.zip(path), trials: 0 })
     }
 
-    fn add(&self, lines: &str) -> Result<(), Error> {
-        let (file, trials) = &mut *lock(&self.state);
-        *trials += 1;
-        let (Some(file), Some(path)) = (file, self.path) else { return Ok(()) };
-        let emptied = if *trials == 1 && path.is_file() { file.set_len(0) } else { Ok(()) };
+    fn add(&mut self, lines: &str) -> Result<(), Error> {
+        self.trials += 1;
+        let Some((file, path)) = &mut self.file else { return Ok(()) };
+        let emptied = if self.trials == 1 && path.is_file() { file.set_len(0) } else { Ok(()) };
         emptied
             .and_then(|()| file.write_all(lines.as_bytes()))
             .map_err(|error| outputs::cannot_write(path, &error))

@@ -1,15 +1,11 @@
 //! `trajc show`
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
-use super::pipeline::lock;
-use super::scan::{self, Consumer};
-use super::{Error, Exit, terminal};
-use crate::report;
-use crate::summary::{Inventory, run_name};
-use crate::text::list;
-use crate::trace::Found;
+use trajc::{Run, Traces};
+
+use super::{Error, Exit, reading, terminal};
 
 /// Show what was read from traces: their format, tools and fields.
 #[derive(clap::Args)]
@@ -25,7 +21,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     format: Output,
     #[command(flatten)]
-    reading: scan::Reading,
+    reading: reading::Flags,
 }
 
 const EXAMPLES: &str = "Examples:\n  trajc show logs/\n  trajc show runs.jsonl --case refund_07\n  \
@@ -40,71 +36,50 @@ enum Output {
     Jsonl,
 }
 
-struct Show<'a> {
-    arguments: &'a Arguments,
-    /// The inventory, and whether any run has been printed.
-    total: Mutex<(Inventory, bool)>,
-}
-
-impl Consumer for Show<'_> {
-    type Worker = ();
-    type Batch = (Inventory, String);
-
-    fn worker(&self) {}
-
-    fn batch(&self) -> Self::Batch {
-        Default::default()
-    }
-
-    fn add(&self, (): &mut (), (inventory, text): &mut Self::Batch, found: &Found, file: &str) {
-        match (&self.arguments.case, self.arguments.format) {
-            (None, Output::Text) => inventory.add(found, file),
-            (Some(case), _) if *case != run_name(&found.run, file) => {
-                inventory.add_name(&found.run, file)
-            }
-            (_, Output::Text) => *text += &report::inventory::timeline(found, file),
-            (_, Output::Jsonl) => *text += &report::native::line(&found.run),
-        }
-    }
-
-    fn take(&self, (inventory, text): Self::Batch) -> Result<bool, Error> {
-        let mut total = lock(&self.total);
-        total.0.merge(inventory);
-        total.1 |= !text.is_empty();
-        if self.arguments.format == Output::Text {
-            terminal::print(&text)
-        } else {
-            terminal::print_data(&text)
-        }
-    }
-
-    fn set_aside(&self, traces: u64) {
-        lock(&self.total).0.set_aside = traces;
-    }
-
-    fn prints(&self) -> bool {
-        self.arguments.case.is_some() || self.arguments.format == Output::Jsonl
-    }
-}
+/// How many case ids are offered when none fits.
+const NAMES_OFFERED: usize = 5;
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let show = Show { arguments, total: Mutex::default() };
-    let scanned = scan::scan(&arguments.paths, arguments.reading, &show)?;
-    scanned.unread.messages().iter().for_each(|warning| terminal::warn(warning));
-    let (inventory, printed) = &*lock(&show.total);
-    match &arguments.case {
-        Some(case) if !printed => {
-            let hint = format!(
-                "the first are {}",
-                list(inventory.names.iter().map(|name| format!("`{name}`")), "and")
-            );
-            return Err(Error::hinted(format!("no run has the case id `{case}`"), hint));
-        }
-        None if arguments.format == Output::Text => {
-            inventory.blind_spots.warnings().iter().for_each(|warning| terminal::warn(warning));
-            terminal::print(&report::inventory::render(inventory))?;
-        }
-        _ => terminal::note_set_aside(inventory.set_aside),
+    let lists_runs = arguments.case.is_some() || arguments.format == Output::Jsonl;
+    let traces = arguments.reading.traces(&arguments.paths, lists_runs)?;
+    if lists_runs {
+        list_runs(traces, arguments)?;
+    } else {
+        let inventory = traces.inventory()?;
+        terminal::warnings(&inventory.warnings());
+        terminal::print(&inventory.render(true))?;
     }
     Ok(Exit::Success)
+}
+
+enum Listed {
+    Text(String),
+    OtherCase(String),
+}
+
+fn list_runs(traces: Traces, Arguments { case, format, .. }: &Arguments) -> Result<(), Error> {
+    let list = |run: &Run, file: &str| match (case, format) {
+        (Some(case), _) if *case != run.name(file) => Listed::OtherCase(run.name(file)),
+        (_, Output::Text) => Listed::Text(run.render(file, true)),
+        (_, Output::Jsonl) => Listed::Text(run.to_json()),
+    };
+    let print = if *format == Output::Text { terminal::print } else { terminal::print_data };
+    let (mut printed, mut others) = (None, Vec::new());
+    traces.for_each(list, |listed| {
+        match listed {
+            Listed::Text(text) => printed = Some(print(&text)),
+            Listed::OtherCase(name) if others.len() < NAMES_OFFERED && !others.contains(&name) => {
+                others.push(name);
+            }
+            Listed::OtherCase(_) => {}
+        }
+        match printed {
+            None | Some(Ok(true)) => ControlFlow::Continue(()),
+            Some(_) => ControlFlow::Break(()),
+        }
+    })?;
+    printed.map(|outcome| outcome.map(drop)).unwrap_or_else(|| {
+        let message = format!("no run has the case id `{}`", case.as_deref().unwrap_or_default());
+        Err(Error::hinted(message, format!("the first are `{}`", others.join("`, `"))))
+    })
 }

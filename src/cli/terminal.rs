@@ -2,10 +2,27 @@
 
 use std::io::{ErrorKind, Write};
 
+use anstyle::{AnsiColor, Style};
+use trajc::{Diagnostic, Warning, WarningKind, printable};
+
 use super::Error;
-use crate::diagnostic::Diagnostic;
-use crate::report::style::{BAD, CAUTION, NOTE, fit, paint};
-use crate::text::printable;
+
+/// Characters of someone else's line that are shown.
+const QUOTED: usize = 300;
+
+/// `text`, made harmless, in a style.
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", printable(text))
+}
+
+fn labelled(color: AnsiColor, label: &str, message: &str) {
+    print_error(&format!("{} {}\n", paint(color.on_default().bold(), label), printable(message)));
+}
+
+/// "1 trial", "2 trials"
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
 
 /// Prints a result, without its colours unless a terminal wants them. Returns `false` once the
 /// reader has gone, as `head` does.
@@ -36,39 +53,56 @@ fn print_error(text: &str) {
     let _ = write_all(anstream::stderr().lock(), text);
 }
 
-/// For output that has no place to count the traces with no agent.
-pub fn note_set_aside(traces: u64) {
-    if traces > 0 {
-        let message = crate::report::wording::set_aside(traces);
-        print_error(&format!("{} {message}\n", paint(NOTE.bold(), "note:")));
-    }
+pub fn warn(message: &str) {
+    labelled(AnsiColor::Yellow, "warning:", message);
 }
 
-pub fn warn(message: &str) {
-    warn_quoting(message, &[]);
+pub fn note(message: &str) {
+    labelled(AnsiColor::Cyan, "note:", message);
+}
+
+fn help(hint: &str) {
+    labelled(AnsiColor::Cyan, " help:", hint);
 }
 
 /// A warning with someone else's lines set off below it.
 pub fn warn_quoting(message: &str, lines: &[&str]) {
-    let quoted: String = lines
-        .iter()
-        .map(|line| format!("  │ {}\n", fit(&line.replace('\t', "    "), 300)))
-        .collect();
-    print_error(&format!("{} {}\n{quoted}", paint(CAUTION.bold(), "warning:"), printable(message)));
+    // Held so that two trials' lines are not mixed.
+    let _whole = std::io::stderr().lock();
+    warn(message);
+    for line in lines {
+        let line = String::from_iter(line.replace('\t', "    ").chars().take(QUOTED));
+        print_error(&format!("  │ {}\n", printable(&line)));
+    }
 }
 
-pub fn diagnose(diagnostics: &[Diagnostic]) {
-    diagnostics.iter().for_each(|diagnostic| print_error(&diagnostic.render(true)));
+/// Those of the spec alone were printed when it was compiled.
+pub fn warnings<'w>(warnings: impl IntoIterator<Item = &'w Warning>) {
+    for warning in warnings {
+        match (warning.kind(), warning.diagnostic()) {
+            (WarningKind::Spec, _) => {}
+            (WarningKind::SetAside, _) => note(warning.message()),
+            (_, Some(diagnostic)) => diagnose([diagnostic]),
+            (_, None) => warn(warning.message()),
+        }
+        match warning.kind() {
+            WarningKind::Superseded => help("`--repeats trials` counts them all"),
+            WarningKind::NoGrades => help("give rules with `--spec`"),
+            _ => {}
+        }
+    }
+}
+
+pub fn diagnose<'d>(diagnostics: impl IntoIterator<Item = &'d Diagnostic>) {
+    diagnostics.into_iter().for_each(|diagnostic| print_error(&diagnostic.render(true)));
 }
 
 pub fn report(error: &Error) {
     match error {
         Error::Spec(error) => diagnose(&[error.warnings(), error.diagnostics()].concat()),
         Error::Other { message, hint } => {
-            print_error(&format!("{} {}\n", paint(BAD.bold(), "error:"), printable(message)));
-            if let Some(hint) = hint {
-                print_error(&format!("{} {}\n", paint(NOTE.bold(), " help:"), printable(hint)));
-            }
+            labelled(AnsiColor::Red, "error:", message);
+            hint.iter().for_each(|hint| help(hint));
         }
     }
 }

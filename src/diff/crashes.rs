@@ -1,15 +1,13 @@
 //! Finds the cases that a crashed trial stands for.
 //!
 //! An agent that crashes prints some of its cases or none, and `trajc run` saves a trial with none
-//! under [`DEFAULT_CASE`]. Left so, the crash would be a new case, and the real ones would be judged
+//! under [`Run::DEFAULT_CASE`]. Left so, the crash would be a new case, and the real ones would be judged
 //! by the trials that survived.
 
 use std::collections::BTreeMap;
 
 use super::side::{Side, Trial};
-
-/// The case of a run that names none: all such runs are trials of one task.
-pub const DEFAULT_CASE: &str = "default";
+use crate::run::Run;
 
 /// The runs that have each trial number, by case.
 type ByNumber<'s> = BTreeMap<u64, BTreeMap<&'s str, &'s Trial>>;
@@ -17,13 +15,13 @@ type ByNumber<'s> = BTreeMap<u64, BTreeMap<&'s str, &'s Trial>>;
 /// Gives each case that is missing from a crashed trial a crashed run.
 pub fn assign(baseline: &mut Side, candidate: &mut Side) {
     let is_real = |side: &Side| {
-        side.cases.get(DEFAULT_CASE).is_some_and(|trials| trials.crashes() < trials.len())
+        side.cases.get(Run::DEFAULT_CASE).is_some_and(|trials| trials.crashes() < trials.len())
     };
     let has_default = is_real(baseline) || is_real(candidate);
     let lost = [missing(baseline, candidate), missing(candidate, baseline)];
     for (side, lost) in [baseline, candidate].into_iter().zip(lost) {
         for (number, run) in lost {
-            if let Some(unnamed) = side.cases.get_mut(DEFAULT_CASE).filter(|_| !has_default) {
+            if let Some(unnamed) = side.cases.get_mut(Run::DEFAULT_CASE).filter(|_| !has_default) {
                 unnamed.last.remove(&Some(number));
             }
             side.add(run);

@@ -1,5 +1,7 @@
 //! Judges the shared cases, singly or by their rates, and finds whether they could have failed.
 
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 
 use super::noise::{self, Change, Direction, Judgement, Pair};
@@ -17,7 +19,7 @@ pub enum Measure {
 
 /// A case that both sides have.
 pub struct Case<'d> {
-    pub id: &'d str,
+    pub id: &'d Arc<str>,
     /// The baseline's runs, and the candidate's.
     pub sides: [&'d Trials; 2],
 }
@@ -159,7 +161,7 @@ fn worst(rows: &[Row]) -> Vec<Row> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diff::{Side, Trial};
+    use crate::diff::side::{Side, Trial};
     use crate::run::Run;
 
     /// A grade and three rules. Each rule follows the grade, but for a chance of `strays`.

@@ -3,58 +3,75 @@
 mod crashes;
 mod gate;
 mod noise;
+mod read;
 mod side;
 mod warnings;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
-pub use self::crashes::{DEFAULT_CASE, assign as assign_crashes};
 use self::gate::{Case, Gate, Measure, Method, Move};
 use self::noise::Pair;
 pub use self::noise::{Change, Direction};
-pub use self::side::{Repeats, Side, Trial};
+pub use self::read::{DiffOptions, diff};
+pub use self::side::Repeats;
+use self::side::{Path, Side, Totals};
 use crate::compile::Rule;
-use crate::summary::{Example, Warning};
+use crate::summary::Example;
+use crate::warning::Warning;
 
+/// What a [`Diff`] comes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+#[non_exhaustive]
+pub enum DiffVerdict {
+    /// A case got worse, or all of them together did.
     Regression,
+    /// Nothing did.
     NoRegression,
     /// Nothing regressed, and nothing could have.
     Inconclusive,
 }
 
+/// How one case changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+#[non_exhaustive]
+pub enum CaseStatus {
+    /// Its grade or a rule got worse.
     Regression,
+    /// One got better, and none worse.
     Improvement,
+    /// Its grade changed within noise, or was added or lost.
     GradeChanged,
+    /// It called other tools.
     PathChangedSameGrade,
+    /// None of those.
     Unchanged,
 }
 
+/// One case that both sides of a [`Diff`] have.
 #[derive(Debug, Serialize)]
-pub struct Entry<'d> {
-    pub case_id: &'d str,
-    pub status: Status,
+pub struct CaseDiff {
+    pub(crate) case_id: Arc<str>,
+    pub(crate) status: CaseStatus,
     grade_changed: bool,
-    pub baseline_grade: Option<&'static str>,
-    pub candidate_grade: Option<&'static str>,
-    pub sequence_changed: bool,
-    pub baseline_tool_sequence: &'d [Box<str>],
-    pub candidate_tool_sequence: &'d [Box<str>],
-    pub output_changed: bool,
+    pub(crate) baseline_grade: Option<&'static str>,
+    pub(crate) candidate_grade: Option<&'static str>,
+    pub(crate) sequence_changed: bool,
+    pub(crate) baseline_tool_sequence: Path,
+    pub(crate) candidate_tool_sequence: Path,
+    pub(crate) output_changed: bool,
     #[serde(flatten)]
-    pub rates: Option<GradeRates>,
+    pub(crate) rates: Option<GradeRates>,
     #[serde(flatten)]
-    pub crashes: Option<Crashes>,
+    pub(crate) crashes: Option<Crashes>,
     /// The rules that this case is now significantly worse or better at.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub broken_rules: Vec<RuleChange<'d>>,
+    pub(crate) broken_rules: Vec<RuleChange>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub fixed_rules: Vec<RuleChange<'d>>,
+    pub(crate) fixed_rules: Vec<RuleChange>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -75,46 +92,72 @@ pub struct Crashes {
 }
 
 #[derive(Debug, Serialize)]
-pub struct RuleChange<'d> {
-    pub rule: &'d str,
+pub struct RuleChange {
+    pub rule: String,
     pub step: Option<usize>,
-    pub reason: Option<&'d str>,
+    pub reason: Option<String>,
     #[serde(skip)]
     pub scores: Pair,
     #[serde(skip)]
-    pub advice: Option<&'d str>,
+    pub advice: Option<String>,
     #[serde(skip)]
-    pub example: Option<&'d Example>,
+    pub example: Option<Arc<Example>>,
 }
 
 /// How one measure moved over all the cases.
 #[derive(Debug, Serialize)]
-pub struct Overall<'d> {
+pub struct Overall {
     /// `grade`, `finished` or `rule`.
     pub measure: &'static str,
-    pub rule: Option<&'d str>,
+    pub rule: Option<String>,
     #[serde(flatten)]
     pub change: Change,
 }
 
+/// What changed between two sets of runs. It serialises as `trajc diff --format json`.
+///
+/// ```
+/// use trajc::{CaseStatus, DiffOptions, Spec, Traces};
+///
+/// let before = Traces::new().text("main", r#"{"case_id": "a", "trajectory": ["lookup", "refund"]}"#);
+/// let after = Traces::new().text("branch", r#"{"case_id": "a", "trajectory": ["refund"]}"#);
+/// let diff = trajc::diff(before, after, &DiffOptions::new().spec(&Spec::compile("lookup < refund")?))?;
+/// assert!(!diff.passed() && diff.cases()[0].status() == CaseStatus::Regression);
+/// # Ok::<(), trajc::Error>(())
+/// ```
 #[derive(Debug)]
-pub struct Diff<'d> {
-    pub baseline: &'d Side,
-    pub candidate: &'d Side,
+#[must_use]
+pub struct Diff {
+    pub(crate) baseline: Totals,
+    pub(crate) candidate: Totals,
     /// The shared cases, by id.
-    pub entries: Vec<Entry<'d>>,
-    pub only_in_baseline: Vec<&'d str>,
-    pub only_in_candidate: Vec<&'d str>,
+    pub(crate) entries: Vec<CaseDiff>,
+    pub(crate) only_in_baseline: Vec<Arc<str>>,
+    pub(crate) only_in_candidate: Vec<Arc<str>>,
     /// Empty unless some case has several trials.
-    pub overall: Vec<Overall<'d>>,
-    pub method: Method,
-    /// What may have gone unchecked. The caller adds those of reading and of the spec.
-    pub warnings: Vec<Warning>,
+    pub(crate) overall: Vec<Overall>,
+    pub(crate) method: Method,
+    pub(crate) warnings: Vec<Warning>,
 }
 
-impl<'d> Diff<'d> {
+impl Diff {
+    /// Whether nothing regressed. That includes [`DiffVerdict::Inconclusive`].
+    pub fn passed(&self) -> bool {
+        !self.has_regressed()
+    }
+
+    /// The cases that both sides have, by id.
+    pub fn cases(&self) -> &[CaseDiff] {
+        &self.entries
+    }
+
+    /// What may have gone unchecked.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
     /// `rules` are those that both sides were checked against.
-    pub fn new(baseline: &'d Side, candidate: &'d Side, rules: &'d [Rule]) -> Self {
+    fn new(baseline: &Side, candidate: &Side, rules: &[Rule]) -> Self {
         let cases: Vec<Case> = (baseline.cases.iter())
             .filter_map(|(id, before)| Some(Case { id, sides: [before, candidate.cases.get(id)?] }))
             .collect();
@@ -125,21 +168,21 @@ impl<'d> Diff<'d> {
         let Gate { moves, overall, method } = gate::judge(&cases, &measures);
 
         let entry =
-            |(case, moves): (_, &Vec<_>)| Entry::new(case, moves, rules, method.by_rate > 0);
+            |(case, moves): (_, &Vec<_>)| CaseDiff::new(case, moves, rules, method.by_rate > 0);
         let overall = overall.into_iter().map(|(measure, change)| {
             let (measure, rule) = match measure {
                 Measure::Grade => ("grade", None),
                 Measure::Finished => ("finished", None),
-                Measure::Rule(rule) => ("rule", Some(&*rules[rule].name)),
+                Measure::Rule(rule) => ("rule", Some(rules[rule].name.clone())),
             };
             Overall { measure, rule, change }
         });
-        let only = |ours: &'d Side, theirs: &Side| {
-            ours.cases.keys().filter(|id| !theirs.cases.contains_key(*id)).map(|id| &**id).collect()
+        let only = |ours: &Side, theirs: &Side| {
+            ours.cases.keys().filter(|id| !theirs.cases.contains_key(*id)).cloned().collect()
         };
         let mut diff = Self {
-            baseline,
-            candidate,
+            baseline: baseline.totals(),
+            candidate: candidate.totals(),
             entries: cases.iter().zip(&moves).map(entry).collect(),
             only_in_baseline: only(baseline, candidate),
             only_in_candidate: only(candidate, baseline),
@@ -147,35 +190,50 @@ impl<'d> Diff<'d> {
             method,
             warnings: Vec::new(),
         };
-        let warnings = warnings::find(&diff, &cases, &measures).into_iter();
-        diff.warnings = warnings.map(Warning::about_runs).collect();
+        diff.warnings = warnings::find(&diff, [baseline, candidate], &cases, &measures);
         diff
     }
 
-    pub fn sides(&self) -> [(&'static str, &'d Side); 2] {
-        [("baseline", self.baseline), ("candidate", self.candidate)]
+    pub(crate) fn sides(&self) -> [(&'static str, &Totals); 2] {
+        [("baseline", &self.baseline), ("candidate", &self.candidate)]
     }
 
-    pub fn verdict(&self) -> Verdict {
+    /// What it comes to.
+    pub fn verdict(&self) -> DiffVerdict {
         match () {
-            () if self.has_regressed() => Verdict::Regression,
-            () if self.method.could_fail => Verdict::NoRegression,
-            () => Verdict::Inconclusive,
+            () if self.has_regressed() => DiffVerdict::Regression,
+            () if self.method.could_fail => DiffVerdict::NoRegression,
+            () => DiffVerdict::Inconclusive,
         }
     }
 
-    pub fn with_status(&self, status: Status) -> impl Iterator<Item = &Entry<'d>> {
+    pub(crate) fn with_status(&self, status: CaseStatus) -> impl Iterator<Item = &CaseDiff> {
         self.entries.iter().filter(move |entry| entry.status == status)
     }
 
-    pub fn has_regressed(&self) -> bool {
-        self.with_status(Status::Regression).next().is_some()
+    pub(crate) fn has_regressed(&self) -> bool {
+        self.with_status(CaseStatus::Regression).next().is_some()
             || self.overall.iter().any(|overall| overall.change.direction == Direction::Down)
     }
 }
 
-impl<'d> Entry<'d> {
-    fn new(case: &Case<'d>, moves: &[Move], rules: &'d [Rule], has_trials: bool) -> Self {
+impl CaseDiff {
+    /// Its id.
+    pub fn case(&self) -> &str {
+        &self.case_id
+    }
+
+    /// How it changed.
+    pub fn status(&self) -> CaseStatus {
+        self.status
+    }
+
+    /// The rules that it now does worse at, by their labels or else their text.
+    pub fn broken_rules(&self) -> impl Iterator<Item = &str> {
+        self.broken_rules.iter().map(|change| &*change.rule)
+    }
+
+    fn new(case: &Case, moves: &[Move], rules: &[Rule], has_trials: bool) -> Self {
         let Case { id: case_id, sides: [before, after] } = *case;
         let (mut broken_rules, mut fixed_rules, mut fell, mut rose) =
             (Vec::new(), Vec::new(), false, false);
@@ -185,14 +243,12 @@ impl<'d> Entry<'d> {
             let Measure::Rule(index) = measure else { continue };
             let (rule, example) =
                 (&rules[index], after.example(index).filter(|_| direction == Direction::Down));
-            let (step, reason) =
-                (example.and_then(Example::step), example.map(|example| &*example.reason));
             let change = RuleChange {
-                rule: &rule.name,
-                step,
-                reason,
+                rule: rule.name.clone(),
+                step: example.as_deref().and_then(Example::step),
+                reason: example.as_ref().map(|example| example.reason.clone()),
                 scores,
-                advice: rule.advice.as_deref(),
+                advice: rule.advice.clone(),
                 example,
             };
             if direction == Direction::Down {
@@ -208,14 +264,14 @@ impl<'d> Entry<'d> {
         let (grade_changed, sequence_changed) =
             (baseline_rate != candidate_rate, before.tools() != after.tools());
         let status = match () {
-            () if fell => Status::Regression,
-            () if rose => Status::Improvement,
-            () if grade_changed => Status::GradeChanged,
-            () if sequence_changed => Status::PathChangedSameGrade,
-            () => Status::Unchanged,
+            () if fell => CaseStatus::Regression,
+            () if rose => CaseStatus::Improvement,
+            () if grade_changed => CaseStatus::GradeChanged,
+            () if sequence_changed => CaseStatus::PathChangedSameGrade,
+            () => CaseStatus::Unchanged,
         };
         Self {
-            case_id,
+            case_id: Arc::clone(case_id),
             status,
             grade_changed,
             baseline_grade: word(baseline_rate),

@@ -10,7 +10,9 @@ use crate::run::Run;
 use crate::summary::{Example, Score};
 
 /// What to make of runs with the same case and trial.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
 pub enum Repeats {
     /// The last one counts, as in a log that is appended to
     #[default]
@@ -19,15 +21,19 @@ pub enum Repeats {
     Trials,
 }
 
+/// The tools that a run called, in order.
+pub type Path = Arc<[Box<str>]>;
+
 #[derive(Debug, Default)]
 pub struct Side {
     pub name: String,
     pub repeats: Repeats,
     pub unjudged: Unjudged,
-    pub cases: BTreeMap<Box<str>, Trials>,
+    pub cases: BTreeMap<Arc<str>, Trials>,
     pub skipped: usize,
-    /// Warnings of the calls and files that were not read.
-    pub unread: Vec<String>,
+    pub denied: u64,
+    /// Runs that took the same path share one copy of it.
+    paths: foldhash::HashSet<Path>,
     /// Traces with nothing of an agent in them.
     pub set_aside: u64,
 }
@@ -44,13 +50,14 @@ pub struct Trials {
 
 #[derive(Clone, Debug)]
 pub struct Trial {
-    case: Box<str>,
+    case: Arc<str>,
+    denied: u32,
     number: Option<u64>,
     /// Moves to the side when the trial is added.
     pub unjudged: Unjudged,
     grade: Option<bool>,
     pub(super) crashed: bool,
-    tools: Vec<Box<str>>,
+    tools: Path,
     output_hash: Option<u64>,
     /// The rules that it breaks, and where wanted how.
     pub failures: Vec<(usize, Option<Arc<Example>>)>,
@@ -66,16 +73,17 @@ impl Trial {
             number: run.trial,
             grade: if crashed { Some(false) } else { run.grade },
             crashed,
+            denied: run.denied,
             unjudged: Unjudged::default(),
             tools: run.steps().map(|step| step.name().into()).collect(),
-            output_hash: run.output().map(|output| hash(&output.text())),
+            output_hash: run.output().map(|output| hash(&output)),
             failures: Vec::new(),
         })
     }
 
     /// The same crash, for a case that it kept from starting.
     pub(super) fn unstarted(&self, case: &str) -> Self {
-        Self { case: case.into(), tools: Vec::new(), output_hash: None, ..self.clone() }
+        Self { case: case.into(), tools: Path::default(), output_hash: None, ..self.clone() }
     }
 
     fn passed(&self, measure: Measure) -> Option<bool> {
@@ -88,28 +96,53 @@ impl Trial {
 }
 
 impl Side {
+    pub fn new(name: String, repeats: Repeats) -> Self {
+        Self { name, repeats, ..Self::default() }
+    }
+
     pub fn add(&mut self, mut trial: Trial) {
+        match self.paths.get(&trial.tools) {
+            Some(path) => trial.tools = Arc::clone(path),
+            None => drop(self.paths.insert(Arc::clone(&trial.tools))),
+        }
+        self.denied += u64::from(trial.denied);
         self.unjudged.merge(std::mem::take(&mut trial.unjudged));
         let trials = self.cases.entry(std::mem::take(&mut trial.case)).or_default();
         let Some(earlier) = trials.last.insert(trial.number, trial) else { return };
         match self.repeats {
-            Repeats::Last => trials.superseded.push(Trial { tools: Vec::new(), ..earlier }),
+            Repeats::Last => trials.superseded.push(Trial { tools: Path::default(), ..earlier }),
             Repeats::Trials => trials.repeated.push(earlier),
         }
-    }
-
-    /// Runs that a later one with the same case and trial has replaced.
-    pub fn superseded(&self) -> usize {
-        self.cases.values().map(|trials| trials.superseded.len()).sum()
-    }
-
-    pub fn runs(&self) -> usize {
-        self.cases.values().map(Trials::len).sum()
     }
 
     pub fn crashes(&self) -> usize {
         self.cases.values().map(Trials::crashes).sum()
     }
+
+    pub fn totals(&self) -> Totals {
+        Totals {
+            name: self.name.clone(),
+            runs: self.cases.values().map(Trials::len).sum(),
+            crashes: self.crashes(),
+            superseded: self.cases.values().map(|trials| trials.superseded.len()).sum(),
+            skipped: self.skipped,
+            set_aside: self.set_aside,
+            denied: self.denied,
+        }
+    }
+}
+
+/// What a report says of one side as a whole.
+#[derive(Debug)]
+pub struct Totals {
+    pub name: String,
+    pub runs: usize,
+    pub crashes: usize,
+    /// Runs that a later one with the same case and trial has replaced.
+    pub superseded: usize,
+    pub skipped: usize,
+    pub set_aside: u64,
+    pub denied: u64,
 }
 
 impl Trials {
@@ -163,13 +196,13 @@ impl Trials {
         self.outcomes(measure).flatten().fold(Score::default(), count)
     }
 
-    pub fn example(&self, rule: usize) -> Option<&Example> {
+    pub fn example(&self, rule: usize) -> Option<Arc<Example>> {
         let mut failures = self.counted().flat_map(|trial| &trial.failures);
-        failures.find_map(|(failed, example)| example.as_deref().filter(|_| *failed == rule))
+        failures.find_map(|(failed, example)| example.clone().filter(|_| *failed == rule))
     }
 
-    pub fn tools(&self) -> &[Box<str>] {
-        commonest(self.counted().map(|trial| &trial.tools[..])).unwrap_or_default()
+    pub fn tools(&self) -> Path {
+        commonest(self.counted().map(|trial| &trial.tools)).cloned().unwrap_or_default()
     }
 
     pub fn output(&self) -> Option<u64> {

@@ -113,7 +113,7 @@ impl Fields for Run<'_> {
         match fact {
             Fact::Case => word(self.case()),
             Fact::Grade => word(self.grade_word()),
-            Fact::Output => read(self.output(), field, visit),
+            Fact::Output => read(self.output_json(), field, visit),
             Fact::Input => read(self.input.as_ref(), field, visit),
             Fact::Cost => read(self.cost.as_ref(), field, visit),
             Fact::Tokens => read(self.tokens.as_ref(), field, visit),

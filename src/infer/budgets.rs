@@ -2,7 +2,7 @@
 
 use super::candidate::Candidate;
 use super::corpus::Corpus;
-use super::error::InferError;
+use crate::error::InferError;
 use super::scoring::Scorer;
 use crate::json::Json;
 use crate::number::Number;

@@ -1,7 +1,7 @@
 //! Proposes the usual rules for an agent with a shell. Its tools' names say little of what it does.
 
 use super::candidate::Candidate;
-use super::error::InferError;
+use crate::error::InferError;
 use super::scoring::Scorer;
 use crate::json::quote;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::corpus::Corpus;
-use super::error::InferError;
+use crate::error::InferError;
 use super::scoring::Scorer;
 use crate::run::Status;
 

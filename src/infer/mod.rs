@@ -13,7 +13,6 @@ mod candidate;
 mod commands;
 mod corpus;
 mod counts;
-mod error;
 mod error_text;
 mod layout;
 mod order;
@@ -24,9 +23,10 @@ mod selection;
 mod spelling;
 
 use self::arguments::Arguments;
-pub use self::error::InferError;
-pub use self::sample::Sample;
+use self::sample::Sample;
 use self::scoring::Scorer;
+use crate::error::{Error, InferError};
+use crate::input::Traces;
 use crate::run::Run;
 
 /// Writes the text of a spec that describes the runs that went well: those graded pass, or else
@@ -53,7 +53,24 @@ pub fn infer<'a>(runs: impl IntoIterator<Item = Run<'a>>) -> Result<String, Infe
     infer_from(&sample)
 }
 
-pub fn infer_from(sample: &Sample) -> Result<String, InferError> {
+impl Traces {
+    /// Like [`infer()`], for the runs in these traces.
+    ///
+    /// # Errors
+    ///
+    /// If a trace cannot be read, or there is nothing to learn from.
+    pub fn infer(self) -> Result<String, Error> {
+        let mut sample = Sample::default();
+        let take = |run| {
+            sample.add(run);
+            std::ops::ControlFlow::Continue(())
+        };
+        self.for_each(|run, _| run.clone().into_owned(), take)?;
+        Ok(infer_from(&sample)?)
+    }
+}
+
+fn infer_from(sample: &Sample) -> Result<String, InferError> {
     let corpus = sample.corpus()?;
     let error_lines = error_text::find(&corpus)?;
     let scorer = Scorer::new(&corpus).with_error_lines(&error_lines);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::corpus::Corpus;
-use super::error::InferError;
+use crate::error::InferError;
 use crate::json::Json;
 use crate::limits;
 use crate::run::{Event, Run};

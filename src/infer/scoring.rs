@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::candidate::{Candidate, Section};
 use super::corpus::Corpus;
-use super::error::InferError;
+use crate::error::InferError;
 use crate::spec::Spec;
 
 /// Rules in one pass over the runs: few enough to stay far below the compiler's limits.

@@ -5,6 +5,7 @@
 
 mod escapes;
 mod node;
+mod serialize;
 mod strings;
 mod surrogates;
 mod tape;

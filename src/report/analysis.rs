@@ -7,10 +7,11 @@ use super::style::{
     BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, paint, paragraph, wrap,
 };
 use super::{json::pretty, native};
-use crate::analysis::{Comparison, Explanation, Finding, FindingKind, Relation};
+use crate::analysis::{Comparison, Explanation, Finding, FindingKind, Lint, Relation};
+use crate::check::Checker;
+use crate::compile::Program;
 use crate::json::Json;
 use crate::run::Run;
-use crate::spec::Spec;
 use crate::text::{list, plural};
 
 const EVENTS_SHOWN: usize = 12;
@@ -120,7 +121,8 @@ pub fn explanations_json(explanations: &[Explanation]) -> String {
     pretty(&Report { version: 1, rules: explanations.iter().map(entry).collect() })
 }
 
-pub fn findings(findings: &[Finding], undecided: &[String], spec: &Spec) -> String {
+pub fn findings(lint: &Lint) -> String {
+    let (findings, undecided, program) = (lint.findings(), lint.undecided(), &lint.program);
     let mut text: String =
         findings.iter().map(|finding| finding.diagnostic().render(true)).collect();
     let outcome = if findings.is_empty() {
@@ -130,8 +132,8 @@ pub fn findings(findings: &[Finding], undecided: &[String], spec: &Spec) -> Stri
     };
     text += &format!(
         "{}: {outcome} in {}\n",
-        paint(BOLD, &spec.program.sources.root().name),
-        plural(spec.rules().len(), "rule")
+        paint(BOLD, &program.sources.root().name),
+        plural(program.rules.len(), "rule")
     );
     text + &join_lines(&unknown(undecided, "some questions about"))
 }
@@ -174,9 +176,10 @@ fn relation(comparison: &Comparison) -> (&'static str, &'static str) {
     }
 }
 
-pub fn comparison(comparison: &Comparison, old: &Spec, new: &Spec) -> String {
+pub fn comparison(comparison: &Comparison) -> String {
+    let [old, new] = &comparison.programs;
     let ((word, meaning), name) =
-        (relation(comparison), |spec: &Spec| spec.program.sources.root().name.clone());
+        (relation(comparison), |program: &Program| program.sources.root().name.clone());
     let style = if comparison.relation() == Relation::Equivalent { GOOD } else { CAUTION };
     let mut lines = vec![format!(
         "{}  {}: {meaning}",
@@ -190,7 +193,9 @@ pub fn comparison(comparison: &Comparison, old: &Spec, new: &Spec) -> String {
         let Some(run) = run else { continue };
         lines.extend([String::new(), paint(BOLD, title)]);
         lines.extend(entry("run", DIM, &brief(run)));
-        for failure in other.check(run).failures().filter(|failure| !failure.is_warning()) {
+        let mut checker = Checker::new(other.clone());
+        checker.check(run);
+        for failure in checker.verdict(run).failures().filter(|failure| !failure.is_warning()) {
             lines.extend(entry("breaks", BAD, &format!("{failure}  ({})", name(other))));
         }
     }

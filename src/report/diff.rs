@@ -7,7 +7,7 @@ use super::style::{
     BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, fit, join_lines, pad, paint, paragraph, width,
 };
 use super::{text, wording};
-use crate::diff::{Change, Diff, Direction, Entry, Status, Verdict};
+use crate::diff::{CaseDiff, CaseStatus, Change, Diff, DiffVerdict, Direction};
 use crate::summary::Score;
 use crate::text::plural;
 
@@ -20,9 +20,9 @@ const PATH_ROWS: usize = 14;
 
 pub fn render(diff: &Diff) -> String {
     let style = match diff.verdict() {
-        Verdict::Regression => BAD,
-        Verdict::NoRegression if diff.warnings.is_empty() => GOOD,
-        Verdict::NoRegression | Verdict::Inconclusive => CAUTION,
+        DiffVerdict::Regression => BAD,
+        DiffVerdict::NoRegression if diff.warnings.is_empty() => GOOD,
+        DiffVerdict::NoRegression | DiffVerdict::Inconclusive => CAUTION,
     };
     let verdict = paint(style.bold(), &verdict(diff));
     let names = paint(BOLD, &format!("{} → {}", diff.baseline.name, diff.candidate.name));
@@ -34,14 +34,16 @@ pub fn render(diff: &Diff) -> String {
         let names = diff
             .overall
             .iter()
-            .map(|overall| width(overall.rule.unwrap_or(overall.measure)))
+            .map(|overall| width(overall.rule.as_deref().unwrap_or(overall.measure)))
             .max()
             .unwrap_or(0)
             .min(36);
         lines.push(String::new());
         for overall in &diff.overall {
-            let (name, (style, finding)) =
-                (fit(overall.rule.unwrap_or(overall.measure), names), finding(&overall.change));
+            let (name, (style, finding)) = (
+                fit(overall.rule.as_deref().unwrap_or(overall.measure), names),
+                finding(&overall.change),
+            );
             lines.push(format!(
                 "  {}  {}  {}",
                 pad(&name, names),
@@ -64,7 +66,7 @@ pub fn render(diff: &Diff) -> String {
                 format!(
                     "{}  {}  {}",
                     paint(style.bold(), title),
-                    paint(BOLD, &fit(entry.case_id, 200)),
+                    paint(BOLD, &fit(&entry.case_id, 200)),
                     grades(entry)
                 ),
             ]);
@@ -73,7 +75,7 @@ pub fn render(diff: &Diff) -> String {
         let also = if full.is_empty() { title.to_owned() } else { format!("also {title}") };
         lines.extend(naming(
             &also,
-            &named.iter().map(|(_, entry)| entry.case_id).collect::<Vec<_>>(),
+            &named.iter().map(|(_, entry)| &*entry.case_id).collect::<Vec<_>>(),
         ));
     }
     lines.extend(naming("only in baseline", &diff.only_in_baseline));
@@ -83,22 +85,22 @@ pub fn render(diff: &Diff) -> String {
 
 pub fn verdict(diff: &Diff) -> String {
     match (diff.verdict(), diff.warnings.len()) {
-        (Verdict::Regression, _) => "REGRESSION".to_owned(),
-        (Verdict::Inconclusive, _) => "INCONCLUSIVE".to_owned(),
-        (Verdict::NoRegression, 0) => "NO REGRESSION".to_owned(),
-        (Verdict::NoRegression, count) => {
+        (DiffVerdict::Regression, _) => "REGRESSION".to_owned(),
+        (DiffVerdict::Inconclusive, _) => "INCONCLUSIVE".to_owned(),
+        (DiffVerdict::NoRegression, 0) => "NO REGRESSION".to_owned(),
+        (DiffVerdict::NoRegression, count) => {
             format!("NO REGRESSION with {}", plural(count, "warning"))
         }
     }
 }
 
 /// The statuses that are listed, with their titles.
-pub fn sections(diff: &Diff) -> [(Status, &'static str, Style); 4] {
+pub fn sections(diff: &Diff) -> [(CaseStatus, &'static str, Style); 4] {
     [
-        (Status::Regression, "regression", BAD),
-        (Status::Improvement, "improvement", GOOD),
+        (CaseStatus::Regression, "regression", BAD),
+        (CaseStatus::Improvement, "improvement", GOOD),
         (
-            Status::GradeChanged,
+            CaseStatus::GradeChanged,
             match (diff.method.singly, diff.method.by_rate) {
                 (_, 0) => "grade added or lost",
                 (0, _) if !diff.method.could_fail => "rate changed, too few trials to tell",
@@ -107,13 +109,14 @@ pub fn sections(diff: &Diff) -> [(Status, &'static str, Style); 4] {
             },
             PLAIN,
         ),
-        (Status::PathChangedSameGrade, "path changed, same grade", CAUTION),
+        (CaseStatus::PathChangedSameGrade, "path changed, same grade", CAUTION),
     ]
 }
 
 /// With several trials most paths vary by chance, and drawing them would bury what does not.
-pub fn in_full(diff: &Diff, status: Status) -> usize {
-    if diff.method.singly > 0 || matches!(status, Status::Regression | Status::Improvement) {
+pub fn in_full(diff: &Diff, status: CaseStatus) -> usize {
+    if diff.method.singly > 0 || matches!(status, CaseStatus::Regression | CaseStatus::Improvement)
+    {
         CASES_IN_FULL
     } else {
         0
@@ -121,7 +124,7 @@ pub fn in_full(diff: &Diff, status: Status) -> usize {
 }
 
 pub fn counts(diff: &Diff) -> Vec<(usize, &'static str, Style)> {
-    let listed = sections(diff).into_iter().chain([(Status::Unchanged, "unchanged", PLAIN)]);
+    let listed = sections(diff).into_iter().chain([(CaseStatus::Unchanged, "unchanged", PLAIN)]);
     let mut counts: Vec<_> = listed
         .map(|(status, title, style)| (diff.with_status(status).count(), title, style))
         .collect();
@@ -153,19 +156,21 @@ pub fn finding(change: &Change) -> (Style, &'static str) {
 pub fn notes(diff: &Diff) -> Vec<String> {
     let mut notes = method(diff);
     for (name, side) in diff.sides() {
-        if let crashes @ 1.. = side.crashes() {
-            notes.push(format!(
-                "In the {name}, {crashes} of {} crashed.",
-                plural(side.runs(), "run")
-            ));
+        if let crashes @ 1.. = side.crashes {
+            notes
+                .push(format!("In the {name}, {crashes} of {} crashed.", plural(side.runs, "run")));
         }
-        if let superseded @ 1.. = side.superseded() {
+        if let superseded @ 1.. = side.superseded {
             let runs = plural(superseded, "run");
-            notes.push(format!("In the {name}, a later line with the same case and trial superseded {runs}. `--repeats trials` counts them all."));
+            notes.push(format!(
+                "In the {name}, a later line with the same case and trial superseded {runs}."
+            ));
         }
         if side.set_aside > 0 {
             notes.push(format!("In the {name}: {}.", super::wording::set_aside(side.set_aside)));
         }
+        let denied = wording::denied(side.denied);
+        notes.extend(denied.map(|calls| format!("The {name} has {calls}.")));
         if side.skipped > 0 {
             notes
                 .push(format!("In the {name}, {} could not be read.", plural(side.skipped, "run")));
@@ -177,7 +182,7 @@ pub fn notes(diff: &Diff) -> Vec<String> {
 /// How the cases were judged, and what that cannot show.
 fn method(diff: &Diff) -> Vec<String> {
     let (method, mut notes) = (&diff.method, Vec::new());
-    if diff.verdict() == Verdict::Inconclusive {
+    if diff.verdict() == DiffVerdict::Inconclusive {
         notes.push(
             "A candidate that failed every grade and rule would have passed this diff too."
                 .to_owned(),
@@ -193,7 +198,7 @@ fn method(diff: &Diff) -> Vec<String> {
     }
     if !diff.overall.is_empty() {
         let over = match method.singly {
-            0 => format!("{} and {} runs", diff.baseline.runs(), diff.candidate.runs()),
+            0 => format!("{} and {} runs", diff.baseline.runs, diff.candidate.runs),
             _ => format!("the {} with several trials", plural(method.by_rate, "case")),
         };
         let alone = if method.cases_too_small {
@@ -207,7 +212,7 @@ fn method(diff: &Diff) -> Vec<String> {
 }
 
 /// `pass → fail`, or `4/4 → 0/4`.
-pub fn grades(entry: &Entry) -> String {
+pub fn grades(entry: &CaseDiff) -> String {
     match (entry.rates, [entry.baseline_grade, entry.candidate_grade]) {
         (_, [None, None]) => String::new(),
         (Some(rates), [Some(_), Some(_)]) => scores(rates.scores),
@@ -220,7 +225,7 @@ fn scores(scores: [Score; 2]) -> String {
     scores.map(|score| format!("{}/{}", score.passes, score.runs)).join(" → ")
 }
 
-pub fn names(cases: &[&str]) -> String {
+pub fn names(cases: &[impl AsRef<str>]) -> String {
     let more = cases
         .len()
         .checked_sub(CASES_NAMED)
@@ -229,13 +234,13 @@ pub fn names(cases: &[&str]) -> String {
     cases
         .iter()
         .take(CASES_NAMED)
-        .map(|case| fit(case, 60))
+        .map(|case| fit(case.as_ref(), 60))
         .chain(more)
         .collect::<Vec<_>>()
         .join(", ")
 }
 
-fn naming(title: &str, cases: &[&str]) -> Vec<String> {
+fn naming(title: &str, cases: &[impl AsRef<str>]) -> Vec<String> {
     if cases.is_empty() {
         return Vec::new();
     }
@@ -243,9 +248,9 @@ fn naming(title: &str, cases: &[&str]) -> Vec<String> {
     [String::new(), paint(BOLD, title)].into_iter().chain(listed).collect()
 }
 
-pub fn details(entry: &Entry) -> Vec<String> {
+pub fn details(entry: &CaseDiff) -> Vec<String> {
     let mut lines = match (entry.sequence_changed, entry.output_changed) {
-        (true, _) => path(entry.baseline_tool_sequence, entry.candidate_tool_sequence),
+        (true, _) => path(&entry.baseline_tool_sequence, &entry.candidate_tool_sequence),
         (false, true) => vec![format!("  {}", paint(DIM, "the same tools, and another output"))],
         (false, false) => vec![format!("  {}", paint(DIM, "the same tools and output"))],
     };
@@ -262,21 +267,25 @@ pub fn details(entry: &Entry) -> Vec<String> {
     for broken in &entry.broken_rules {
         let place = broken
             .example
+            .as_ref()
             .map(|example| paint(DIM, &format!("({})", example.place)))
             .unwrap_or_default();
         lines.push(format!(
             "  {} {}{}  {place}",
             paint(BAD, "now breaks"),
-            paint(BOLD, broken.rule),
+            paint(BOLD, &broken.rule),
             rate(broken.scores)
         ));
         lines.extend(
-            broken.example.into_iter().flat_map(|example| text::witness(example, broken.advice)),
+            broken
+                .example
+                .iter()
+                .flat_map(|example| text::witness(example, broken.advice.as_deref())),
         );
     }
     let fixed = entry.fixed_rules.iter();
     lines.extend(fixed.map(|fixed| {
-        format!("  {} {}{}", paint(GOOD, "now keeps"), paint(BOLD, fixed.rule), rate(fixed.scores))
+        format!("  {} {}{}", paint(GOOD, "now keeps"), paint(BOLD, &fixed.rule), rate(fixed.scores))
     }));
     lines
 }

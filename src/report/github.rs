@@ -2,8 +2,9 @@
 
 use super::style::plain;
 use super::{text, wording};
-use crate::summary::{RuleSummary, Summary, Warning};
+use crate::summary::{RuleSummary, Summary};
 use crate::text::{plural, printable, shorten};
+use crate::warning::Warning;
 
 pub fn render(summary: &Summary) -> String {
     let annotations =

@@ -5,7 +5,6 @@ use super::{timeline, wording};
 use crate::run::Run;
 use crate::summary::{FEATURES, Inventory, Row, run_name};
 use crate::text::plural;
-use crate::trace::Found;
 
 const NAME_COLUMNS: usize = 44;
 
@@ -106,7 +105,7 @@ fn tools(inventory: &Inventory) -> Vec<String> {
 }
 
 /// Every event of one run.
-pub fn timeline(Found { run, .. }: &Found, file: &str) -> String {
+pub fn timeline(run: &Run, file: &str) -> String {
     let trial = run.trial.map(|trial| format!(", trial {trial}")).unwrap_or_default();
     let place = format!("({file}:{})", run.line.unwrap_or(1));
     let mut lines = vec![format!(
@@ -125,7 +124,7 @@ fn facts(run: &Run) -> Vec<String> {
         ("cost", run.cost.as_ref()),
         ("tokens", run.tokens.as_ref()),
         ("duration", run.duration.as_ref()),
-        ("output", run.output()),
+        ("output", run.output_json()),
     ];
     let facts = facts.into_iter().filter_map(|(name, value)| Some((name, value?.text())));
     let line = |(name, text): (&str, std::borrow::Cow<str>)| {

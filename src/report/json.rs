@@ -1,12 +1,15 @@
 //! A summary or a diff as JSON, and each run's verdict as a line of it.
 
-use serde::Serialize;
+use std::sync::Arc;
 
-use crate::check::{Checker, Witness};
-use crate::diff::{Diff, Entry, Overall, Status, Verdict};
+use serde::{Serialize, Serializer};
+
+use crate::check::{Checker, RuleResult, Verdict, Witness};
+use crate::diff::{CaseDiff, CaseStatus, Diff, DiffVerdict, Overall};
 use crate::run::Run;
-use crate::summary::{Warning, run_name};
+use crate::summary::run_name;
 use crate::text::is_control;
+use crate::warning::Warning;
 
 #[derive(Serialize)]
 struct RunLine<'r> {
@@ -30,46 +33,89 @@ struct RuleLine<'r> {
     reason: Option<String>,
 }
 
+impl<'r> RuleLine<'r> {
+    fn new(result: &'r RuleResult, redact: bool) -> Self {
+        let witness = result.witness();
+        let related = witness.into_iter().flat_map(Witness::related);
+        Self {
+            rule: result.rule(),
+            passed: result.passed(),
+            triggered: result.triggered(),
+            step: witness.and_then(Witness::step),
+            related: related.filter_map(|related| related.step()).collect(),
+            key: witness.and_then(Witness::key).filter(|_| !redact),
+            reason: witness.map(|witness| witness.told(redact)),
+        }
+    }
+}
+
+/// As an item of `results` in `trajc check --format jsonl`.
+impl Serialize for RuleResult {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        RuleLine::new(self, false).serialize(serializer)
+    }
+}
+
+/// `passed` and `results` are as in `trajc check --format jsonl`, and `warnings` are sentences.
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Fields<'v> {
+            passed: bool,
+            results: &'v [RuleResult],
+            warnings: Vec<&'v str>,
+        }
+        let warnings = self.warnings().iter().map(|warning| warning.message()).collect();
+        Fields { passed: self.passed(), results: self.results(), warnings }.serialize(serializer)
+    }
+}
+
 /// `diff --json`. The keys up to `only_in_candidate` are agent-trajectory-diff's.
 #[derive(Serialize)]
 struct DiffReport<'d> {
     version: u32,
-    case_diffs: &'d [Entry<'d>],
-    regressions: Vec<&'d Entry<'d>>,
-    improvements: Vec<&'d Entry<'d>>,
-    path_changed_same_grade: Vec<&'d Entry<'d>>,
-    only_in_baseline: &'d [&'d str],
-    only_in_candidate: &'d [&'d str],
+    case_diffs: &'d [CaseDiff],
+    regressions: Vec<&'d CaseDiff>,
+    improvements: Vec<&'d CaseDiff>,
+    path_changed_same_grade: Vec<&'d CaseDiff>,
+    only_in_baseline: &'d [Arc<str>],
+    only_in_candidate: &'d [Arc<str>],
     passed: bool,
-    verdict: Verdict,
+    verdict: DiffVerdict,
     warnings: &'d [Warning],
     judged_singly: usize,
     superseded_in_baseline: usize,
     superseded_in_candidate: usize,
     set_aside_in_baseline: u64,
     set_aside_in_candidate: u64,
-    overall: &'d [Overall<'d>],
+    overall: &'d [Overall],
 }
 
-pub fn diff(diff: &Diff) -> String {
-    pretty(&DiffReport {
+impl Serialize for Diff {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        diff_report(self).serialize(serializer)
+    }
+}
+
+fn diff_report(diff: &Diff) -> DiffReport<'_> {
+    DiffReport {
         version: 1,
         case_diffs: &diff.entries,
-        regressions: diff.with_status(Status::Regression).collect(),
-        improvements: diff.with_status(Status::Improvement).collect(),
-        path_changed_same_grade: diff.with_status(Status::PathChangedSameGrade).collect(),
+        regressions: diff.with_status(CaseStatus::Regression).collect(),
+        improvements: diff.with_status(CaseStatus::Improvement).collect(),
+        path_changed_same_grade: diff.with_status(CaseStatus::PathChangedSameGrade).collect(),
         only_in_baseline: &diff.only_in_baseline,
         only_in_candidate: &diff.only_in_candidate,
         passed: !diff.has_regressed(),
         verdict: diff.verdict(),
         warnings: &diff.warnings,
         judged_singly: diff.method.singly,
-        superseded_in_baseline: diff.baseline.superseded(),
-        superseded_in_candidate: diff.candidate.superseded(),
+        superseded_in_baseline: diff.baseline.superseded,
+        superseded_in_candidate: diff.candidate.superseded,
         set_aside_in_baseline: diff.baseline.set_aside,
         set_aside_in_candidate: diff.candidate.set_aside,
         overall: &diff.overall,
-    })
+    }
 }
 
 pub fn pretty(value: &impl Serialize) -> String {
@@ -79,22 +125,7 @@ pub fn pretty(value: &impl Serialize) -> String {
 /// The line for the run that `checker` has just checked.
 pub fn run_line(checker: &Checker, run: &Run, file: &str, redact: bool) -> String {
     let verdict = checker.verdict(run);
-    let results = verdict.results().iter().map(|result| {
-        let witness = result.witness();
-        RuleLine {
-            rule: result.rule(),
-            passed: result.passed(),
-            triggered: result.triggered(),
-            step: witness.and_then(Witness::step),
-            related: witness
-                .into_iter()
-                .flat_map(Witness::related)
-                .filter_map(|related| related.step())
-                .collect(),
-            key: witness.and_then(Witness::key).filter(|_| !redact),
-            reason: witness.map(|witness| witness.told(redact)),
-        }
-    });
+    let results = verdict.results().iter().map(|result| RuleLine::new(result, redact));
     let (case, passed, results) = (run_name(run, file), verdict.passed(), results.collect());
     let line =
         RunLine { version: 1, file, line: run.line(), case, trial: run.trial(), passed, results };

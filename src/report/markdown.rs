@@ -6,8 +6,9 @@ use super::style::{join_lines, plain};
 use super::wording::{self, markup};
 use super::{diff, text};
 use crate::diff::Diff;
-use crate::summary::{RuleSummary, Summary, Warning};
+use crate::summary::{RuleSummary, Summary};
 use crate::text::printable;
+use crate::warning::Warning;
 
 pub fn check(summary: &Summary) -> String {
     let mut lines = vec![
@@ -71,6 +72,7 @@ pub fn diff(diff: &Diff) -> String {
         for overall in &diff.overall {
             let name = overall
                 .rule
+                .as_deref()
                 .map_or(overall.measure.to_owned(), |rule| spec_code(rule).replace('|', "\\|"));
             lines.push(format!(
                 "| {name} | {} | {} |",
@@ -85,13 +87,17 @@ pub fn diff(diff: &Diff) -> String {
         for entry in diff.with_status(status).take(in_full) {
             lines.extend([
                 String::new(),
-                format!("### {title}: {} {}", trace_code(entry.case_id), diff::grades(entry)),
+                format!("### {title}: {} {}", trace_code(&entry.case_id), diff::grades(entry)),
             ]);
             lines.extend(block(&diff::details(entry)));
         }
         lines.extend(naming(
             title,
-            &diff.with_status(status).skip(in_full).map(|entry| entry.case_id).collect::<Vec<_>>(),
+            &diff
+                .with_status(status)
+                .skip(in_full)
+                .map(|entry| &*entry.case_id)
+                .collect::<Vec<_>>(),
         ));
     }
     lines.extend(naming("only in baseline", &diff.only_in_baseline));
@@ -99,7 +105,7 @@ pub fn diff(diff: &Diff) -> String {
     join_lines(&lines)
 }
 
-fn naming(title: &str, cases: &[&str]) -> Vec<String> {
+fn naming(title: &str, cases: &[impl AsRef<str>]) -> Vec<String> {
     if cases.is_empty() {
         Vec::new()
     } else {

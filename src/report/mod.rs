@@ -1,15 +1,16 @@
 //! One file per output format, and what they share. Each returns text, and none does any I/O.
 
-pub mod analysis;
-pub mod diff;
-pub mod github;
-pub mod html;
-pub mod inventory;
-pub mod json;
-pub mod junit;
-pub mod markdown;
-pub mod native;
-pub mod style;
-pub mod text;
-pub mod timeline;
-pub mod wording;
+mod analysis;
+mod diff;
+mod github;
+mod html;
+mod inventory;
+mod json;
+mod junit;
+mod markdown;
+mod methods;
+mod native;
+mod style;
+mod text;
+mod timeline;
+mod wording;

@@ -17,7 +17,7 @@ pub fn record(run: &Run) -> Json<'static> {
         ("case_id", run.case().map(Json::string)),
         ("trial", run.trial.map(Json::from_value)),
         ("input", run.input.clone()),
-        ("output", run.output().cloned()),
+        ("output", run.output_json().cloned()),
         ("grade", run.grade_word().map(Json::string)),
         ("cost", run.cost.clone()),
         ("tokens", run.tokens.clone()),

@@ -1,6 +1,7 @@
 //! Runs and their events, borrowing from the input where they can.
 
 mod event;
+mod facts;
 mod unread;
 
 use std::borrow::Cow;
@@ -54,6 +55,10 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
+    /// The case for trials of one task that name none. A diff takes a crash in this case for a
+    /// crash of each case that its trial lacks.
+    pub const DEFAULT_CASE: &'static str = "default";
+
     /// A run with no events and no facts.
     pub fn new() -> Self {
         Self::default()
@@ -78,6 +83,19 @@ impl<'a> Run<'a> {
     #[must_use]
     pub fn with_case(self, case: impl Into<Cow<'a, str>>) -> Self {
         Self { case: Some(case.into()), ..self }
+    }
+
+    /// Sets which attempt at its case this is.
+    #[must_use]
+    pub fn with_trial(self, trial: u64) -> Self {
+        Self { trial: Some(trial), ..self }
+    }
+
+    /// Says that the agent did not finish, and why. The run then fails its grade and every rule.
+    #[must_use]
+    pub fn with_crash(mut self, why: &str) -> Self {
+        self.set_crash(why);
+        self
     }
 
     /// Sets whether the run was graded as a pass.
@@ -159,7 +177,7 @@ impl<'a> Run<'a> {
         &self.unread
     }
 
-    pub(crate) fn output(&self) -> Option<&Json<'a>> {
+    pub(crate) fn output_json(&self) -> Option<&Json<'a>> {
         let is_main_agents =
             |event: &&Event| event.kind == EventKind::Assistant && event.details().depth == 0;
         let last_words = || self.events.iter().rfind(is_main_agents);
@@ -172,7 +190,7 @@ impl<'a> Run<'a> {
     }
 
     /// Why the agent did not finish, if it did not. Such a run fails every rule.
-    pub(crate) fn crash(&self) -> Option<Cow<'_, str>> {
+    pub fn crash(&self) -> Option<Cow<'_, str>> {
         self.meta.iter().find(|(key, _)| key == CRASH).map(|(_, why)| why.text())
     }
 
@@ -196,7 +214,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub(crate) fn into_owned(self) -> Run<'static> {
+    /// A copy that borrows nothing.
+    pub fn into_owned(self) -> Run<'static> {
         let own = |(key, value): (Cow<str>, Json)| (key.into_owned().into(), value.into_owned());
         Run {
             events: self.events.into_iter().map(Event::into_owned).collect(),

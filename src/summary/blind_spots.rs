@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::trace::Warnings;
+use crate::trace::UnreadList;
+use crate::warning::{Warning, WarningKind};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct BlindSpots {
     any_step: bool,
     /// The calls and files that were not read.
-    pub unread: Warnings,
+    pub unread: UnreadList,
 }
 
 impl BlindSpots {
@@ -21,9 +22,9 @@ impl BlindSpots {
         self.unread.merge(later.unread);
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let stepless = (!self.any_step)
-            .then(|| "no run has a step, so no rule about tools can be put to the test".to_owned());
-        self.unread.messages().into_iter().chain(stepless).collect()
+    pub fn warnings(&self) -> Vec<Warning> {
+        let message = "no run has a step, so no rule about tools can be put to the test";
+        let stepless = (!self.any_step).then(|| Warning::new(WarningKind::NothingChecked, message));
+        Warning::of_unread(&self.unread).chain(stepless).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Verdicts by case, for the statistics that need to know which runs are trials of one task.
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -34,7 +35,7 @@ impl Flags {
 }
 
 /// Most logs have one run for each case, and that is kept in a few bytes.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Case {
     Once(Flags),
     Repeated { runs: u32, counts: Box<[u32]> },
@@ -70,6 +71,19 @@ impl Case {
         }
     }
 
+    fn add(&mut self, other: &Self, rules: usize) {
+        if let Self::Once(first) = self {
+            let counts = (0..FIRST_RULE + rules).map(|bit| first.get(bit)).collect();
+            *self = Self::Repeated { runs: 1, counts };
+        }
+        if let Self::Repeated { runs, counts } = self {
+            *runs = runs.saturating_add(other.runs() as u32);
+            for (bit, count) in counts.iter_mut().enumerate() {
+                *count = count.saturating_add(other.count(bit) as u32);
+            }
+        }
+    }
+
     pub fn runs(&self) -> u64 {
         if let Self::Repeated { runs, .. } = self { (*runs).into() } else { 1 }
     }
@@ -83,7 +97,7 @@ impl Case {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Cases {
     pub by_name: IndexMap<Box<str>, Case, foldhash::fast::RandomState>,
     /// The indexes of the cases that have several runs.
@@ -93,30 +107,30 @@ pub struct Cases {
 }
 
 impl Cases {
-    pub fn add(&mut self, name: Box<str>, flags: Flags, rules: usize, room: usize) {
+    pub fn add(&mut self, name: Box<str>, case: Case, rules: usize, room: usize) {
         if self.by_name.len() >= room && !self.by_name.contains_key(&name) {
             self.overflowed = true;
             return;
         }
-        let mut entry = match self.by_name.entry(name) {
-            indexmap::map::Entry::Vacant(entry) => {
-                entry.insert(Case::Once(flags));
-                return;
+        let entry = self.by_name.entry(name);
+        let (index, was_repeated) = match entry {
+            Entry::Vacant(entry) => (entry.insert_entry(case).index(), false),
+            Entry::Occupied(mut entry) => {
+                let was_repeated = entry.get().runs() > 1;
+                entry.get_mut().add(&case, rules);
+                (entry.index(), was_repeated)
             }
-            indexmap::map::Entry::Occupied(entry) => entry,
         };
-        if let Case::Once(first) = entry.get() {
-            let counts = (0..FIRST_RULE + rules).map(|bit| first.get(bit)).collect();
-            self.repeated.push(entry.index());
-            entry.insert(Case::Repeated { runs: 1, counts });
+        self.repeated.extend((!was_repeated && self.by_name[index].runs() > 1).then_some(index));
+    }
+
+    pub fn merge(&mut self, later: Self, rules: usize, room: usize) {
+        if self.by_name.is_empty() && !later.by_name.is_empty() {
+            *self = later;
+            return;
         }
-        if let Case::Repeated { runs, counts } = entry.get_mut() {
-            *runs = runs.saturating_add(1);
-            counts
-                .iter_mut()
-                .enumerate()
-                .for_each(|(bit, count)| *count = count.saturating_add(flags.get(bit)));
-        }
+        self.overflowed |= later.overflowed;
+        later.by_name.into_iter().for_each(|(name, case)| self.add(name, case, rules, room));
     }
 
     /// The cases that have several runs, in the order of their second.

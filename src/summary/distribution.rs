@@ -8,11 +8,17 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Distribution(BTreeMap<usize, u64>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// Steps in a run. The percentiles are by nearest rank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Spread {
+    /// The fewest.
     pub min: usize,
+    /// The median.
     pub p50: usize,
+    /// The 95th percentile.
     pub p95: usize,
+    /// The most.
     pub max: usize,
 }
 

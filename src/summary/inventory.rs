@@ -1,14 +1,18 @@
 //! What a set of traces has in it, for someone about to write rules.
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::blind_spots::BlindSpots;
 use super::distribution::Distribution;
 use super::run_name;
+use crate::error::Error;
+use crate::input::{Consumer, Traces, lock};
 use crate::run::{Event, EventKind, Run, Status};
 use crate::trace::Found;
+use crate::warning::Warning;
 
 const MOST_NAMES: usize = 5;
 const MOST_FIELDS: usize = 40;
@@ -30,29 +34,36 @@ pub const FEATURES: &[(&str, Probe)] = &[
     ("case", |run| run.case.is_some()),
     ("grade", |run| run.grade.is_some()),
     ("input", |run| run.input.is_some()),
-    ("output", |run| run.output().is_some()),
+    ("output", |run| run.output_json().is_some()),
     ("cost", |run| run.cost.is_some()),
     ("tokens", |run| run.tokens.is_some()),
     ("duration", |run| run.duration.is_some()),
 ];
 
+/// What a set of traces has in it, for someone about to write rules.
+///
+/// ```
+/// let inventory = trajc::Traces::new().text("log", r#"["lookup", "lookup"]"#).inventory()?;
+/// assert_eq!(Vec::from_iter(inventory.tools()), [("lookup", 2)]);
+/// # Ok::<(), trajc::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Inventory {
-    pub runs: u64,
+    pub(crate) runs: u64,
     /// Traces with nothing of an agent in them, which are not among `runs`.
-    pub set_aside: u64,
+    pub(crate) set_aside: u64,
     /// By title.
-    pub formats: BTreeMap<&'static str, u64>,
-    pub steps: Distribution,
+    pub(crate) formats: BTreeMap<&'static str, u64>,
+    pub(crate) steps: Distribution,
     /// The calls that a trajc guard denied.
-    pub denied: u64,
-    pub tools: IndexMap<String, Tool>,
+    pub(crate) denied: u64,
+    pub(crate) tools: IndexMap<String, Tool>,
     /// For each of [`FEATURES`], the runs that have it.
-    pub features: [u64; FEATURES.len()],
-    pub meta_keys: IndexSet<String>,
+    pub(crate) features: [u64; FEATURES.len()],
+    pub(crate) meta_keys: IndexSet<String>,
     /// Those of the first few runs.
-    pub names: IndexSet<String>,
-    pub blind_spots: BlindSpots,
+    pub(crate) names: IndexSet<String>,
+    pub(crate) blind_spots: BlindSpots,
 }
 
 #[derive(Debug, Default)]
@@ -63,8 +74,53 @@ pub struct Tool {
     pub fields: IndexSet<String>,
 }
 
+impl Traces {
+    /// Reads the traces, and lists what they record. [`Inventory`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// If a trace cannot be read, or there is no run.
+    pub fn inventory(mut self) -> Result<Inventory, Error> {
+        let total = Mutex::<Inventory>::default();
+        let scanned = self.scan(&total)?.with_runs()?;
+        let mut inventory = total.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (inventory.set_aside, inventory.blind_spots.unread) = (scanned.set_aside, scanned.unread);
+        Ok(inventory)
+    }
+}
+
+impl Consumer for Mutex<Inventory> {
+    type Worker = ();
+    type Batch = Inventory;
+
+    fn worker(&self) {}
+
+    fn batch(&self) -> Inventory {
+        Inventory::default()
+    }
+
+    fn add(&self, (): &mut (), batch: &mut Inventory, found: &Found, file: &str) {
+        batch.add(found, file);
+    }
+
+    fn take(&self, batch: Inventory) -> Result<bool, Error> {
+        lock(self).merge(batch);
+        Ok(true)
+    }
+}
+
 impl Inventory {
-    pub fn add(&mut self, Found { run, format, .. }: &Found, file: &str) {
+    /// Each tool that was called, with the number of its calls.
+    pub fn tools(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.tools.iter().map(|(name, tool)| (&**name, tool.calls))
+    }
+
+    /// What was not read.
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.blind_spots.warnings()
+    }
+
+    fn add(&mut self, Found { run, format, .. }: &Found, file: &str) {
         let steps = run.steps().count();
         self.runs += 1;
         *self.formats.entry(format.title).or_default() += 1;
@@ -86,11 +142,11 @@ impl Inventory {
         }
     }
 
-    pub fn add_name(&mut self, run: &Run, file: &str) {
+    fn add_name(&mut self, run: &Run, file: &str) {
         extend(&mut self.names, std::iter::once_with(|| run_name(run, file)), MOST_NAMES);
     }
 
-    pub fn merge(&mut self, later: Self) {
+    fn merge(&mut self, later: Self) {
         self.runs += later.runs;
         later
             .formats

@@ -1,165 +1,163 @@
 //! From many verdicts to rates.
 //!
-//! A [`Tally`] counts, and two tallies merge, so any number of threads share one code path. A
-//! [`Summary`] is what a finished tally comes to.
+//! Threads fill `Counts`, which merge in the order of the input. A [`Tally`] holds them with their
+//! spec, and a [`Summary`] is what a finished tally comes to.
 
 mod blind_spots;
 mod cases;
+mod counts;
 mod distribution;
 mod example;
 mod inventory;
+mod options;
 mod rates;
 mod tally;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use self::cases::Cases;
 pub use self::cases::{Case, Measure, Score};
-use self::distribution::Spread;
+use self::counts::{Counts, RuleCounts};
+pub use self::distribution::Spread;
 pub use self::example::{Example, Mark, Row, run_name};
 pub use self::inventory::{FEATURES, Inventory};
+pub use self::options::CheckOptions;
 pub use self::rates::{Rates, Z, wilson};
-use self::tally::RuleTally;
-pub use self::tally::{Detail, Tally, reasons_for_each};
-use crate::check::{Cause, Place};
+pub use self::tally::Tally;
+use crate::check::Coverage;
 use crate::compile::{Program, Rule};
-use crate::diagnostic::Diagnostic;
+use crate::warning::{Warning, WarningKind};
 
-/// What the command line says about passing.
-#[derive(Clone, Copy, Debug)]
-pub struct Gate {
-    /// For the rules that have no threshold of their own.
-    pub threshold: f64,
-    pub each_case: bool,
-}
-
-/// Its fields are the keys of `check --format json`.
-#[derive(Debug, Serialize)]
+/// How many runs fared against a spec. It serialises as `trajc check --format json`.
+///
+/// ```
+/// let spec = trajc::Spec::from_file("examples/support/support.traj")?;
+/// let summary = spec.check_all(trajc::Traces::new().path("examples/support/runs.jsonl"))?;
+/// for rule in summary.rules.iter().filter(|rule| !rule.ok) {
+///     println!("{} holds in {:.0}% of runs", rule.rule, 100.0 * rule.rates.rate);
+/// }
+/// assert!(summary.to_junit().starts_with("<?xml"));
+/// # Ok::<(), trajc::Error>(())
+/// ```
+#[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
 pub struct Summary {
     version: u32,
+    /// The spec's name.
     pub spec: String,
+    /// Whether every rule met its threshold, `warn` rules aside.
     pub passed: bool,
+    /// The runs that were checked.
     pub runs: u64,
+    /// The cases that they are trials of.
     pub cases: u64,
+    /// The runs that did not finish.
     pub crashed: u64,
-    /// What `--skip-bad` passed over.
+    /// The runs, lines or files that could not be read and were passed over.
     pub skipped: usize,
     /// The calls that a trajc guard denied.
+    #[serde(default)]
     pub denied: u64,
     /// Traces with nothing of an agent in them, which are not among `runs`.
+    #[serde(default)]
     pub set_aside: u64,
+    /// In the spec's order.
     pub rules: Vec<RuleSummary>,
+    /// The steps in a run.
     pub steps: Spread,
+    /// The runs' own grades, if any has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<GradeSummary>,
-    /// Why a rule may have passed blind.
+    /// Why a pass may mean less than it seems to.
     pub warnings: Vec<Warning>,
     #[serde(skip)]
-    pub by_case: Cases,
+    pub(crate) by_case: Cases,
 }
 
-#[derive(Debug, Serialize)]
+/// One rule over all runs. [`Summary`] has an example.
+#[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RuleSummary {
+    /// Its label, or else its text.
     pub rule: String,
+    /// Its text.
     pub text: String,
+    /// Its line in the spec.
     pub line: usize,
+    /// Whether it is a `warn` rule.
     pub warn: bool,
+    /// Its `else` text.
     pub advice: Option<String>,
+    /// The runs in which it held.
     pub passed: u64,
+    /// The runs in which it did not.
     pub failed: u64,
+    /// The runs that gave it nothing to check.
     pub untriggered: u64,
     failed_but_graded_pass: u64,
+    /// The share of runs that have to pass.
     pub threshold: f64,
     /// Whether the threshold is met. A `warn` rule can be `false` in a check that passes.
     pub ok: bool,
+    /// How often it held.
     #[serde(flatten)]
     pub rates: Rates,
-    /// With `--each-case`.
+    /// With [`CheckOptions::each_case`], the cases that miss the threshold.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cases_below_threshold: Option<Vec<String>>,
     /// The commonest first, among the earliest failures.
     pub reasons: Vec<Reason>,
     #[serde(skip)]
-    pub examples: Vec<Example>,
+    pub(crate) examples: Vec<Example>,
 }
 
-#[derive(Debug, Serialize)]
+/// The grades that the runs came with.
+#[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct GradeSummary {
+    /// The runs graded pass.
     pub passed: u64,
+    /// The runs graded fail.
     pub failed: u64,
+    /// The runs graded pass in which a rule did not hold, `warn` rules aside.
     pub passed_but_broke_a_rule: u64,
+    /// How often the grade was a pass.
     #[serde(flatten)]
     pub rates: Rates,
 }
 
-#[derive(Debug, Serialize)]
+/// One way in which a rule failed.
+#[derive(Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Reason {
+    /// What went wrong, with no step numbers or values.
     pub reason: String,
+    /// The runs in which it did.
     pub runs: u64,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Warning {
-    pub message: String,
-    /// In the spec. A warning about the runs alone has none.
-    pub line: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unjudged: Option<UnjudgedSummary>,
-}
-
-/// What one rule could not judge, for one cause.
-#[derive(Debug, Serialize)]
-struct UnjudgedSummary {
-    rule: String,
-    kind: Cause,
-    count: u64,
-    first: Place,
-}
-
-impl Warning {
-    pub fn about_runs(message: String) -> Self {
-        Self { message, line: None, unjudged: None }
-    }
-
-    pub fn about_spec(diagnostic: &Diagnostic) -> Self {
-        Self { line: Some(diagnostic.line()), ..Self::about_runs(diagnostic.message().to_owned()) }
-    }
-}
-
 impl Summary {
-    /// `unseen` is what the spec reads that the runs never had. It ends with a warning for each of
-    /// the tally's unjudged counts.
-    pub fn new(tally: Tally, program: &Program, unseen: &[Diagnostic], gate: Gate) -> Self {
-        let compiled = program.diagnostics();
-        let counted = tally.unjudged.counts().iter().map(|count| UnjudgedSummary {
-            rule: program.rules[count.topic.rule].name.clone(),
-            kind: count.topic.cause,
-            count: count.times,
-            first: count.first.clone(),
-        });
-        let mut of_spec: Vec<Warning> =
-            (compiled.iter().chain(unseen)).map(Warning::about_spec).collect();
-        for (warning, counted) in of_spec.iter_mut().rev().zip(counted.rev()) {
-            warning.unjudged = Some(counted);
+    fn new(all: Counts, program: &Program, coverage: &Coverage, options: CheckOptions) -> Self {
+        let mut of_runs = all.blind_spots.warnings();
+        if of_runs.is_empty() && all.rules.iter().all(|rule| rule.untriggered == all.runs) {
+            let message = "no run triggered any rule, so nothing was put to the test";
+            of_runs.push(Warning::new(WarningKind::NothingChecked, message));
         }
-        let mut of_runs = tally.blind_spots.warnings();
-        if of_runs.is_empty() && tally.rules.iter().all(|rule| rule.untriggered == tally.runs) {
-            of_runs.push("no run triggered any rule, so nothing was put to the test".to_owned());
-        }
-        let of_runs = of_runs.into_iter().map(Warning::about_runs);
-        let warnings = of_spec.into_iter().chain(of_runs).collect();
-        let Tally { runs, cases, grade, .. } = tally;
-        let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleTally))| {
+        let mut warnings = Warning::of_spec(program, coverage, &all.unjudged);
+        warnings.append(&mut of_runs);
+        let Counts { runs, cases, grade, .. } = all;
+        let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleCounts))| {
             let (total, threshold) = (
                 Score { passes: runs - counts.failed, runs },
-                rule.threshold.unwrap_or(gate.threshold),
+                rule.threshold.unwrap_or(options.threshold),
             );
             // Both sides are correctly rounded, so 18 of 20 is exactly 0.9.
             let meets = |score: Score| score.rate() >= threshold;
             let below =
                 cases.by_name.iter().filter(|(_, case)| !meets(case.score(Measure::Rule(index))));
             let below: Option<Vec<String>> =
-                gate.each_case.then(|| below.map(|(name, _)| name.to_string()).collect());
+                options.each_case.then(|| below.map(|(name, _)| name.to_string()).collect());
             RuleSummary {
                 rule: rule.name.clone(),
                 text: rule.text.clone(),
@@ -174,29 +172,29 @@ impl Summary {
                 ok: meets(total) && below.as_ref().is_none_or(Vec::is_empty),
                 rates: Rates::new(total, Measure::Rule(index), &cases),
                 cases_below_threshold: below,
-                reasons: commonest(counts.gists),
+                reasons: commonest(counts.reasons),
                 examples: counts.examples,
             }
         };
         let rules: Vec<RuleSummary> =
-            program.rules.iter().zip(tally.rules).enumerate().map(summarise).collect();
+            program.rules.iter().zip(all.rules).enumerate().map(summarise).collect();
         Self {
             version: 1,
             spec: program.sources.root().name.clone(),
             passed: rules.iter().all(|rule| rule.ok || rule.warn),
             runs,
             cases: runs - cases.repeated().map(|(_, case)| case.runs() - 1).sum::<u64>(),
-            crashed: tally.crashed,
-            skipped: tally.skipped,
-            denied: tally.denied,
-            set_aside: tally.set_aside,
+            crashed: all.crashed,
+            skipped: all.skipped,
+            denied: all.denied,
+            set_aside: all.set_aside,
             rules,
-            steps: tally.steps.spread(),
+            steps: all.steps.spread(),
             // A crash is graded as a failure, which says nothing if no other run has a grade.
-            grade: (grade.runs > tally.crashed).then(|| GradeSummary {
+            grade: (grade.runs > all.crashed).then(|| GradeSummary {
                 passed: grade.passes,
                 failed: grade.runs - grade.passes,
-                passed_but_broke_a_rule: tally.graded_pass_but_broke,
+                passed_but_broke_a_rule: all.graded_pass_but_broke,
                 rates: Rates::new(grade, Measure::Grade, &cases),
             }),
             warnings,
@@ -204,19 +202,14 @@ impl Summary {
         }
     }
 
-    pub fn passed_with_warnings(&self) -> bool {
+    pub(crate) fn passed_with_warnings(&self) -> bool {
         self.passed && !self.warnings.is_empty()
-    }
-
-    /// The warnings that have no place in the spec, and so no diagnostic.
-    pub fn warnings_about_runs(&self) -> impl Iterator<Item = &str> {
-        self.warnings.iter().filter(|warning| warning.line.is_none()).map(|it| &*it.message)
     }
 }
 
-fn commonest(gists: Vec<String>) -> Vec<Reason> {
+fn commonest(reasons: Vec<String>) -> Vec<Reason> {
     let mut counts = indexmap::IndexMap::<String, u64>::new();
-    gists.into_iter().for_each(|gist| *counts.entry(gist).or_default() += 1);
+    reasons.into_iter().for_each(|reason| *counts.entry(reason).or_default() += 1);
     counts.sort_by(|_, a, _, b| b.cmp(a));
     counts.into_iter().map(|(reason, runs)| Reason { reason, runs }).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::cases::{Cases, Measure, Score};
@@ -11,11 +11,17 @@ use super::cases::{Cases, Measure, Score};
 pub const Z: f64 = 1.959_963_984_540_054;
 const LARGEST_K: u64 = 100;
 
-#[derive(Debug, Serialize)]
+/// How often something held. [`Summary`](crate::Summary) has an example.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Rates {
+    /// The share of runs that passed.
     pub rate: f64,
+    /// Its 95% interval, which allows for trials of one case being alike.
     pub interval: [f64; 2],
+    /// For each k from 1, the chance that all of k trials of a case pass.
     pub pass_k: Vec<f64>,
+    /// For each k from 1, the chance that any of k trials of a case passes.
     pub pass_at_k: Vec<f64>,
     /// The cases that both pass and fail.
     pub flaky_cases: Vec<String>,
@@ -26,7 +32,7 @@ type Scores = BTreeMap<Score, u64>;
 
 impl Rates {
     /// `total` is over all runs. Those not in a repeated case are each a case of their own.
-    pub fn new(total: Score, measure: Measure, cases: &Cases) -> Self {
+    pub(super) fn new(total: Score, measure: Measure, cases: &Cases) -> Self {
         let (mut scores, mut alone, mut flaky_cases) = (Scores::new(), total, Vec::new());
         for (name, case) in cases.repeated() {
             let score = case.score(measure);

@@ -1,172 +1,225 @@
-//! Counts of verdicts, which add up across chunks.
+//! Checks many runs against one spec, and keeps the counts.
 
-use serde::{Deserialize, Serialize};
+use std::hash::BuildHasher;
+use std::io::Write;
+use std::sync::{Mutex, PoisonError};
 
-use super::blind_spots::BlindSpots;
-use super::cases::{Cases, Flags, Score};
-use super::distribution::Distribution;
-use super::example::{Example, case_key};
-use crate::check::{Checker, Unjudged};
-use crate::limits;
+use super::counts::{Counts, Detail};
+use super::{CheckOptions, Summary};
+use crate::check::{Checker, Coverage};
+use crate::error::Error;
+use crate::input::{Consumer, Traces, lock};
+use crate::run::Run;
+use crate::spec::Spec;
 use crate::trace::Found;
 
-/// A reason costs far more than a verdict, so each rule's are counted for only so many failures.
-pub fn reasons_for_each(rules: usize) -> usize {
-    (20_000 / rules.max(1)).clamp(100, 1000)
-}
-
-/// How much is kept beside the counts.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Detail {
-    /// For each rule.
-    pub examples: usize,
-    /// Keep every case however many there are, and a run with no case id as a case.
-    pub every_case: bool,
-    pub redact: bool,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
+/// Counts of one spec's verdicts. They add up, across threads or processes, to a [`Summary`].
+///
+/// ```
+/// use trajc::{CheckOptions, Event, Run, Spec};
+///
+/// let spec = Spec::compile("lookup < refund in 50% of runs")?;
+/// let [mut here, mut there] = [(); 2].map(|()| spec.tally(CheckOptions::new()));
+/// here.add(&Run::from_iter(["lookup", "refund"].map(Event::step)));
+/// there.add(&Run::from_iter([Event::step("refund")]));
+/// here.merge_saved(&there.save())?;
+///
+/// let summary = here.finish()?;
+/// assert!(summary.passed && summary.rules[0].rates.rate == 0.5);
+/// # Ok::<(), trajc::Error>(())
+/// ```
+#[derive(Debug)]
 pub struct Tally {
-    detail: Detail,
-    pub runs: u64,
-    pub skipped: usize,
-    #[serde(default)]
-    pub set_aside: u64,
-    pub blind_spots: BlindSpots,
-    pub unjudged: Unjudged,
-    pub(super) rules: Vec<RuleTally>,
-    pub(super) steps: Distribution,
-    pub(super) grade: Score,
-    pub(super) graded_pass_but_broke: u64,
-    pub(super) crashed: u64,
-    pub(super) denied: u64,
-    /// Filled by merging. A tally travels between processes only before that.
-    #[serde(skip)]
-    pub(super) cases: Cases,
-    /// Runs not yet entered in `cases`. That is done on merging, so that it is in input order.
-    by_case: Vec<(Box<str>, Flags)>,
-    /// For each rule that has room for more: its index, and how many reasons and examples.
-    appetite: Vec<(usize, usize, usize)>,
+    spec: Spec,
+    options: CheckOptions,
+    counts: Counts,
+    /// Of the traces with no agent in them, which count as runs only if there are no others.
+    agentless: Counts,
+    /// Of the tallies that were merged in. Each checker has its own.
+    coverage: Coverage,
+    checkers: Vec<Checker>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct RuleTally {
-    pub failed: u64,
-    pub untriggered: u64,
-    pub graded_pass_but_failed: u64,
-    /// Those of the earliest failures, in order.
-    pub gists: Vec<String>,
-    pub examples: Vec<Example>,
+/// Words the verdict that a checker has just reached, as a line of text.
+type Line = fn(&Checker, &Run, &str, bool) -> String;
+type Log<'l> = (Line, &'l mut (dyn Write + Send));
+
+impl Spec {
+    /// Checks every run in `traces`. [`Summary`] has an example, and [`tally`](Self::tally) takes
+    /// options.
+    ///
+    /// # Errors
+    ///
+    /// If a trace cannot be read, or there is no run.
+    pub fn check_all(&self, traces: Traces) -> Result<Summary, Error> {
+        let mut tally = self.tally(CheckOptions::new());
+        tally.read(traces)?;
+        tally.finish()
+    }
+
+    /// Starts to count verdicts. [`Tally`] has an example.
+    pub fn tally(&self, options: CheckOptions) -> Tally {
+        let rules = self.program.rules.len();
+        Tally {
+            spec: self.clone(),
+            options,
+            counts: Counts::new(rules, Detail::new(options, rules)),
+            coverage: Coverage::new(&self.program),
+            agentless: Counts::new(rules, Detail::new(options, rules)),
+            checkers: Vec::new(),
+        }
+    }
 }
 
 impl Tally {
-    pub fn new(rules: usize, detail: Detail) -> Self {
-        Self {
-            detail,
-            runs: 0,
-            skipped: 0,
-            set_aside: 0,
-            blind_spots: BlindSpots::default(),
-            unjudged: Unjudged::default(),
-            rules: (0..rules).map(|_| RuleTally::default()).collect(),
-            steps: Distribution::default(),
-            grade: Score::default(),
-            graded_pass_but_broke: 0,
-            crashed: 0,
-            denied: 0,
-            cases: Cases::default(),
-            by_case: Vec::new(),
-            appetite: (0..rules)
-                .map(|rule| (rule, reasons_for_each(rules), detail.examples))
-                .collect(),
-        }
+    /// Checks one run and counts it.
+    pub fn add(&mut self, run: &Run) {
+        let mut checker = self.checkers.pop().unwrap_or_else(|| self.spec.checker());
+        let (found, name) = (Found::built(run.clone()), format!("<run {}>", self.counts.runs + 1));
+        let mut counts = self.counts.next_batch();
+        checker.check(run);
+        counts.add(&checker, &found, &name);
+        counts.blind_spots.unread.add(&found, &name);
+        self.counts.merge(counts);
+        self.checkers.push(checker);
     }
 
-    /// An empty tally for later runs, which does not word failures that this one has no room for.
-    pub fn sequel(&self) -> Self {
-        Self { appetite: self.appetite.clone(), ..Self::new(self.rules.len(), self.detail) }
+    /// Counts lines or runs that the caller could not read.
+    pub fn add_skipped(&mut self, count: usize) {
+        self.counts.skipped += count;
     }
 
-    /// Counts the run that `checker` has just checked.
-    pub fn add(&mut self, checker: &Checker, found: &Found, file: &str) {
-        let (run, outcomes) = (&found.run, checker.outcomes());
-        let (steps, graded_pass) = (run.steps().count(), run.grade == Some(true));
-        self.runs += 1;
-        self.steps.add(steps);
-        self.blind_spots.add(steps);
-        self.unjudged.add(checker, found, file, self.detail.redact);
-        self.crashed += u64::from(run.crash().is_some());
-        self.denied += u64::from(run.denied);
-        self.grade.runs += u64::from(run.grade.is_some());
-        self.grade.passes += u64::from(graded_pass);
-        for (rule, outcome) in self.rules.iter_mut().zip(outcomes) {
-            rule.failed += u64::from(!outcome.passed);
-            rule.untriggered += u64::from(!outcome.triggered);
-            rule.graded_pass_but_failed += u64::from(graded_pass & !outcome.passed);
-        }
-        let broke = || {
-            outcomes
-                .iter()
-                .zip(&checker.program().rules)
-                .any(|(outcome, rule)| !outcome.passed && !rule.warn)
+    /// Checks every run in `traces` and counts it.
+    ///
+    /// # Errors
+    ///
+    /// If a trace cannot be read. None of the runs is then counted.
+    pub fn read(&mut self, traces: Traces) -> Result<(), Error> {
+        self.read_logging(traces, None)
+    }
+
+    pub(crate) fn read_logging(
+        &mut self,
+        mut traces: Traces,
+        log: Option<Log>,
+    ) -> Result<(), Error> {
+        let (line, out) = log.unzip();
+        let counting = Counting {
+            idle: Mutex::new(&mut self.checkers),
+            spec: &self.spec,
+            redact: self.options.redact,
+            line,
+            total: Mutex::new((self.counts.next_batch(), out)),
         };
-        self.graded_pass_but_broke += u64::from(graded_pass && broke());
-        if run.case.is_some() || self.detail.every_case {
-            self.by_case.push((case_key(found, file).into(), Flags::new(run.grade, outcomes)));
-        }
-        for &(index, reasons, examples) in &self.appetite {
-            let rule = &mut self.rules[index];
-            if rule.gists.len() < reasons
-                && !outcomes[index].passed
-                && let Some(witness) = checker.witness(index, run)
-            {
-                if rule.examples.len() < examples {
-                    rule.examples.push(Example::new(
-                        &witness,
-                        checker,
-                        found,
-                        file,
-                        self.detail.redact,
-                    ));
-                }
-                rule.gists.push(witness.gist);
-            }
-        }
+        let mut scanned = traces.scan(&counting)?;
+        let (counts, _) = counting.total.into_inner().unwrap_or_else(PoisonError::into_inner);
+        (if scanned.has_no_agent { &mut self.agentless } else { &mut self.counts }).merge(counts);
+        self.checkers.append(&mut scanned.workers);
+        self.counts.skipped += scanned.skipped;
+        self.counts.set_aside += scanned.set_aside;
+        self.counts.blind_spots.unread.merge(scanned.unread);
+        Ok(())
     }
 
-    /// Adds the tally of the runs that come next in the input.
-    pub fn merge(&mut self, mut later: Self) {
-        self.runs += later.runs;
-        self.steps.merge(later.steps);
-        self.blind_spots.merge(later.blind_spots);
-        self.unjudged.merge(later.unjudged);
-        self.crashed += later.crashed;
-        self.denied += later.denied;
-        self.grade = Score {
-            passes: self.grade.passes + later.grade.passes,
-            runs: self.grade.runs + later.grade.runs,
-        };
-        self.graded_pass_but_broke += later.graded_pass_but_broke;
-        let room = if self.detail.every_case { usize::MAX } else { limits::CASES };
-        later
-            .by_case
-            .into_iter()
-            .for_each(|(name, flags)| self.cases.add(name, flags, self.rules.len(), room));
-        for (ours, theirs) in self.rules.iter_mut().zip(&later.rules) {
-            ours.failed += theirs.failed;
-            ours.untriggered += theirs.untriggered;
-            ours.graded_pass_but_failed += theirs.graded_pass_but_failed;
+    /// Adds the counts of runs that come after this tally's.
+    ///
+    /// # Errors
+    ///
+    /// If they are of another spec, or have other options.
+    pub fn merge(&mut self, later: Self) -> Result<(), Error> {
+        self.merge_parts((
+            later.fingerprint(),
+            later.whole_coverage(),
+            later.counts,
+            later.agentless,
+        ))
+    }
+
+    /// The counts as text, for [`merge_saved`](Self::merge_saved) in another process of the same
+    /// release. It is not a format for keeping.
+    pub fn save(&self) -> String {
+        let parts = (self.fingerprint(), self.whole_coverage(), &self.counts, &self.agentless);
+        serde_json::to_string(&parts).unwrap_or_default()
+    }
+
+    /// Like [`merge`](Self::merge), for what [`save`](Self::save) gave.
+    ///
+    /// # Errors
+    ///
+    /// As for [`merge`](Self::merge), and if another release saved them.
+    pub fn merge_saved(&mut self, saved: &str) -> Result<(), Error> {
+        self.merge_parts(serde_json::from_str(saved).map_err(|_| Error::ForeignCounts)?)
+    }
+
+    fn merge_parts(&mut self, parts: (u64, Coverage, Counts, Counts)) -> Result<(), Error> {
+        let (fingerprint, coverage, counts, agentless) = parts;
+        if fingerprint != self.fingerprint() {
+            return Err(Error::ForeignCounts);
         }
-        self.appetite.retain_mut(|(index, reasons, examples)| {
-            let (ours, mut theirs) =
-                (&mut self.rules[*index], std::mem::take(&mut later.rules[*index]));
-            theirs.gists.truncate(*reasons);
-            theirs.examples.truncate(*examples);
-            (*reasons, *examples) =
-                (*reasons - theirs.gists.len(), *examples - theirs.examples.len());
-            ours.gists.extend(theirs.gists);
-            ours.examples.extend(theirs.examples);
-            *reasons > 0
-        });
+        self.counts.merge(counts);
+        self.agentless.merge(agentless);
+        self.coverage.merge(&coverage);
+        Ok(())
+    }
+
+    fn fingerprint(&self) -> u64 {
+        let identity = (env!("CARGO_PKG_VERSION"), self.spec.text(), format!("{:?}", self.options));
+        foldhash::quality::FixedState::default().hash_one(identity)
+    }
+
+    fn whole_coverage(&self) -> Coverage {
+        let mut coverage = self.coverage.clone();
+        self.checkers.iter().for_each(|checker| coverage.merge(checker.coverage()));
+        coverage
+    }
+
+    /// Works out the rates, and whether each rule meets its threshold.
+    ///
+    /// # Errors
+    ///
+    /// If no run was counted: that is never a pass.
+    pub fn finish(mut self) -> Result<Summary, Error> {
+        let coverage = self.whole_coverage();
+        match (self.counts.runs, self.agentless.runs) {
+            (0, 0) => return Err(Error::NoRuns),
+            (0, _) => self.counts.merge(self.agentless),
+            (_, traces) => self.counts.set_aside += traces,
+        }
+        Ok(Summary::new(self.counts, &self.spec.program, &coverage, self.options))
+    }
+}
+
+struct Counting<'c, 'l> {
+    idle: Mutex<&'c mut Vec<Checker>>,
+    spec: &'c Spec,
+    redact: bool,
+    line: Option<Line>,
+    total: Mutex<(Counts, Option<&'l mut (dyn Write + Send)>)>,
+}
+
+impl Consumer for Counting<'_, '_> {
+    type Worker = Checker;
+    type Batch = (Counts, String);
+
+    fn worker(&self) -> Checker {
+        lock(&self.idle).pop().unwrap_or_else(|| self.spec.checker())
+    }
+
+    fn batch(&self) -> Self::Batch {
+        (lock(&self.total).0.next_batch(), String::new())
+    }
+
+    fn add(&self, checker: &mut Checker, batch: &mut Self::Batch, found: &Found, file: &str) {
+        checker.check(&found.run);
+        batch.0.add(checker, found, file);
+        batch.1.extend(self.line.map(|line| line(checker, &found.run, file, self.redact)));
+    }
+
+    fn take(&self, (counts, lines): Self::Batch) -> Result<bool, Error> {
+        let (total, log) = &mut *lock(&self.total);
+        total.merge(counts);
+        let failed = |source| Error::Io { action: "write the verdicts", path: None, source };
+        log.iter_mut().try_for_each(|log| log.write_all(lines.as_bytes())).map_err(failed)?;
+        Ok(true)
     }
 }

@@ -58,18 +58,28 @@ impl ReadError {
         &self.cause
     }
 
-    /// `file:line:column: cause`, safe to print.
-    pub(crate) fn in_file(&self, file: &str) -> String {
-        let file = self.file.as_deref().unwrap_or(file);
-        let place = self.position.map(|position| format!(":{position}")).unwrap_or_default();
-        printable(&format!("{file}{place}: {}", self.cause)).into_owned()
+    /// The name of the file, if it was read through [`Traces`](crate::Traces).
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_deref()
+    }
+
+    /// Whether it is one broken run or line in a trace that can be read otherwise.
+    pub fn is_skippable(&self) -> bool {
+        self.doubt == Doubt::Trace && self.position.is_some()
+    }
+
+    pub(crate) fn or_in_file(self, file: &str) -> Self {
+        Self { file: self.file.or_else(|| Some(file.into())), ..self }
     }
 }
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Position { line, column }) = self.position {
-            write!(f, "line {line}, column {column}: ")?;
+        match (self.file().map(printable), self.position) {
+            (Some(file), Some(position)) => write!(f, "{file}:{position}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some(Position { line, column })) => write!(f, "line {line}, column {column}: ")?,
+            (None, None) => {}
         }
         f.write_str(&printable(&self.cause))
     }

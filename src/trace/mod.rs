@@ -25,7 +25,7 @@ mod results;
 mod serial;
 mod spelling;
 mod text;
-mod warnings;
+mod unread_list;
 #[cfg(target_family = "wasm")]
 mod zstd;
 
@@ -39,15 +39,15 @@ pub use self::encoding::plain;
 pub use self::error::{Doubt, ReadError};
 pub use self::format::Format;
 pub use self::formats::journal;
-pub use self::formats::native::{FORMAT as NATIVE, facts::UNREAD};
+pub use self::formats::native::facts::UNREAD;
 pub use self::join::{Loose, Spool};
 pub use self::link::{Link, Search};
 pub use self::logs::speech::is_injected;
 pub use self::options::{ReadOptions, RunBy};
 pub use self::records::Found;
 pub use self::registry::readable;
-pub use self::serial::Serial;
-pub use self::warnings::Warnings;
+use self::serial::Serial;
+pub use self::unread_list::UnreadList;
 use crate::run::Run;
 
 /// Reads the runs in a trace, and finds its format, compression and encoding from its content.
@@ -67,19 +67,52 @@ use crate::run::Run;
 pub fn read_runs<'r>(
     reader: impl Read + 'r,
 ) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
-    read_as(reader, ReadOptions::default())
+    ReadOptions::new().read(reader)
 }
 
-pub fn read_as<'r>(
-    reader: impl Read + 'r,
-    options: ReadOptions,
-) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
-    let mut serial = Serial::new(Chunks::open(plain(reader), options), options);
-    let read_next = move || {
-        let mut runs = VecDeque::new();
-        let mut keep =
-            |found: Result<Found, _>| runs.push_back(found.map(|it| it.run.into_owned()));
-        serial.read_next(&mut keep).then_some(runs)
-    };
-    std::iter::from_fn(read_next).flatten()
+impl ReadOptions {
+    /// The names that [`format`](Self::format) takes.
+    pub fn formats() -> impl Iterator<Item = &'static str> {
+        readable().map(|format| format.id)
+    }
+
+    /// Overrules detection. `None` if no format has this name.
+    pub fn format(self, name: &str) -> Option<Self> {
+        Some(Self { format: Some(Self::formats().find(|id| *id == name)?), ..self })
+    }
+
+    /// Like [`read_runs`], with these options.
+    pub fn read<'r>(
+        self,
+        reader: impl Read + 'r,
+    ) -> impl Iterator<Item = Result<Run<'static>, ReadError>> + 'r {
+        let mut serial = Serial::new(Chunks::open(plain(reader), self), self);
+        let read_next = move || {
+            let mut runs = VecDeque::new();
+            let mut keep =
+                |found: Result<Found, _>| runs.push_back(found.map(|it| it.run.into_owned()));
+            serial.read_next(&mut keep).then_some(runs)
+        };
+        std::iter::from_fn(read_next).flatten()
+    }
+}
+
+impl<'a> Found<'a> {
+    /// A run that was built in code, and so has no text.
+    pub fn built(run: Run<'a>) -> Self {
+        Self { run, format: &formats::native::FORMAT, locator: text::Locator::new(&[], &[]) }
+    }
+}
+
+/// Takes one run in any format that trajc reads.
+impl<'de> serde::Deserialize<'de> for Run<'_> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        use serde::de::Error;
+        let text = serde_json::Value::deserialize(deserializer)?.to_string();
+        let runs: Result<Vec<_>, _> = read_runs(text.as_bytes()).collect();
+        match <[Run; 1]>::try_from(runs.map_err(|error| D::Error::custom(error.cause()))?) {
+            Ok([run]) => Ok(Run { line: None, ..run }),
+            Err(runs) => Err(D::Error::invalid_length(runs.len(), &"one run")),
+        }
+    }
 }

@@ -17,7 +17,7 @@ pub struct Serial<I> {
     any_run: bool,
     keeps_all: bool,
     /// The traces so far that had nothing of an agent in them, and were not delivered.
-    pub set_aside: u64,
+    set_aside: u64,
 }
 
 impl<I: Iterator<Item = Result<Chunk, ReadError>>> Serial<I> {

@@ -7,6 +7,9 @@ mod analysis_commands;
 mod audit;
 mod browser;
 mod check_command;
+/// The command, built outside the library. So it can use nothing but the public API.
+#[path = "../../src/cli/mod.rs"]
+mod cli;
 mod coding_logs;
 mod conformance;
 mod denied_calls;
@@ -14,6 +17,7 @@ mod diagnostics;
 mod diff_command;
 mod diff_gate;
 mod docs;
+mod embedding;
 mod examples;
 mod faults;
 mod fixes;

@@ -118,7 +118,7 @@ impl Explainer<'_> {
         stretch: Stretch,
     ) -> Option<Reason> {
         let failed = self.up_to_failure(no_errors, stretch)?.witness()?;
-        let silence = match self.run.output() {
+        let silence = match self.run.output_json() {
             Some(_) => "the output does not say so",
             None => "the run has no output to say so",
         };

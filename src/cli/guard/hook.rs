@@ -1,19 +1,16 @@
 //! `trajc guard hook`. The host runs a call if its hook fails, so no failure may leave this file.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use super::claude::{self, Moment, Reply};
-use super::gaps::Host;
-use super::journal::Journal;
-use super::session::Session;
+use trajc::{Hook, HookEvent, Host};
+
 use crate::cli::spec_file::Source;
 use crate::cli::{Error, Exit, terminal};
-use crate::json::{Document, Node};
-use crate::limits;
 
 /// Enforce a spec as a Claude Code hook, which gets one event on standard input.
 #[derive(clap::Args)]
@@ -49,8 +46,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const STACK_BYTES: usize = 8 << 20;
 
 impl Leniency {
-    fn fails_closed(self) -> bool {
-        !self.shadow && !self.fail_open
+    fn hook(self) -> Hook {
+        Hook::new().shadow(self.shadow).fail_open(self.fail_open)
     }
 }
 
@@ -62,7 +59,7 @@ pub fn run(arguments: Arguments, program: &OsStr) -> Result<Exit, Error> {
         let hint = "to set it up, add `--print-settings`";
         return Err(Error::hinted("this command is for Claude Code to run", hint));
     }
-    answer(arguments.leniency, move |moment, input| respond(&arguments, moment, input))
+    answer(arguments.leniency, move |event| respond(&arguments, event))
 }
 
 /// For a command line that does not parse. If it is a hook's, the call must not slip through.
@@ -75,7 +72,7 @@ pub fn misused(words: &[OsString], usage: &clap::Error) -> Option<Result<Exit, E
     let usage = usage.to_string();
     let cause = usage.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let error = Error::new(cause.split_whitespace().collect::<Vec<_>>().join(" "));
-    Some(answer(Leniency { shadow: has("--shadow"), fail_open: has("--fail-open") }, |_, _| {
+    Some(answer(Leniency { shadow: has("--shadow"), fail_open: has("--fail-open") }, |_| {
         Err(error)
     }))
 }
@@ -83,19 +80,13 @@ pub fn misused(words: &[OsString], usage: &clap::Error) -> Option<Result<Exit, E
 /// Reads the event and prints the reply, even if `respond` fails, panics or hangs.
 fn answer(
     leniency: Leniency,
-    respond: impl FnOnce(Moment, Option<Node>) -> Result<Reply, Error> + Send + 'static,
+    respond: impl FnOnce(&HookEvent) -> Result<Option<String>, Error> + Send + 'static,
 ) -> Result<Exit, Error> {
-    let mut bytes = Vec::new();
-    let read = crate::trace::plain(std::io::stdin())
-        .and_then(|input| input.take(limits::RUN_BYTES as u64).read_to_end(&mut bytes));
-    let text = String::from_utf8_lossy(&bytes).into_owned();
-    let Some(moment) = claude::moment(&text) else { return Ok(Exit::Success) };
-
-    let (sender, receiver) = mpsc::channel();
-    let work = move || {
-        let input = read.ok().and_then(|_| Document::parse(text.into()));
-        sender.send(respond(moment, input.as_ref().map(Document::root)))
+    let Some(event) = HookEvent::read(std::io::stdin()).map(Arc::new) else {
+        return Ok(Exit::Success);
     };
+    let ((sender, receiver), sent) = (mpsc::channel(), Arc::clone(&event));
+    let work = move || sender.send(respond(&sent));
     // A thread that cannot start drops its sender, as one that panics does.
     let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
     let reply = receiver.recv_timeout(PATIENCE).unwrap_or_else(|error| {
@@ -106,60 +97,21 @@ fn answer(
             RecvTimeoutError::Disconnected => "it crashed",
         }))
     });
-    let reply = match reply {
-        Ok(_) if leniency.shadow => Reply::Silence,
-        Ok(reply) => reply,
-        Err(error) => unable(&error, moment, leniency),
-    };
-    if let Some(json) = reply.json(moment) {
+    let reply = reply.unwrap_or_else(|error| {
+        terminal::report(&error);
+        leniency.hook().answer_failure(&event, &error)
+    });
+    if let Some(json) = reply {
         terminal::print_data(&format!("{json}\n"))?;
     }
     Ok(Exit::Success)
 }
 
-fn unable(error: &Error, moment: Moment, leniency: Leniency) -> Reply {
-    terminal::report(error);
-    match moment {
-        Moment::BeforeCall if leniency.fails_closed() => {
-            Reply::Deny(format!("{} Tell the user:\n{error}", crate::trace::CANNOT_RUN))
-        }
-        // Once a turn is enough to keep a dead guard from going unnoticed.
-        Moment::Prompt | Moment::Stop => {
-            Reply::Notice(format!("The trajc guard cannot run:\n{error}"))
-        }
-        _ => Reply::Silence,
-    }
-}
-
-fn respond(arguments: &Arguments, moment: Moment, input: Option<Node>) -> Result<Reply, Error> {
-    let input =
-        input.ok_or_else(|| Error::new("the hook's input is not JSON, or is past a limit"))?;
-    let lacks = |key| Error::new(format!("the hook's input has no `{key}`"));
-    input.str("hook_event_name").ok_or_else(|| lacks("hook_event_name"))?;
-    let id = input.str("session_id").ok_or_else(|| lacks("session_id"))?;
-    let spec = match arguments.source.compile() {
-        Err(error) if moment == Moment::BeforeCall && arguments.leniency.fails_closed() => {
-            return Err(error);
-        }
-        spec => spec,
-    };
-    let guard = spec.as_ref().ok().map(|spec| Host::Hook.guard(spec));
-    let (mut journal, entries) = Journal::open(&state_folder(arguments)?, &id)?;
-    let mut session = Session::new(&mut journal, guard, arguments.leniency.shadow);
-    session.replay(entries);
-    let call = || claude::call(input).ok_or_else(|| lacks("tool_name"));
-    let reply = match moment {
-        Moment::BeforeCall => session.propose(&call()?),
-        Moment::AfterSuccess => session.finish(call()?, claude::outcome(input, true)),
-        Moment::AfterFailure => session.finish(call()?, claude::outcome(input, false)),
-        Moment::Prompt => session.hear(claude::prompt(input)),
-        Moment::Stop => session.stop(claude::last_words(input), claude::was_sent_back(input)),
-    };
-    match journal.save() {
-        // A full disk is no reason to let a forbidden call through.
-        Err(_) if matches!(reply, Reply::Deny(_)) => Ok(reply),
-        saved => saved.and(spec).map(|_| reply),
-    }
+/// While the spec is broken, events are recorded all the same.
+fn respond(arguments: &Arguments, event: &HookEvent) -> Result<Option<String>, Error> {
+    let (spec, hook) = (arguments.source.compile(), arguments.leniency.hook());
+    let reply = hook.answer(event, spec.as_ref().ok(), &state_folder(arguments)?)?;
+    spec.map(|_| reply)
 }
 
 fn state_folder(arguments: &Arguments) -> Result<PathBuf, Error> {
@@ -170,7 +122,7 @@ fn state_folder(arguments: &Arguments) -> Result<PathBuf, Error> {
 
 /// Paths are absolute, since the hook runs in whatever folder the agent has moved to.
 fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error> {
-    Host::Hook.warn_of_gaps(&arguments.source.compile()?);
+    terminal::warnings(&arguments.source.compile()?.unenforced(Host::Hook));
     let mut words = vec![absolute(&locate(program))?, "guard".into(), "hook".into()];
     words.extend(arguments.source.spec.as_deref().map(absolute).transpose()?);
     words.extend(arguments.source.rules.iter().flat_map(|rules| ["-e".into(), rules.clone()]));
@@ -182,11 +134,8 @@ fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error>
     words.extend(fail_open.then(|| "--fail-open".into()));
     let command = shlex::try_join(words.iter().map(String::as_str))
         .map_err(|error| Error::new(format!("cannot write the hook's command: {error}")))?;
-    // Status 2 blocks the call, which covers a program that is killed or gone.
-    let or_block = if arguments.leniency.fails_closed() { " || exit 2" } else { "" };
-    let settings =
-        claude::settings(&command, &format!("{command}{or_block}"), 3 * PATIENCE.as_secs());
-    terminal::print_data(&format!("{settings:#}\n"))?;
+    let settings = arguments.leniency.hook().settings(&command, 3 * PATIENCE);
+    terminal::print_data(&format!("{settings}\n"))?;
     Ok(Exit::Success)
 }
 

@@ -1,19 +1,12 @@
 //! `trajc guard`
 
-mod claude;
-mod gaps;
 mod hook;
-mod journal;
-mod mcp;
 mod proxy;
-mod results;
-mod session;
 
 use std::ffi::OsStr;
 
 pub use self::hook::misused as misused_hook;
 use super::{Error, Exit};
-use crate::guard::Objection;
 
 /// Stop a call that breaks a rule, before it runs.
 #[derive(clap::Args)]
@@ -38,13 +31,4 @@ pub fn run(arguments: Arguments, program: &OsStr) -> Result<Exit, Error> {
         Command::Hook(arguments) => hook::run(arguments, program),
         Command::Mcp(arguments) => proxy::run(&arguments),
     }
-}
-
-/// What the agent reads in place of a denied call's result.
-fn denial(objections: &[Objection]) -> String {
-    told(crate::trace::DENIAL, objections)
-}
-
-fn told(heading: &str, objections: &[Objection]) -> String {
-    objections.iter().fold(heading.to_owned(), |text, objection| format!("{text}\n{objection}"))
 }

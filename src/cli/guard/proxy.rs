@@ -4,18 +4,14 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::gaps::Host;
-use super::mcp::{Conversation, log};
-use crate::cli::pipeline::lock;
+use trajc::{Host, MAX_RUN_BYTES, McpProxy};
+
 use crate::cli::spec_file::Source;
 use crate::cli::{Error, Exit, child, terminal};
-use crate::compile::Name;
-use crate::limits;
-use crate::spec::Spec;
 
 /// Enforce a spec in front of an MCP server that speaks over standard input and output.
 #[derive(clap::Args)]
@@ -36,22 +32,32 @@ const GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(20);
 
 struct Shared {
-    conversation: Mutex<Conversation>,
+    proxy: Mutex<McpProxy>,
     /// A line is on its way to a client that may be slow to read.
     is_relaying: AtomicBool,
 }
 
+impl Shared {
+    fn with<T>(&self, action: impl FnOnce(&mut McpProxy) -> T) -> T {
+        let mut proxy = self.proxy.lock().unwrap_or_else(PoisonError::into_inner);
+        let outcome = action(&mut proxy);
+        terminal::warnings(&proxy.take_warnings());
+        outcome
+    }
+}
+
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let spec = arguments.source.compile()?;
-    Host::Proxy.warn_of_gaps(&spec);
-    let conversation = Mutex::new(Conversation::new(&spec, prefix(arguments, &spec)?));
-    let shared = Arc::new(Shared { conversation, is_relaying: AtomicBool::new(false) });
+    terminal::warnings(&spec.unenforced(Host::Proxy));
+    let mut proxy = McpProxy::new(&spec, arguments.name.as_deref())?;
+    terminal::warnings(&proxy.take_warnings());
+    let shared = Arc::new(Shared { proxy: Mutex::new(proxy), is_relaying: AtomicBool::new(false) });
     let stop = child::listen_for_stop()?;
     let status = serve(&arguments.server, &shared, stop).map_err(|error| {
         let program = arguments.server.first().map(|program| program.display().to_string());
         Error::new(format!("cannot run the server `{}`: {error}", program.unwrap_or_default()))
     })?;
-    log("trajc found an obligation still open", &lock(&shared.conversation).owed());
+    terminal::warnings(&shared.with(McpProxy::finish));
     Ok(match status.code() {
         _ if stop.load(Ordering::Relaxed) => Exit::Interrupted,
         Some(0) => Exit::Success,
@@ -60,29 +66,6 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
             code.and_then(|code| code.try_into().ok()).map_or(Exit::Unable, Exit::Inherited)
         }
     })
-}
-
-/// What to put before each tool's name. Without it, a rule about `mcp__shop__*` would match nothing.
-fn prefix(arguments: &Arguments, spec: &Spec) -> Result<String, Error> {
-    let names = spec.program.mentions.keys().map(Name::text);
-    let full_names = Vec::from_iter(names.filter(|name| name.starts_with("mcp__")));
-    let prefix = arguments.name.as_ref().map(|name| format!("mcp__{name}__")).unwrap_or_default();
-    let could_be_ours = |name: &&str| {
-        name.starts_with(&prefix) || prefix.starts_with(name.split('*').next().unwrap_or(name))
-    };
-    match full_names.first() {
-        Some(name) if prefix.is_empty() => Err(Error::hinted(
-            format!("`{name}` names a server, and this one has no name"),
-            "add `--name NAME`, with the name that the client gives it",
-        )),
-        Some(name) if !full_names.iter().any(could_be_ours) => {
-            terminal::warn(&format!(
-                "the spec has `{name}`, and no name that starts with `{prefix}`"
-            ));
-            Ok(prefix)
-        }
-        _ => Ok(prefix),
-    }
 }
 
 fn serve(command: &[OsString], shared: &Arc<Shared>, stop: &AtomicBool) -> io::Result<ExitStatus> {
@@ -142,7 +125,7 @@ fn spawn(
 /// Its end closes the server's input, which is how a client asks a server to exit.
 fn relay_requests(shared: &Shared, mut server: ChildStdin) -> io::Result<()> {
     each_line(io::stdin().lock(), |line| {
-        let routing = lock(&shared.conversation).hear_client(line);
+        let routing = shared.with(|proxy| proxy.hear_client(line));
         routing.to_client.map_or(Ok(()), |reply| to_client(reply.as_bytes()))?;
         routing.to_server.map_or(Ok(()), |line| server.write_all(&line))
     })
@@ -152,7 +135,7 @@ fn relay_answers(shared: &Shared, server: ChildStdout) -> io::Result<()> {
     each_line(BufReader::new(server), |line| {
         shared.is_relaying.store(true, Ordering::Relaxed);
         // The outcome comes first: the client's next call may depend on it.
-        lock(&shared.conversation).hear_server(line);
+        shared.with(|proxy| proxy.hear_server(line));
         let sent = to_client(line);
         shared.is_relaying.store(false, Ordering::Relaxed);
         sent
@@ -170,10 +153,10 @@ fn each_line(
 ) -> io::Result<()> {
     loop {
         let mut line = Vec::new();
-        match (&mut reader).take(limits::RUN_BYTES as u64).read_until(b'\n', &mut line)? {
+        match (&mut reader).take(MAX_RUN_BYTES as u64).read_until(b'\n', &mut line)? {
             0 => return Ok(()),
-            limits::RUN_BYTES => {
-                let limit = limits::RUN_BYTES >> 20;
+            MAX_RUN_BYTES => {
+                let limit = MAX_RUN_BYTES >> 20;
                 return Err(io::Error::other(format!("it is past the limit of {limit} MB")));
             }
             _ => visit(&line)?,

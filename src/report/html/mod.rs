@@ -7,14 +7,6 @@ use super::wording::{self, markup};
 use crate::summary::{Case, Example, Mark, Measure, RuleSummary, Summary};
 use crate::text::printable;
 
-/// Timelines in one page, over all rules. More would make it slow to open.
-const TIMELINES: usize = 5000;
-
-/// How many failures of each rule a page can show.
-pub fn examples_for_each(rules: usize) -> usize {
-    (TIMELINES / rules.max(1)).clamp(1, crate::summary::reasons_for_each(rules))
-}
-
 pub fn render(summary: &Summary) -> String {
     let warnings = summary.warnings.iter().map(|it| ("warning", printable(&it.message).into()));
     let data = json!({

@@ -58,6 +58,20 @@ pub fn is_torn(line: &[u8]) -> bool {
 }
 
 impl<'a> Entry<'a> {
+    pub fn into_owned(self) -> Entry<'static> {
+        let own = |text: Cow<str>| Cow::Owned(text.into_owned());
+        match self {
+            Self::Call { id, step } => Entry::Call { id: own(id), step: step.into_owned() },
+            Self::Outcome { id, step } => Entry::Outcome { id: own(id), step: step.into_owned() },
+            Self::Message(message) => Entry::Message(message.into_owned()),
+            Self::Reported { rule } => Entry::Reported { rule: own(rule) },
+            Self::Reminded { rule, reason } => {
+                Entry::Reminded { rule: own(rule), reason: own(reason) }
+            }
+            Self::Denied(step) => Entry::Denied(step.into_owned()),
+        }
+    }
+
     pub fn read(line: Node<'_, 'a>) -> Reading<Self> {
         match line.get(MARK).and_then(spelling::whole_number) {
             Some(VERSION) => {}

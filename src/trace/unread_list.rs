@@ -8,12 +8,12 @@ use crate::text::plural;
 
 /// The first few are kept, and all are counted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Warnings {
+pub struct UnreadList {
     named: Vec<String>,
     count: usize,
 }
 
-impl Warnings {
+impl UnreadList {
     /// Adds what the run's reader left unread.
     pub fn add(&mut self, found: &Found, file: &str) {
         for unread in &found.run.unread {

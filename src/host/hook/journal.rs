@@ -4,7 +4,7 @@ use std::fs::{DirBuilder, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::cli::Error;
+use crate::error::Error;
 use crate::json::{Document, Json, Tape};
 use crate::limits;
 use crate::trace::journal::{Entry, MARK, VERSION, is_torn};
@@ -21,15 +21,13 @@ pub struct Journal {
 }
 
 impl Journal {
-    /// Waits for the lock, and returns the entries so far.
-    pub fn open(folder: &Path, session: &str) -> Result<(Self, Vec<Entry<'static>>), Error> {
+    /// Waits for the lock, and returns what it holds so far.
+    pub fn open(folder: &Path, session: &str) -> Result<(Self, Vec<u8>), Error> {
         let path = folder.join(file_name(session));
-        let file = open_private(folder, &path).map_err(|error| unusable(&path, &error))?;
+        let file = open_private(folder, &path).map_err(|error| unusable(&path, error))?;
         let mut journal = Self { file, path, session: session.to_owned(), unsaved: String::new() };
-        let bytes = journal.whole_lines().map_err(|error| unusable(&journal.path, &error))?;
-        // The process ends after one answer, and borrowing spares a copy of every result.
-        let entries = journal.entries(bytes.leak())?;
-        Ok((journal, entries))
+        let bytes = journal.whole_lines().map_err(|error| unusable(&journal.path, error))?;
+        Ok((journal, bytes))
     }
 
     fn whole_lines(&mut self) -> io::Result<Vec<u8>> {
@@ -55,22 +53,21 @@ impl Journal {
         Ok(bytes)
     }
 
-    fn entries(&self, bytes: &'static [u8]) -> Result<Vec<Entry<'static>>, Error> {
-        let damaged = |line: usize, cause: &str| {
-            Error::hinted(
-                format!("the journal is damaged: {}:{}: {cause}", self.path.display(), line + 1),
-                "mend that line, or move the file away to start the session's run afresh",
-            )
+    pub fn entries(&self, bytes: &[u8]) -> Result<Vec<Entry<'static>>, Error> {
+        let damaged = |line: usize, cause: &str| Error::Journal {
+            path: self.path.clone(),
+            line: line + 1,
+            cause: cause.to_owned(),
         };
         let text = std::str::from_utf8(bytes).map_err(|error| {
             let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
             damaged(line, "this is not UTF-8 text")
         })?;
         let mut tape = Tape::default();
-        let entry = |(number, line): (usize, &'static str)| match tape.read(line, 0) {
-            Ok(end) if line[end..].trim().is_empty() => {
-                Entry::read(tape.root(line)).map_err(|problem| damaged(number, &problem.cause))
-            }
+        let entry = |(number, line): (usize, &str)| match tape.read(line, 0) {
+            Ok(end) if line[end..].trim().is_empty() => Entry::read(tape.root(line))
+                .map(Entry::into_owned)
+                .map_err(|problem| damaged(number, &problem.cause)),
             _ => Err(damaged(number, "this is not valid JSON")),
         };
         text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(entry).collect()
@@ -94,12 +91,12 @@ impl Journal {
     }
 
     pub fn save(mut self) -> Result<(), Error> {
-        self.file.write_all(self.unsaved.as_bytes()).map_err(|error| unusable(&self.path, &error))
+        self.file.write_all(self.unsaved.as_bytes()).map_err(|error| unusable(&self.path, error))
     }
 }
 
-fn unusable(path: &Path, error: &io::Error) -> Error {
-    Error::new(format!("cannot use the journal {}: {error}", path.display()))
+fn unusable(path: &Path, error: io::Error) -> Error {
+    Error::io("use the journal", path, error)
 }
 
 fn open_private(folder: &Path, path: &Path) -> io::Result<File> {

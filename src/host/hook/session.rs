@@ -6,9 +6,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::claude::{Call, Reply};
 use super::journal::Journal;
-use super::{denial, told};
 use crate::compile::SCRIPT_ARGUMENTS;
 use crate::guard::{CallId, Guard, Objection};
+use crate::host::messages::{denial, with_heading};
 use crate::json::Json;
 use crate::run::{Event, EventKind, Status};
 use crate::shell;
@@ -139,7 +139,7 @@ impl<'s> Session<'s> {
         let must_go_on = debts.iter().any(|debt| !debt.is_warning());
         notices.splice(..0, debts);
         if must_go_on {
-            Reply::GoOn(told("trajc: the work is not finished.", &notices))
+            Reply::GoOn(with_heading("trajc: the work is not finished.", &notices))
         } else {
             notice(&notices)
         }
@@ -209,5 +209,5 @@ fn notice(objections: &[Objection]) -> Reply {
         true => "trajc: a rule could not judge this call, and did not stop it.",
         false => "trajc: this session does not keep to a rule.",
     };
-    Reply::Notice(told(heading, objections))
+    Reply::Notice(with_heading(heading, objections))
 }

@@ -5,20 +5,34 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use serde_json::json;
 
-use super::denial;
-use super::gaps::{Host, warn_of_misspellings};
+use super::gaps::Host;
+use super::messages::denial;
 use super::results::mcp_result;
-use crate::cli::terminal;
+use crate::analysis::{Finding, ToolList};
+use crate::compile::Name;
+use crate::error::Error;
 use crate::guard::{CallId, Guard, Objection};
 use crate::json::{Document, Json, Kind, Node};
 use crate::run::{Event, Status};
 use crate::spec::Spec;
+use crate::warning::{Warning, WarningKind};
 
 /// Revisions without `initialize` state their version in each request, and type each result.
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const PARSE_ERROR: i32 = -32700;
 
-pub struct Conversation {
+/// Judges the tool calls between an MCP client and its server, a line at a time.
+///
+/// ```
+/// let spec = trajc::Spec::compile("lookup < refund")?;
+/// let mut proxy = trajc::McpProxy::new(&spec, None)?;
+/// let call = br#"{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "refund"}}"#;
+/// let routing = proxy.hear_client(call);
+/// assert!(routing.to_server.is_none() && routing.to_client.unwrap().contains("denied"));
+/// # Ok::<(), trajc::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct McpProxy {
     spec: Spec,
     guard: Guard,
     /// What the client puts before the names of this server's tools.
@@ -29,15 +43,17 @@ pub struct Conversation {
     paused: Vec<(Call, Option<String>)>,
     /// The calls that the server has turned into tasks, by task id.
     tasks: HashMap<String, Call>,
+    warnings: Vec<Warning>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Call {
     id: CallId,
     /// Its name and arguments.
     identity: String,
 }
 
+#[derive(Debug)]
 enum Request {
     /// Its answer is the call's outcome.
     Result(Call),
@@ -48,24 +64,57 @@ enum Request {
 }
 
 /// Where a line from the client goes.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct Routing<'l> {
+    /// What to pass on: the line, less any call that was denied.
     pub to_server: Option<Cow<'l, [u8]>>,
+    /// The answers to the denied calls.
     pub to_client: Option<String>,
 }
 
-impl Conversation {
-    pub fn new(spec: &Spec, prefix: String) -> Self {
-        let (requests, paused, tasks) = Default::default();
-        Self { spec: spec.clone(), guard: Host::Proxy.guard(spec), prefix, requests, paused, tasks }
+impl McpProxy {
+    /// `name` is the client's name for the server, for rules about `mcp__NAME__tool`.
+    ///
+    /// # Errors
+    ///
+    /// If the spec has such a rule and there is no name, since the rule would match nothing.
+    pub fn new(spec: &Spec, name: Option<&str>) -> Result<Self, Error> {
+        let names = spec.program.mentions.keys().map(Name::text);
+        let full_names = Vec::from_iter(names.filter(|name| name.starts_with("mcp__")));
+        let prefix = name.map(|name| format!("mcp__{name}__")).unwrap_or_default();
+        let could_be_ours = |name: &&str| {
+            name.starts_with(&prefix) || prefix.starts_with(name.split('*').next().unwrap_or(name))
+        };
+        let warnings = match full_names.first() {
+            Some(&tool) if name.is_none() => return Err(Error::UnnamedServer(tool.to_owned())),
+            Some(tool) if !full_names.iter().any(could_be_ours) => {
+                let message =
+                    format!("the spec has `{tool}`, and no name that starts with `{prefix}`");
+                vec![Warning::new(WarningKind::NeverSeen, message)]
+            }
+            _ => Vec::new(),
+        };
+        let (guard, (requests, paused, tasks)) = (Host::Proxy.guard(spec), Default::default());
+        Ok(Self { spec: spec.clone(), guard, prefix, requests, paused, tasks, warnings })
     }
 
-    pub fn owed(&mut self) -> Vec<Objection> {
-        self.guard.owed()
+    /// What the person should know of the lines since the last call.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.warnings)
     }
 
+    /// Like [`take_warnings`](Self::take_warnings), with each obligation that is still open.
+    pub fn finish(&mut self) -> Vec<Warning> {
+        let owed = self.guard.owed();
+        self.log("trajc found an obligation still open", &owed);
+        self.take_warnings()
+    }
+
+    /// Judges the calls in a line from the client.
     pub fn hear_client<'l>(&mut self, line: &'l [u8]) -> Routing<'l> {
         let Some(document) = Document::parse(String::from_utf8_lossy(line)) else {
-            return unreadable(line);
+            return self.unreadable(line);
         };
         let (mut kept, mut replies, mut is_changed) = (Vec::new(), Vec::new(), false);
         for message in messages(document.root()) {
@@ -133,12 +182,13 @@ impl Conversation {
         let mut step = Event::step(format!("{}{name}", self.prefix));
         step.args = args.map(Node::json);
         let decision = self.guard.ask(step);
-        log("trajc denied a call", decision.denials());
+        self.log("trajc denied a call", decision.denials());
         let id = decision.call().ok_or_else(|| decision.denials().to_vec())?;
-        log("trajc let a call through", decision.warnings());
+        self.log("trajc let a call through", decision.warnings());
         Ok(Some(Call { id, identity }))
     }
 
+    /// Notes the outcomes in a line from the server, which then goes to the client as it is.
     pub fn hear_server(&mut self, line: &[u8]) {
         if self.requests.is_empty() {
             return;
@@ -155,7 +205,7 @@ impl Conversation {
                     }
                 }
                 Some(Request::List) if answer.at(&["result", "nextCursor"]).is_none() => {
-                    warn_of_misspellings(&self.spec, answer.raw());
+                    self.warn_of_misspellings(answer.raw());
                 }
                 Some(Request::List) | None => {}
             }
@@ -178,8 +228,41 @@ impl Conversation {
             }
             (None, None) => return,
         };
-        log("trajc found a rule broken", &self.guard.record(call.id, |_| outcome));
-        log("trajc could not apply a rule", &self.guard.take_unjudged());
+        let broken = self.guard.record(call.id, |_| outcome);
+        self.log("trajc found a rule broken", &broken);
+        let unjudged = self.guard.take_unjudged();
+        self.log("trajc could not apply a rule", &unjudged);
+    }
+
+    /// A lenient server might find a call in a line that is not JSON, and run it unjudged.
+    fn unreadable<'l>(&mut self, line: &'l [u8]) -> Routing<'l> {
+        let has = |word: &str| memchr::memmem::find(line, word.as_bytes()).is_some();
+        if !has("tools/call") && !has(r"tools\/call") {
+            return Routing { to_server: Some(line.into()), to_client: None };
+        }
+        let message = "trajc cannot read this call: it is not one line of JSON, or is past a limit";
+        self.warnings.push(Warning::new(WarningKind::Unread, message));
+        let error = json!({"jsonrpc": "2.0", "id": null, "error": {"code": PARSE_ERROR, "message": message}});
+        Routing { to_server: None, to_client: Some(format!("{error}\n")) }
+    }
+
+    /// A name that is close to none of a server's tools may be another server's, and is passed over.
+    fn warn_of_misspellings(&mut self, tool_list: &str) {
+        let findings = ToolList::parse(tool_list).map(|tools| self.spec.check_tools(&tools));
+        for diagnostic in findings.iter().flatten().map(Finding::diagnostic) {
+            if let Some(hint) = diagnostic.hint() {
+                let (file, line) = (self.spec.name(), diagnostic.line());
+                let message = format!("{file}:{line}: {}; {hint}", diagnostic.message());
+                self.warnings.push(Warning::new(WarningKind::NeverSeen, message));
+            }
+        }
+    }
+
+    fn log(&mut self, what: &str, objections: &[Objection]) {
+        self.warnings.extend(objections.iter().map(|it| {
+            let message = format!("{what}: {}: {}", it.rule(), it.reason());
+            Warning::new(WarningKind::Objection, message).of(it.rule())
+        }));
     }
 }
 
@@ -223,23 +306,4 @@ fn refusal<'a>(request: Node<'_, 'a>, denials: &[Objection]) -> Option<Json<'a>>
         ("id", id),
         ("result", Json::from_value(result)),
     ]))
-}
-
-/// A lenient server might find a call in a line that is not JSON, and run it unjudged.
-fn unreadable(line: &[u8]) -> Routing<'_> {
-    let has = |word: &str| memchr::memmem::find(line, word.as_bytes()).is_some();
-    if !has("tools/call") && !has(r"tools\/call") {
-        return Routing { to_server: Some(line.into()), to_client: None };
-    }
-    let message = "trajc cannot read this call: it is not one line of JSON, or is past a limit";
-    terminal::warn(message);
-    let error =
-        json!({"jsonrpc": "2.0", "id": null, "error": {"code": PARSE_ERROR, "message": message}});
-    Routing { to_server: None, to_client: Some(format!("{error}\n")) }
-}
-
-pub fn log(what: &str, objections: &[Objection]) {
-    for objection in objections {
-        terminal::warn(&format!("{what}: {}: {}", objection.rule(), objection.reason()));
-    }
 }

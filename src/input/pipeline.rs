@@ -4,12 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-#[derive(Clone, Copy)]
-pub struct Pace {
-    pub threads: usize,
-    /// How many jobs may be done ahead of a slow one. This bounds memory.
-    pub lead: usize,
-}
+/// How many jobs each thread may do ahead of a slow one. This bounds memory.
+const LEAD: usize = 4;
 
 struct Merger<R, M> {
     merge: M,
@@ -22,12 +18,13 @@ struct Merger<R, M> {
 /// Each thread makes its own state, and then takes jobs, works and merges in turn: none is set
 /// aside for reading. Returns the threads' states.
 pub fn run<J: Send, S: Send, R: Send>(
-    Pace { threads, lead }: Pace,
+    threads: usize,
     jobs: impl Iterator<Item = J> + Send,
     new_state: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, J) -> R + Sync,
     merge: impl FnMut(R) -> ControlFlow<()> + Send,
 ) -> Vec<S> {
+    let lead = LEAD * threads;
     let jobs = Mutex::new(jobs.enumerate().fuse());
     let merger = Mutex::new(Merger { merge, early: BTreeMap::new(), next: 0, stopped: false });
     let merged = Condvar::new();
@@ -53,12 +50,7 @@ pub fn run<J: Send, S: Send, R: Send>(
     };
     std::thread::scope(|scope| {
         // If the system has no more threads to give, those that there are do the work.
-        let spawn = |_| {
-            std::thread::Builder::new()
-                .stack_size(8 << 20)
-                .spawn_scoped(scope, || finish(None))
-                .ok()
-        };
+        let spawn = |_| thread().spawn_scoped(scope, || finish(None)).ok();
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let own = finish(None);
         let others = helpers
@@ -66,6 +58,11 @@ pub fn run<J: Send, S: Send, R: Send>(
             .map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
         own.into_iter().chain(others.flatten()).collect()
     })
+}
+
+/// As much stack as a main thread has.
+pub fn thread() -> std::thread::Builder {
+    std::thread::Builder::new().stack_size(8 << 20)
 }
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

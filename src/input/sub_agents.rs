@@ -5,16 +5,16 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
-use super::inputs::Input;
-use crate::trace::{Chunk, Chunks, Link, ReadError, ReadOptions, Search, plain, readable};
+use super::files::Input;
+use crate::trace::{Chunk, Link, ReadError, ReadOptions, Search, plain, readable};
 
 /// An input, with the files of its sub-agents and theirs.
-pub struct Joined {
+pub struct FileGroup {
     pub main: Input,
     sub_agents: Vec<Input>,
 }
 
-impl Joined {
+impl FileGroup {
     /// In bytes, if known.
     pub fn size(&self) -> Option<u64> {
         self.sub_agents.iter().chain([&self.main]).map(|input| input.size).sum()
@@ -45,7 +45,7 @@ struct File {
 }
 
 /// Keeps the order of `inputs`. Sub-agents' files are found even if they are not among them.
-pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<Joined> {
+pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<FileGroup> {
     let (mut files, mut seen) = (Vec::new(), HashSet::default());
     for input in inputs {
         match peek(&input, options) {
@@ -67,7 +67,7 @@ pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<Joined> {
     let given = files.len();
     let searches: IndexSet<Search> = files.iter().flat_map(|it| it.link.searches.clone()).collect();
     for path in searches.iter().flat_map(search) {
-        let input = Input::new(&shortened(&path), true);
+        let input = Input::file(&shortened(&path), true);
         if !seen.contains(&path)
             && let Some((path, link)) = peek(&input, options)
             && !link.parents.is_empty()
@@ -92,7 +92,7 @@ pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<Joined> {
     let (roots, others): (Vec<_>, Vec<_>) = (0..given).partition(|&it| !has_given_ancestor(it));
     let mut inputs: Vec<_> = files.into_iter().map(|file| Some(file.input)).collect();
     let gather = |root: usize| {
-        let mut joined = Joined { main: inputs[root].take()?, sub_agents: Vec::new() };
+        let mut joined = FileGroup { main: inputs[root].take()?, sub_agents: Vec::new() };
         let mut next: Vec<usize> = children[root].iter().rev().copied().collect();
         while let Some(file) = next.pop() {
             let Some(input) = inputs[file].take() else { continue };
@@ -103,19 +103,6 @@ pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<Joined> {
     };
     // The others have all been taken by then, unless they are nested past reason.
     roots.into_iter().chain(others).filter_map(gather).collect()
-}
-
-/// The text of one file and then of its sub-agents' files, if it has any.
-pub fn whole_text(path: &Path) -> Result<Option<Vec<u8>>, String> {
-    let options = ReadOptions::default();
-    let joined = join(vec![Input::new(path, false)], &options).pop();
-    let Some(joined) = joined.filter(|it| !it.sub_agents.is_empty()) else { return Ok(None) };
-    let mut text = Vec::new();
-    for (input, chunk) in joined.chunks(|input| Chunks::open(input.open().and_then(plain), options))
-    {
-        text.extend(chunk.map_err(|error| error.in_file(&input.name))?.bytes);
-    }
-    Ok(Some(text))
 }
 
 /// Far more than any host allows.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::results::mcp_result;
+use crate::host::results::mcp_result;
 use crate::json::{Json, Node};
 use crate::run::{Event, Status};
 use crate::trace::is_injected;
@@ -18,7 +18,7 @@ const MOMENTS: [(Moment, &str); 5] = [
     (Moment::Stop, "Stop"),
 ];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     BeforeCall,
     AfterSuccess,

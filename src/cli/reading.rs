@@ -1,0 +1,71 @@
+//! The flags and paths of every command that reads traces.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use trajc::{ReadOptions, RunBy, Traces};
+
+use super::identity::Target;
+use super::progress::Progress;
+use super::{Error, terminal};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading")]
+pub struct Flags {
+    /// The traces' format, if it should not be detected
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
+    from: Option<String>,
+    /// Pass over runs that cannot be read, and list them
+    #[arg(long)]
+    skip_bad: bool,
+    /// Make the calls that a trajc guard denied failed steps
+    #[arg(long)]
+    attempts: bool,
+    /// What one run of spans is
+    #[arg(long, value_enum, default_value_t, value_name = "UNIT")]
+    run_by: RunBy,
+    /// Threads to use [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+pub fn formats() -> PossibleValuesParser {
+    let mut names = Vec::from_iter(ReadOptions::formats());
+    names.sort_unstable();
+    PossibleValuesParser::new(names)
+}
+
+/// `from` has passed [`formats`].
+pub fn options(from: Option<&str>) -> ReadOptions {
+    from.and_then(|name| ReadOptions::new().format(name)).unwrap_or_default()
+}
+
+impl Flags {
+    /// `prints` says that results are printed while the traces are read.
+    pub fn traces(&self, paths: &[PathBuf], prints: bool) -> Result<Traces, Error> {
+        if paths.is_empty() {
+            let hint = "name a file, a folder, or `-` for standard input";
+            return Err(Error::hinted("no trace was given", hint));
+        }
+        let mut traces = paths.iter().fold(Traces::new(), |traces, path| match path.to_str() {
+            Some("-") => traces.stream("<stdin>", std::io::stdin()),
+            _ => traces.path(path),
+        });
+        if let Some(stdout) = Target::stdout() {
+            stdout.keep_apart("standard output", paths)?;
+            traces = traces.except(move |path| stdout.is_at(path));
+        }
+        if let Some(jobs) = self.jobs {
+            traces = traces.threads(jobs);
+        }
+        let options = options(self.from.as_deref()).attempts(self.attempts).run_by(self.run_by);
+        let bar = std::sync::Arc::new(Progress::of_bytes(prints));
+        let beside_bar = std::sync::Arc::clone(&bar);
+        Ok(traces
+            .options(options)
+            .skip_bad(self.skip_bad)
+            .on_progress(move |progress| bar.update(progress))
+            .on_warning(move |warning| beside_bar.aside(|| terminal::warnings([warning]))))
+    }
+}

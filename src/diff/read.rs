@@ -1,0 +1,137 @@
+//! From two sets of traces to their diff.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::side::{Repeats, Side, Trial};
+use super::{Diff, crashes};
+use crate::check::{Checker, Coverage};
+use crate::error::Error;
+use crate::input::{Consumer, Traces, lock};
+use crate::spec::Spec;
+use crate::summary::{Example, run_name};
+use crate::text::shorten;
+use crate::trace::Found;
+use crate::warning::Warning;
+
+/// What counts as a regression. [`Diff`] has an example.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DiffOptions {
+    spec: Option<Spec>,
+    repeats: Repeats,
+    redact: bool,
+}
+
+impl DiffOptions {
+    /// Grades alone count.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Counts it as a regression when a case newly breaks one of these rules.
+    pub fn spec(self, spec: &Spec) -> Self {
+        Self { spec: Some(spec.clone()), ..self }
+    }
+
+    /// Sets what to make of runs with the same case and trial.
+    pub fn repeats(self, repeats: Repeats) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Keeps arguments, results and messages out of the diff.
+    pub fn redact(self, redact: bool) -> Self {
+        Self { redact, ..self }
+    }
+}
+
+/// Compares two sets of runs, case by case. [`Diff`] has an example.
+///
+/// # Errors
+///
+/// If a trace cannot be read, a run has no case id, or the sides share no case.
+pub fn diff(baseline: Traces, candidate: Traces, options: &DiffOptions) -> Result<Diff, Error> {
+    let mut warnings = Vec::new();
+    let (mut baseline, _) = read(baseline, Role::Baseline, options, &mut warnings)?;
+    let (mut candidate, checkers) = read(candidate, Role::Candidate, options, &mut warnings)?;
+    crashes::assign(&mut baseline, &mut candidate);
+    let rules = options.spec.as_ref().map_or(&[][..], |spec| &spec.program.rules);
+    let mut diff = Diff::new(&baseline, &candidate, rules);
+    if diff.entries.is_empty() {
+        let first = |ids: &[Arc<str>]| shorten(ids.first().map_or("", |id| id), 60).into_owned();
+        let (baseline, candidate) = (first(&diff.only_in_baseline), first(&diff.only_in_candidate));
+        return Err(Error::NoSharedCase { baseline, candidate });
+    }
+    diff.warnings.append(&mut warnings);
+    if let Some(Spec { program, .. }) = &options.spec {
+        let mut coverage = Coverage::new(program);
+        checkers.iter().for_each(|checker| coverage.merge(checker.coverage()));
+        diff.warnings.extend(Warning::of_spec(program, &coverage, &candidate.unjudged));
+    }
+    Ok(diff)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Baseline,
+    /// Only its failures are put into words.
+    Candidate,
+}
+
+fn read(
+    mut traces: Traces,
+    role: Role,
+    options: &DiffOptions,
+    warnings: &mut Vec<Warning>,
+) -> Result<(Side, Vec<Checker>), Error> {
+    let unnamed = if role == Role::Baseline { "baseline" } else { "candidate" };
+    let name = traces.name().unwrap_or_else(|| unnamed.to_owned());
+    let collector = Collector { options, role, side: Mutex::new(Side::new(name, options.repeats)) };
+    let scanned = traces.scan(&collector)?.with_runs()?;
+    let mut side = collector.side.into_inner().unwrap_or_else(PoisonError::into_inner);
+    (side.skipped, side.set_aside) = (scanned.skipped, scanned.set_aside);
+    warnings.extend(Warning::of_unread(&scanned.unread));
+    Ok((side, scanned.workers.into_iter().flatten().collect()))
+}
+
+struct Collector<'c> {
+    options: &'c DiffOptions,
+    role: Role,
+    side: Mutex<Side>,
+}
+
+impl Consumer for Collector<'_> {
+    type Worker = Option<Checker>;
+    type Batch = Vec<Result<Trial, Error>>;
+    const GRADES_SUFFICE: bool = true;
+
+    fn worker(&self) -> Self::Worker {
+        self.options.spec.as_ref().map(Spec::checker)
+    }
+
+    fn batch(&self) -> Self::Batch {
+        Vec::new()
+    }
+
+    fn add(&self, checker: &mut Self::Worker, batch: &mut Self::Batch, found: &Found, file: &str) {
+        let (run, redact) = (&found.run, self.options.redact);
+        let mut trial = Trial::new(run).ok_or_else(|| Error::NoCaseId(run_name(run, file)));
+        if let (Ok(trial), Some(checker)) = (&mut trial, checker) {
+            checker.check(run);
+            trial.unjudged.add(checker, found, file, redact);
+            let example = |rule| {
+                let witness =
+                    (self.role == Role::Candidate).then(|| checker.witness(rule, run))??;
+                Some(Arc::new(Example::new(&witness, checker, found, file, redact)))
+            };
+            let failed = checker.outcomes().iter().enumerate().filter(|(_, it)| !it.passed);
+            trial.failures = failed.map(|(rule, _)| (rule, example(rule))).collect();
+        }
+        batch.push(trial);
+    }
+
+    fn take(&self, batch: Self::Batch) -> Result<bool, Error> {
+        let mut side = lock(&self.side);
+        batch.into_iter().try_for_each(|trial| trial.map(|trial| side.add(trial)))?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,13 @@
+//! What an agent is told.
+
+use crate::guard::Objection;
+use crate::trace::DENIAL;
+
+/// What the agent reads in place of a denied call's result.
+pub fn denial(objections: &[Objection]) -> String {
+    with_heading(DENIAL, objections)
+}
+
+pub fn with_heading(heading: &str, objections: &[Objection]) -> String {
+    objections.iter().fold(heading.to_owned(), |text, objection| format!("{text}\n{objection}"))
+}

@@ -1,0 +1,260 @@
+//! Reads every run in the traces, on several threads, and hands them over in order.
+
+use std::collections::HashMap;
+use std::io::{self, Read};
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::files::{Input, Listing};
+use super::pipeline;
+use super::skipped::Skipped;
+use super::sub_agents::{self, FileGroup};
+use super::traces::{Progress, Traces};
+use crate::error::Error;
+use crate::limits;
+use crate::trace::{
+    Chunk, Chunks, Found, Loose, ReadError, ReadOptions, RunBy, Spool, UnreadList, plain,
+};
+use crate::warning::Warning;
+
+/// Less input than this is read before a thread has started.
+const BYTES_FOR_THREADS: u64 = 64 << 10;
+
+/// What a job does with runs. Any thread may fill a batch; batches are taken in input order.
+pub trait Consumer: Sync {
+    /// What one thread keeps from batch to batch.
+    type Worker: Send;
+    type Batch: Send;
+    /// As in [`ReadOptions`].
+    const GRADES_SUFFICE: bool = false;
+
+    fn worker(&self) -> Self::Worker;
+    fn batch(&self) -> Self::Batch;
+    fn add(&self, worker: &mut Self::Worker, batch: &mut Self::Batch, found: &Found, file: &str);
+    /// Returns whether more is wanted.
+    fn take(&self, batch: Self::Batch) -> Result<bool, Error>;
+}
+
+pub struct Scanned<W> {
+    pub workers: Vec<W>,
+    pub runs: u64,
+    /// The runs, lines or files that `skip_bad` passed over.
+    pub skipped: usize,
+    /// The traces with nothing of an agent in them that were left out.
+    pub set_aside: u64,
+    /// No trace had an agent, so none was left out.
+    pub has_no_agent: bool,
+    pub unread: UnreadList,
+}
+
+impl<W> Scanned<W> {
+    pub fn with_runs(self) -> Result<Self, Error> {
+        if self.runs == 0 { Err(Error::NoRuns) } else { Ok(self) }
+    }
+}
+
+/// What came of some chunks, beside their batches.
+#[derive(Default)]
+struct Totals {
+    runs: u64,
+    set_aside: u64,
+    skipped: Skipped,
+    fatal: Option<Error>,
+}
+
+impl Traces {
+    /// Uses up the sources.
+    pub(crate) fn scan<C: Consumer>(&mut self, consumer: &C) -> Result<Scanned<C::Worker>, Error> {
+        let Listing { mut inputs, hidden_folders } =
+            Listing::new(std::mem::take(&mut self.sources))?;
+        if let Some(is_left_out) = &self.except {
+            inputs.retain(|input| !(input.is_found && is_left_out(&input.path)));
+        }
+        let options = ReadOptions { grades_suffice: C::GRADES_SUFFICE, ..self.options };
+        let (inputs, bytes) = (sub_agents::join(inputs, &options), AtomicU64::new(0));
+        let mut scan = Scan {
+            consumer,
+            settings: Settings::new(
+                self,
+                options,
+                &bytes,
+                inputs.iter().map(FileGroup::size).sum(),
+            ),
+            totals: Totals::default(),
+            workers: Vec::new(),
+            keeps_all: false,
+        };
+        for folder in hidden_folders {
+            scan.totals
+                .skipped
+                .other_files
+                .add(format!("{}: it is a hidden folder", folder.display()));
+        }
+        scan.read(&inputs);
+
+        let Scan { totals, workers, keeps_all: has_no_agent, .. } = scan;
+        let Totals { runs, set_aside, mut skipped, fatal } = totals;
+        self.warn(skipped.finish());
+        if runs == 0 {
+            // There will be no result to carry them.
+            self.warn(Warning::of_unread(&skipped.unread));
+        }
+        let (unread, skipped) = (skipped.unread, skipped.bad.count);
+        fatal.map_or(Ok(Scanned { workers, runs, skipped, set_aside, has_no_agent, unread }), Err)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Settings<'s> {
+    traces: &'s Traces,
+    options: ReadOptions,
+    threads: usize,
+    bytes: &'s AtomicU64,
+    total_bytes: Option<u64>,
+}
+
+impl<'s> Settings<'s> {
+    fn new(
+        traces: &'s Traces,
+        options: ReadOptions,
+        bytes: &'s AtomicU64,
+        total_bytes: Option<u64>,
+    ) -> Self {
+        let is_long = total_bytes.is_none_or(|total| total > BYTES_FOR_THREADS);
+        let cores = || is_long.then(std::thread::available_parallelism)?.ok();
+        let threads = traces.threads.or_else(cores).map_or(1, |it| it.get().min(limits::THREADS));
+        Self { traces, options, threads, bytes, total_bytes }
+    }
+
+    fn tell_progress(self) -> Result<(), Error> {
+        let Some(tell) = &self.traces.on_progress else { return Ok(()) };
+        let (bytes, total_bytes) = (self.bytes.load(Ordering::Relaxed), self.total_bytes);
+        tell(&Progress { bytes, total_bytes }).continue_value().ok_or(Error::Cancelled)
+    }
+}
+
+struct Scan<'s, C: Consumer> {
+    consumer: &'s C,
+    settings: Settings<'s>,
+    totals: Totals,
+    workers: Vec<C::Worker>,
+    /// The joined runs are being read again, since none had an agent.
+    keeps_all: bool,
+}
+
+impl<C: Consumer> Scan<'_, C> {
+    /// Whole runs go to the consumer at once, and runs in pieces when the input has ended.
+    fn read(&mut self, inputs: &[FileGroup]) {
+        let Settings { options, bytes, .. } = self.settings;
+        let open = |input: &Input| {
+            Chunks::open(input.open().and_then(|reader| plain(Counted { reader, bytes })), options)
+        };
+        let mut spool = Spool::new(tempfile::spooled_tempfile(limits::SPOOL_BYTES));
+        let store = |loose, input: &Input| {
+            let failed =
+                |source| Error::Io { action: "write a temporary file", path: None, source };
+            spool.add(loose, Some(&input.name)).map_err(failed)
+        };
+        if self.pass(inputs.iter().flat_map(|joined| joined.chunks(open)), store).is_continue() {
+            self.read_joined(&mut spool, inputs);
+        }
+    }
+
+    /// Reads chunks until they end, or until no more is wanted.
+    fn pass<'i>(
+        &mut self,
+        chunks: impl Iterator<Item = (&'i Input, Result<Chunk, ReadError>)> + Send,
+        mut store: impl FnMut(Loose, &Input) -> Result<(), Error> + Send,
+    ) -> ControlFlow<()> {
+        let Self { consumer, settings, keeps_all, ref mut totals, .. } = *self;
+        let work = |worker: &mut C::Worker, (input, chunk): (&'i Input, Result<Chunk, _>)| {
+            let (mut batch, mut own) = (consumer.batch(), Totals::default());
+            let mut sink = |found: Result<Found, ReadError>| match found {
+                _ if own.fatal.is_some() => {}
+                Ok(found) if found.run.has_no_agent && !keeps_all => own.set_aside += 1,
+                Ok(found) => {
+                    own.runs += 1;
+                    own.skipped.unread.add(&found, &input.name);
+                    own.skipped.saw(found.format);
+                    consumer.add(worker, &mut batch, &found, &input.name);
+                }
+                // The first reading has reported it.
+                Err(_) if keeps_all => {}
+                Err(error) => {
+                    own.fatal =
+                        own.skipped.add(error, input, settings.traces.skip_bad).map(Error::Trace);
+                }
+            };
+            let loose = chunk.map(|chunk| chunk.read(&mut sink)).map_err(|it| sink(Err(it)));
+            (batch, own, loose.unwrap_or_default(), input)
+        };
+        let mut flow = ControlFlow::Continue(());
+        let merge = |(batch, later, loose, input)| {
+            totals.merge(later);
+            let stored = settings.tell_progress().and_then(|()| store(loose, input));
+            match stored.and_then(|()| consumer.take(batch)) {
+                Ok(true) if totals.fatal.is_none() => return ControlFlow::Continue(()),
+                Ok(_) => {}
+                Err(error) => totals.fatal = Some(error),
+            }
+            flow = ControlFlow::Break(());
+            flow
+        };
+        self.workers.extend(pipeline::run(
+            settings.threads,
+            chunks,
+            || consumer.worker(),
+            work,
+            merge,
+        ));
+        flow
+    }
+
+    /// Reads the runs whose pieces are in `spool`.
+    fn read_joined(&mut self, spool: &mut Spool<tempfile::SpooledTempFile>, inputs: &[FileGroup]) {
+        let options = self.settings.options;
+        if options.run_by == RunBy::Conversation && spool.lacks_links() {
+            let message = "no trace has a conversation or session id, so each is a run of its own";
+            self.totals.skipped.unread.push(|| message.to_owned());
+        }
+        let runs = spool.runs();
+        if runs.is_empty() {
+            return;
+        }
+        let by_name: HashMap<&str, &Input> =
+            inputs.iter().map(|it| (&*it.main.name, &it.main)).collect();
+        let mut read = |scan: &mut Self| {
+            let chunks = runs.iter().map(|run| {
+                let input = spool.first_file(run).and_then(|file| by_name.get(file).copied());
+                (input.unwrap_or(&inputs[0].main), spool.chunk(run, options))
+            });
+            scan.pass(chunks, |_, _| Ok(()))
+        };
+        if read(self).is_continue() && self.totals.runs == 0 && self.totals.set_aside > 0 {
+            (self.keeps_all, self.totals.set_aside) = (true, 0);
+            let _ = read(self);
+        }
+    }
+}
+
+impl Totals {
+    fn merge(&mut self, later: Self) {
+        self.runs += later.runs;
+        self.set_aside += later.set_aside;
+        self.skipped.merge(later.skipped);
+        self.fatal = later.fatal;
+    }
+}
+
+struct Counted<'c, R> {
+    reader: R,
+    bytes: &'c AtomicU64,
+}
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(buffer)?;
+        self.bytes.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}

@@ -1,0 +1,198 @@
+//! Counts of verdicts, which add up across chunks.
+
+use serde::{Deserialize, Serialize};
+
+use super::CheckOptions;
+use super::blind_spots::BlindSpots;
+use super::cases::{Case, Cases, Flags, Score};
+use super::distribution::Distribution;
+use super::example::{Example, case_key};
+use crate::check::{Checker, Unjudged};
+use crate::limits;
+use crate::trace::Found;
+
+/// A reason costs far more than a verdict, so each rule's are counted for only so many failures.
+pub fn reasons_for_each(rules: usize) -> usize {
+    (20_000 / rules.max(1)).clamp(100, 1000)
+}
+
+/// How much is kept beside the counts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Detail {
+    /// For each rule.
+    pub examples: usize,
+    /// Keep every case however many there are, and a run with no case id as a case.
+    pub every_case: bool,
+    pub redact: bool,
+}
+
+/// Timelines in one HTML page, over all rules. More would make it slow to open.
+const TIMELINES: usize = 5000;
+
+impl Detail {
+    pub fn new(options: CheckOptions, rules: usize) -> Self {
+        let many = (TIMELINES / rules.max(1)).clamp(1, reasons_for_each(rules));
+        Self {
+            examples: if options.detailed { many } else { 1 },
+            every_case: options.detailed || options.each_case,
+            redact: options.redact,
+        }
+    }
+}
+
+/// What one rule can still keep of its failures.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Room {
+    rule: usize,
+    reasons: usize,
+    examples: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Counts {
+    detail: Detail,
+    pub runs: u64,
+    pub skipped: usize,
+    pub set_aside: u64,
+    pub blind_spots: BlindSpots,
+    pub unjudged: Unjudged,
+    pub(super) rules: Vec<RuleCounts>,
+    pub(super) steps: Distribution,
+    pub(super) grade: Score,
+    pub(super) graded_pass_but_broke: u64,
+    pub(super) crashed: u64,
+    pub(super) denied: u64,
+    pub(super) cases: Cases,
+    /// Runs not yet entered in `cases`. That is done on merging, so that it is in input order.
+    by_case: Vec<(Box<str>, Flags)>,
+    /// Only for the rules that have some left.
+    room: Vec<Room>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct RuleCounts {
+    pub failed: u64,
+    pub untriggered: u64,
+    pub graded_pass_but_failed: u64,
+    /// Those of the earliest failures, in order.
+    pub reasons: Vec<String>,
+    pub examples: Vec<Example>,
+}
+
+impl Counts {
+    pub fn new(rules: usize, detail: Detail) -> Self {
+        Self {
+            detail,
+            runs: 0,
+            skipped: 0,
+            set_aside: 0,
+            blind_spots: BlindSpots::default(),
+            unjudged: Unjudged::default(),
+            rules: (0..rules).map(|_| RuleCounts::default()).collect(),
+            steps: Distribution::default(),
+            grade: Score::default(),
+            graded_pass_but_broke: 0,
+            crashed: 0,
+            denied: 0,
+            cases: Cases::default(),
+            by_case: Vec::new(),
+            room: (0..rules)
+                .map(|rule| Room {
+                    rule,
+                    reasons: reasons_for_each(rules),
+                    examples: detail.examples,
+                })
+                .collect(),
+        }
+    }
+
+    /// Empty counts for later runs, which do not word failures that these have no room for.
+    pub fn next_batch(&self) -> Self {
+        Self { room: self.room.clone(), ..Self::new(self.rules.len(), self.detail) }
+    }
+
+    /// Counts the run that `checker` has just checked.
+    pub fn add(&mut self, checker: &Checker, found: &Found, file: &str) {
+        let (run, outcomes) = (&found.run, checker.outcomes());
+        let (steps, graded_pass) = (run.steps().count(), run.grade == Some(true));
+        self.runs += 1;
+        self.steps.add(steps);
+        self.blind_spots.add(steps);
+        self.unjudged.add(checker, found, file, self.detail.redact);
+        self.crashed += u64::from(run.crash().is_some());
+        self.denied += u64::from(run.denied);
+        self.grade.runs += u64::from(run.grade.is_some());
+        self.grade.passes += u64::from(graded_pass);
+        for (rule, outcome) in self.rules.iter_mut().zip(outcomes) {
+            rule.failed += u64::from(!outcome.passed);
+            rule.untriggered += u64::from(!outcome.triggered);
+            rule.graded_pass_but_failed += u64::from(graded_pass & !outcome.passed);
+        }
+        let broke = || {
+            outcomes
+                .iter()
+                .zip(&checker.program().rules)
+                .any(|(outcome, rule)| !outcome.passed && !rule.warn)
+        };
+        self.graded_pass_but_broke += u64::from(graded_pass && broke());
+        if run.case.is_some() || self.detail.every_case {
+            self.by_case.push((case_key(found, file).into(), Flags::new(run.grade, outcomes)));
+        }
+        for &Room { rule: index, reasons, examples } in &self.room {
+            let rule = &mut self.rules[index];
+            if rule.reasons.len() < reasons
+                && !outcomes[index].passed
+                && let Some(witness) = checker.witness(index, run)
+            {
+                if rule.examples.len() < examples {
+                    rule.examples.push(Example::new(
+                        &witness,
+                        checker,
+                        found,
+                        file,
+                        self.detail.redact,
+                    ));
+                }
+                rule.reasons.push(witness.gist);
+            }
+        }
+    }
+
+    /// Adds the counts of the runs that come next in the input.
+    pub fn merge(&mut self, mut later: Self) {
+        self.runs += later.runs;
+        self.skipped += later.skipped;
+        self.set_aside += later.set_aside;
+        self.steps.merge(later.steps);
+        self.blind_spots.merge(later.blind_spots);
+        self.unjudged.merge(later.unjudged);
+        self.crashed += later.crashed;
+        self.denied += later.denied;
+        self.grade = Score {
+            passes: self.grade.passes + later.grade.passes,
+            runs: self.grade.runs + later.grade.runs,
+        };
+        self.graded_pass_but_broke += later.graded_pass_but_broke;
+        let room = if self.detail.every_case { usize::MAX } else { limits::CASES };
+        self.cases.merge(later.cases, self.rules.len(), room);
+        later.by_case.into_iter().for_each(|(name, flags)| {
+            self.cases.add(name, Case::Once(flags), self.rules.len(), room)
+        });
+        for (ours, theirs) in self.rules.iter_mut().zip(&later.rules) {
+            ours.failed += theirs.failed;
+            ours.untriggered += theirs.untriggered;
+            ours.graded_pass_but_failed += theirs.graded_pass_but_failed;
+        }
+        self.room.retain_mut(|Room { rule: index, reasons, examples }| {
+            let (ours, mut theirs) =
+                (&mut self.rules[*index], std::mem::take(&mut later.rules[*index]));
+            theirs.reasons.truncate(*reasons);
+            theirs.examples.truncate(*examples);
+            (*reasons, *examples) =
+                (*reasons - theirs.reasons.len(), *examples - theirs.examples.len());
+            ours.reasons.extend(theirs.reasons);
+            ours.examples.extend(theirs.examples);
+            *reasons > 0
+        });
+    }
+}

@@ -1,0 +1,50 @@
+//! What a caller can choose about a check of many runs.
+
+/// What counts as a pass, and what is kept for reports.
+///
+/// ```
+/// let options = trajc::CheckOptions::new().threshold(0.9).each_case(true);
+/// let tally = trajc::Spec::compile("lookup < refund")?.tally(options);
+/// # Ok::<(), trajc::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct CheckOptions {
+    pub(super) threshold: f64,
+    pub(super) each_case: bool,
+    pub(super) redact: bool,
+    pub(super) detailed: bool,
+}
+
+impl Default for CheckOptions {
+    fn default() -> Self {
+        Self { threshold: 1.0, each_case: false, redact: false, detailed: false }
+    }
+}
+
+impl CheckOptions {
+    /// Every run has to pass every rule that has no threshold of its own.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The share of runs, from 0 to 1, that must pass a rule with no `in N% of runs`.
+    pub fn threshold(self, threshold: f64) -> Self {
+        Self { threshold, ..self }
+    }
+
+    /// Requires each threshold of every case, not only of all runs together.
+    pub fn each_case(self, each_case: bool) -> Self {
+        Self { each_case, ..self }
+    }
+
+    /// Keeps arguments, results and messages out of the summary.
+    pub fn redact(self, redact: bool) -> Self {
+        Self { redact, ..self }
+    }
+
+    /// Keeps every case and many failures, which the HTML report shows.
+    pub fn detailed(self, detailed: bool) -> Self {
+        Self { detailed, ..self }
+    }
+}
