@@ -63,6 +63,7 @@ fn event(event: &Event) -> Json<'static> {
         ("unfinished", (is_unset && event.unfinished).then(|| Json::from_value(true))),
         ("code", details.code.clone()),
         ("message", details.message.clone()),
+        ("time", details.time.map(|time| Json::string(&time.to_string()))),
         ("duration", details.duration.clone()),
         ("type", details.tool_type.clone()),
         ("agent", details.agent.clone()),

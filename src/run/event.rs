@@ -86,6 +86,8 @@ pub(crate) struct Details<'a> {
     pub duration: Option<Json<'a>>,
     pub agent: Option<Json<'a>>,
     pub depth: u32,
+    /// When it was issued.
+    pub time: Option<jiff::Timestamp>,
     /// The words of each command in its script, where a guard has parsed it before.
     pub commands: Option<Json<'a>>,
 }
@@ -261,6 +263,7 @@ impl<'a> Event<'a> {
             duration: owned(details.duration),
             agent: owned(details.agent),
             depth: details.depth,
+            time: details.time,
             commands: owned(details.commands),
         });
         Event {

@@ -17,6 +17,8 @@ pub struct Builder<'a> {
     pub run: Run<'a>,
     /// The sub-agent and the depth of the events that are added now.
     pub agent: (Option<Json<'a>>, u32),
+    /// The time of the events that are added now.
+    pub time: Option<jiff::Timestamp>,
     batch: u32,
     /// What the trace calls the current batch, if more steps may join it.
     batch_label: Option<Text<'a>>,
@@ -67,6 +69,9 @@ impl<'a> Builder<'a> {
         if let (agent @ Some(_), depth) | (agent, depth @ 1..) = &self.agent {
             let details = event.details_mut();
             (details.agent, details.depth) = (agent.clone(), *depth);
+        }
+        if self.time.is_some() {
+            event.details_mut().time = self.time;
         }
         event.offset = offset as u32;
         // One event past the limit is enough to have the run refused.

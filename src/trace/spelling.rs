@@ -139,3 +139,14 @@ pub fn timestamp(node: Node) -> Option<Timestamp> {
     let text = node.as_str()?;
     text.parse().or_else(|_| Offset::UTC.to_timestamp(text.parse()?)).ok()
 }
+
+/// A date and time as in ISO 8601, or seconds since 1970.
+pub fn time(node: Node) -> Option<Timestamp> {
+    if node.is(Kind::Number) { time_in(node, 1.0) } else { timestamp(node) }
+}
+
+/// A count since 1970, of units of which a second has `per_second`. It is kept to a microsecond.
+pub fn time_in(node: Node, per_second: f64) -> Option<Timestamp> {
+    let microseconds = float(node).filter(|count| count.is_finite())? * (1e6 / per_second);
+    Timestamp::from_microsecond(microseconds.round() as i64).ok()
+}

@@ -141,3 +141,12 @@ fn a_codex_item_does_not_complete_one_of_another_thread() {
     let tools: Vec<_> = runs.iter().map(|run| &run["trajectory"][0]["tool"]).collect();
     assert_eq!(tools, ["web_search", "web_search"]);
 }
+
+#[test]
+fn a_native_time_is_a_date_or_seconds() {
+    let events = [json!("2024-01-01T10:00:00+02:00"), json!(30.5), json!("soon"), json!(1e300)]
+        .map(|time| json!({"tool": "a", "time": time}));
+    let run = read_lines(&[json!({"trajectory": events})]).json();
+    let times = Value::from_iter((0..4).map(|step| run["trajectory"][step]["time"].clone()));
+    assert_eq!(times, json!(["2024-01-01T08:00:00Z", "1970-01-01T00:00:30.5Z", null, null]));
+}

@@ -5,9 +5,9 @@ use super::step;
 use crate::json::{Kind, Node};
 use crate::run::Run;
 use crate::trace::builder::Builder;
-use crate::trace::chat;
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Context, Format, Turn};
+use crate::trace::{chat, spelling};
 
 /// The list of a run's events. `trajectory` wins over its other spellings, and a full list over an
 /// empty one.
@@ -64,7 +64,10 @@ pub fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'
         return Ok(());
     }
     if chat::is_message(item, turn.dialects) {
-        return chat::message(builder, item, turn);
+        builder.time = item.first_of(&["time", "ts", "timestamp"]).and_then(spelling::time);
+        let outcome = chat::message(builder, item, turn);
+        builder.time = None;
+        return outcome;
     }
     if step::is_thought(item) {
         return Ok(());

@@ -33,6 +33,7 @@ enum Key {
     Depth,
     Batch,
     Unfinished,
+    Time,
     Role,
     /// Common on a step, and of no use here.
     Bookkeeping,
@@ -68,9 +69,11 @@ fn key(member: Node) -> Option<Key> {
             b"batch" => Key::Batch,
             b"unfinished" => Key::Unfinished,
             b"role" => Key::Role,
-            b"id" | b"ts" | b"time" | b"timestamp" | b"step" | b"index" | b"runid" | b"traceid"
-            | b"caseid" | b"taskid" | b"trial" | b"grade" | b"sessionid" | b"conversationid"
-            | b"threadid" => Key::Bookkeeping,
+            b"time" | b"ts" | b"timestamp" => Key::Time,
+            b"id" | b"step" | b"index" | b"runid" | b"traceid" | b"caseid" | b"taskid"
+            | b"trial" | b"grade" | b"sessionid" | b"conversationid" | b"threadid" => {
+                Key::Bookkeeping
+            }
             _ => return None,
         })
     })
@@ -255,6 +258,7 @@ fn rarer<'a>(event: &mut Event<'a>, key: Key, member: Node<'_, 'a>) -> Reading {
             details.code = details.code.take().or(member.get("code").map(Node::json));
         }
         Key::Unfinished => event.unfinished = spelling::flag(member) == Some(true),
+        Key::Time => event.details_mut().time = spelling::time(member).or(event.details().time),
         Key::Code => event.details_mut().code = value,
         Key::Message => event.details_mut().message = value,
         Key::Duration => event.details_mut().duration = value,
