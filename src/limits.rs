@@ -71,11 +71,17 @@ pub const COPIES_COMPARED: usize = 64;
 pub const DENIAL_BYTES: usize = 512;
 /// Digits and powers of ten in a number. More are cut, so that arithmetic stays quick.
 pub const NUMBER_DIGITS: usize = 1000;
+/// Levels of sub-agents' files that are followed up to a parent.
+pub const SUB_AGENT_DEPTH: usize = 64;
 
 // Guarding
 
 /// A rule's tests of one call's outcome. With more, a guard lets the call run.
 pub const OPEN_TESTS: usize = 10;
+/// Groups of one rule whose unmet obligations a guard lists.
+pub const OWED_GROUPS: usize = 20;
+/// Table steps spent on the search for a remedy.
+pub const REMEDY_WORK: usize = 200_000;
 
 // Analysis
 
@@ -87,6 +93,12 @@ pub const ANALYSIS_WORK: usize = 60_000_000;
 pub const EXAMPLE_EVENTS: u64 = 20_000;
 /// States in a diagram.
 pub const STATES_DRAWN: usize = 256;
+/// Bytes in the joint automaton of globs. Past this they are taken to be independent.
+pub const GLOB_AUTOMATON_BYTES: usize = 1 << 20;
+/// Items in a list that is made up for an example.
+pub const EXAMPLE_LIST: usize = 1000;
+/// Sets of rules that are tried to cut a contradiction down to a smallest one.
+pub const CONTRADICTION_SUBSETS: usize = 2000;
 
 // Reports
 
@@ -98,6 +110,22 @@ pub const UNREAD_SHOWN: usize = 20;
 pub const FIX_BYTES: usize = 2000;
 /// Values that are searched for the one nearest to a value with no source.
 pub const NEAREST_CANDIDATES: usize = 100_000;
+/// Events that a failure names as related. The latest are kept.
+pub const RELATED_EVENTS: usize = 100;
+/// Tool names kept to suggest from. The alphabetically first are kept.
+pub const SUGGESTED_TOOLS: usize = 10_000;
+/// Field names kept to suggest from, for each field that a rule reads.
+pub const SUGGESTED_FIELDS: usize = 100;
+/// Tools in an inventory.
+pub const INVENTORY_TOOLS: usize = 10_000;
+/// Fields of one tool, and keys of metadata, in an inventory.
+pub const INVENTORY_FIELDS: usize = 40;
+/// The largest k of pass^k.
+pub const PASS_K: u64 = 100;
+/// Timelines in one HTML report, over all rules. More would make it slow to open.
+pub const TIMELINES: usize = 5000;
+/// Steps of two runs that a diff aligns, which is quadratic at worst.
+pub const STEPS_ALIGNED: usize = 200;
 
 // Inference
 

@@ -11,11 +11,9 @@ use indexmap::IndexSet;
 use super::prover::{Claim, ClaimKind, Prover, Search};
 use crate::compile::{Atom, Name, Part, PartKind, PathForm, Program, Rule, compile};
 use crate::diagnostic::{Code, Diagnostic, Fault};
+use crate::limits;
 use crate::syntax::spell_name;
 use crate::text::{list, shorten};
-
-/// A contradiction is cut down to a smallest set if that takes no more tries than this.
-const MOST_SUBSETS: usize = 2000;
 
 /// What is wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -236,7 +234,7 @@ impl Linter<'_> {
             });
             subsets.extend(
                 later
-                    .take(MOST_SUBSETS - subsets.len())
+                    .take(limits::CONTRADICTION_SUBSETS - subsets.len())
                     .map(|&claim| [&subset[..], &[claim]].concat()),
             );
             next += 1;

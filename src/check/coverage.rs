@@ -14,13 +14,10 @@ use crate::compile::{
 use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::field::{Fields, Value, View};
 use crate::formula::Formula;
+use crate::limits;
 use crate::run::{EventKind, Run, Status};
 use crate::syntax::spell_name;
 use crate::text::{closest, list, shorten};
-
-/// Enough names to suggest from. The alphabetically first are kept, whatever order they came in.
-const MOST_TOOLS: usize = 10_000;
-const MOST_FIELDS: usize = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Coverage {
@@ -60,7 +57,7 @@ impl Coverage {
     }
 
     pub fn observe_tool(&mut self, name: &str) {
-        keep(&mut self.tools, name, MOST_TOOLS);
+        keep(&mut self.tools, name, limits::SUGGESTED_TOOLS);
     }
 
     #[inline]
@@ -88,7 +85,10 @@ impl Coverage {
         other.tools.iter().for_each(|tool| self.observe_tool(tool));
         for (ours, theirs) in self.findings.iter_mut().zip(&other.findings) {
             ours.best = ours.best.max(theirs.best);
-            theirs.neighbours.iter().for_each(|key| keep(&mut ours.neighbours, key, MOST_FIELDS));
+            theirs
+                .neighbours
+                .iter()
+                .for_each(|key| keep(&mut ours.neighbours, key, limits::SUGGESTED_FIELDS));
         }
     }
 
@@ -207,7 +207,7 @@ impl Finding {
                 |value| {
                     if let Value::Json(node) = value {
                         node.members().for_each(|member| {
-                            keep(&mut self.neighbours, &member.key(), MOST_FIELDS)
+                            keep(&mut self.neighbours, &member.key(), limits::SUGGESTED_FIELDS)
                         });
                     }
                 },
@@ -301,7 +301,7 @@ mod tests {
         ] {
             let mut checker = Checker::new(crate::compile::compile("", text).unwrap().into());
             checker.check(&run);
-            let warnings = Checker::warnings(&[checker], &Unjudged::default());
+            let warnings = checker.coverage().warnings(checker.program(), &Unjudged::default());
             assert_eq!(warnings[0].fix().unwrap().apply(text).unwrap(), right);
         }
     }

@@ -2,8 +2,8 @@
 
 use super::candidate::Candidate;
 use super::corpus::Corpus;
-use crate::error::InferError;
 use super::scoring::Scorer;
+use crate::error::InferError;
 use crate::json::Json;
 use crate::number::Number;
 use crate::run::Run;

@@ -1,8 +1,8 @@
 //! Proposes the usual rules for an agent with a shell. Its tools' names say little of what it does.
 
 use super::candidate::Candidate;
-use crate::error::InferError;
 use super::scoring::Scorer;
+use crate::error::InferError;
 use crate::json::quote;
 
 const TESTS: [&str; 10] = [

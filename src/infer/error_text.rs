@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::corpus::Corpus;
-use crate::error::InferError;
 use super::scoring::Scorer;
+use crate::error::InferError;
 use crate::run::Status;
 
 /// The usual ways for a tool to say in its result that it failed.

@@ -3,7 +3,6 @@
 //! `selection` knows the common ways in which one rule implies another, and is fast enough for
 //! thousands of candidates. The prover finds the rest among the few that are left.
 
-use crate::error::InferError;
 use super::scoring::{ScoredRule, Scorer};
 use crate::analysis::FindingKind;
 use crate::error::InferError;

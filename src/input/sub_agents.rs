@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::files::Input;
+use crate::limits;
 use crate::trace::{Chunk, Link, ReadError, ReadOptions, Search, plain, readable};
 
 /// An input, with the files of its sub-agents and theirs.
@@ -85,7 +86,7 @@ pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<FileGroup> {
     let has_given_ancestor = |file: usize| {
         let ancestors = std::iter::successors(parents[file], |&it| parents[it]);
         // Files that claim to have started each other are a ring, which its first file heads.
-        let ancestors: Vec<usize> = ancestors.take(MOST_NESTED).collect();
+        let ancestors: Vec<usize> = ancestors.take(limits::SUB_AGENT_DEPTH).collect();
         let heads_ring = ancestors.contains(&file) && ancestors.iter().all(|&it| it >= file);
         !heads_ring && ancestors.iter().any(|&it| it < given)
     };
@@ -104,9 +105,6 @@ pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<FileGroup> {
     // The others have all been taken by then, unless they are nested past reason.
     roots.into_iter().chain(others).filter_map(gather).collect()
 }
-
-/// Far more than any host allows.
-const MOST_NESTED: usize = 64;
 
 /// Only a regular file can be read twice, and these logs are all JSON Lines.
 fn peek(input: &Input, options: &ReadOptions) -> Option<(PathBuf, Link)> {

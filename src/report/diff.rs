@@ -8,14 +8,13 @@ use super::style::{
 };
 use super::{text, wording};
 use crate::diff::{CaseDiff, CaseStatus, Change, Diff, DiffVerdict, Direction};
+use crate::limits;
 use crate::summary::Score;
 use crate::text::plural;
 
 /// Cases of one status beyond these are only named.
 const CASES_IN_FULL: usize = 20;
 const CASES_NAMED: usize = 50;
-/// Alignment is quadratic at worst, and nobody reads further than this past the first difference.
-const STEPS_ALIGNED: usize = 200;
 const PATH_ROWS: usize = 14;
 
 pub fn render(diff: &Diff) -> String {
@@ -295,7 +294,7 @@ fn path(before: &[Box<str>], after: &[Box<str>]) -> Vec<String> {
     let same = before.iter().zip(after).take_while(|(a, b)| a == b).count();
     let (start, digits) = (same.saturating_sub(2), before.len().max(after.len()).to_string().len());
     let [old, new] =
-        [before, after].map(|tools| &tools[start..tools.len().min(start + STEPS_ALIGNED)]);
+        [before, after].map(|tools| &tools[start..tools.len().min(start + limits::STEPS_ALIGNED)]);
     let operations = similar::capture_diff_slices(Algorithm::Myers, old, new);
     let mut changes = operations.iter().flat_map(|operation| operation.iter_changes(old, new));
     let number = |index: Option<usize>| {

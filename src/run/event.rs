@@ -240,6 +240,7 @@ impl<'a> Event<'a> {
 
     pub(crate) fn details(&self) -> &Details<'a> {
         const NONE: &Details = &Details {
+            time: None,
             tool_type: None,
             code: None,
             message: None,

@@ -26,12 +26,9 @@ pub struct Detail {
     pub redact: bool,
 }
 
-/// Timelines in one HTML page, over all rules. More would make it slow to open.
-const TIMELINES: usize = 5000;
-
 impl Detail {
     pub fn new(options: CheckOptions, rules: usize) -> Self {
-        let many = (TIMELINES / rules.max(1)).clamp(1, reasons_for_each(rules));
+        let many = (limits::TIMELINES / rules.max(1)).clamp(1, reasons_for_each(rules));
         Self {
             examples: if options.detailed { many } else { 1 },
             every_case: options.detailed || options.each_case,

@@ -10,13 +10,12 @@ use super::distribution::Distribution;
 use super::run_name;
 use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
+use crate::limits;
 use crate::run::{Event, EventKind, Run, Status};
 use crate::trace::Found;
 use crate::warning::Warning;
 
 const MOST_NAMES: usize = 5;
-const MOST_FIELDS: usize = 40;
-const MOST_TOOLS: usize = 10_000;
 
 type Probe = fn(&Run) -> bool;
 
@@ -132,7 +131,7 @@ impl Inventory {
             .iter_mut()
             .zip(FEATURES)
             .for_each(|(runs, (_, has))| *runs += u64::from(has(run)));
-        extend(&mut self.meta_keys, run.meta.iter().map(|(key, _)| key), MOST_FIELDS);
+        extend(&mut self.meta_keys, run.meta.iter().map(|(key, _)| key), limits::INVENTORY_FIELDS);
         for step in run.steps() {
             let known = self.tools.get_index_of(&*step.name);
             let index = known.unwrap_or_else(|| {
@@ -156,17 +155,18 @@ impl Inventory {
         self.denied += later.denied;
         self.blind_spots.merge(later.blind_spots);
         self.features.iter_mut().zip(later.features).for_each(|(ours, theirs)| *ours += theirs);
-        extend(&mut self.meta_keys, later.meta_keys, MOST_FIELDS);
+        extend(&mut self.meta_keys, later.meta_keys, limits::INVENTORY_FIELDS);
         extend(&mut self.names, later.names, MOST_NAMES);
         for (name, theirs) in later.tools {
-            let has_room = self.tools.len() < MOST_TOOLS || self.tools.contains_key(&name);
+            let has_room =
+                self.tools.len() < limits::INVENTORY_TOOLS || self.tools.contains_key(&name);
             let ours = self
                 .tools
                 .entry(if has_room { name } else { "(other tools)".to_owned() })
                 .or_default();
             (ours.calls, ours.ok, ours.failed) =
                 (ours.calls + theirs.calls, ours.ok + theirs.ok, ours.failed + theirs.failed);
-            extend(&mut ours.fields, theirs.fields, MOST_FIELDS);
+            extend(&mut ours.fields, theirs.fields, limits::INVENTORY_FIELDS);
         }
     }
 }
@@ -180,7 +180,7 @@ impl Tool {
             extend(
                 &mut self.fields,
                 args.parse_through_string().root().members().map(|member| member.key()),
-                MOST_FIELDS,
+                limits::INVENTORY_FIELDS,
             );
         }
     }

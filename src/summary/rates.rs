@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::cases::{Cases, Measure, Score};
+use crate::limits;
 
 /// The normal quantile for a two-sided 95% interval.
 pub const Z: f64 = 1.959_963_984_540_054;
-const LARGEST_K: u64 = 100;
 
 /// How often something held. [`Summary`](crate::Summary) has an example.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -103,7 +103,7 @@ fn all_of_k(scores: &Scores, chosen: fn(Score) -> u64) -> Vec<f64> {
         let sum: f64 = scores.iter().map(|(&score, &cases)| cases as f64 * chance(score, k)).sum();
         sum / scores.values().sum::<u64>() as f64
     };
-    (1..=fewest.unwrap_or(0).min(LARGEST_K)).map(mean).collect()
+    (1..=fewest.unwrap_or(0).min(limits::PASS_K)).map(mean).collect()
 }
 
 #[cfg(test)]

@@ -6,10 +6,8 @@ use super::samples;
 use crate::check::passes_test;
 use crate::compile::{EventTraits, Expr, Field, Root, SCRIPT_ARGUMENTS, Segment, Test};
 use crate::json::Json;
+use crate::limits;
 use crate::run::{Event, EventKind, Status};
-
-/// Longer lists are not made.
-const LONGEST: usize = 1000;
 
 #[derive(Clone)]
 pub struct EventDraft {
@@ -124,11 +122,12 @@ pub fn solve<'e>(expr: &'e Expr, wanted: Json<'static>) -> Option<(&'e Field, Js
         Expr::Len(inner) => {
             let may_be_a_list =
                 inner.reads(|field| matches!(field.root, Root::Args | Root::Result));
-            let value = match wanted.raw().parse().ok().filter(|&length| length <= LONGEST) {
-                Some(length) if may_be_a_list => Json::array(vec![Json::from_value(0); length]),
-                Some(length) => Json::string(&"x".repeat(length)),
-                None => wanted,
-            };
+            let value =
+                match wanted.raw().parse().ok().filter(|&length| length <= limits::EXAMPLE_LIST) {
+                    Some(length) if may_be_a_list => Json::array(vec![Json::from_value(0); length]),
+                    Some(length) => Json::string(&"x".repeat(length)),
+                    None => wanted,
+                };
             solve(inner, value)
         }
     }
@@ -150,7 +149,7 @@ impl JsonTree {
             }
             (Some(Self::Array(mut items)), Segment::Index(_) | Segment::Each) => {
                 let index = if let Segment::Index(index) = segment {
-                    *index.min(&LONGEST)
+                    *index.min(&limits::EXAMPLE_LIST)
                 } else {
                     items.len()
                 };

@@ -27,10 +27,8 @@ use super::unjudged::{Cause, Count, Gap};
 use super::verdict::Witness;
 use crate::compile::Program;
 use crate::field::Fields;
+use crate::limits;
 use crate::run::{Event, Run};
-
-/// Groups of one rule for which what is owed is listed.
-const MOST_OWED: usize = 20;
 
 #[derive(Debug)]
 pub struct LiveRun {
@@ -122,7 +120,8 @@ impl LiveRun {
         if tracker.failure.is_some() || !rule.facts(program).all(is_known) {
             return Vec::new();
         }
-        let failures = Vec::from_iter(tracker.failures_at_end(rule, run, program).take(MOST_OWED));
+        let failures =
+            Vec::from_iter(tracker.failures_at_end(rule, run, program).take(limits::OWED_GROUPS));
         failures.iter().map(|failure| self.explain(index, failure)).collect()
     }
 

@@ -24,12 +24,10 @@ use super::{Checker, Failure};
 use crate::automaton::Letter;
 use crate::compile::{Atom, MatcherId, Noun, Part, PartKind, Program, Rule, Test};
 use crate::field::View;
+use crate::limits;
 use crate::monitor::{Observation, Past, Reason, shown};
 use crate::run::{EventKind, Run, Status};
 use crate::text::{list, shorten};
-
-/// The most related events that a witness lists. The latest are kept.
-const MOST_RELATED: usize = 100;
 
 /// One event as the rule saw it.
 #[derive(Clone, Copy)]
@@ -128,7 +126,7 @@ impl<'b> Explainer<'b> {
         reason.related.sort_by_key(|&(event, _)| event);
         reason.related.dedup_by_key(|&mut (event, _)| event);
         let related = |(event, note)| Related { event, step: self.step(event), note };
-        let skipped = reason.related.len().saturating_sub(MOST_RELATED);
+        let skipped = reason.related.len().saturating_sub(limits::RELATED_EVENTS);
         Witness {
             event: failure.event,
             step: failure.event.and_then(|event| self.step(event)),

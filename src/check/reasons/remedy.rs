@@ -11,12 +11,11 @@ use crate::automaton::{Letter, START};
 use crate::check::group::{States, is_broken, step_machines};
 use crate::check::outcome::Failure;
 use crate::compile::{Atom, EVERY_STEP, Leaf, MatcherId, Test};
+use crate::limits;
 use crate::monitor::Past;
 use crate::run::{EventKind, Status};
 use crate::text::list;
 
-/// Table steps spent on the search for a remedy.
-const MOST_WORK: usize = 200_000;
 const MOST_CHOICES: usize = 6;
 
 impl Explainer<'_> {
@@ -87,7 +86,7 @@ impl Explainer<'_> {
             .filter_map(|matcher| Some((matcher, self.rule.alphabet.plainest_letter(matcher)?)))
             .collect();
         let mut reached = IndexMap::<States, Option<(usize, MatcherId)>>::from([(start, None)]);
-        for current in 0..=MOST_WORK / moves.len().max(1) {
+        for current in 0..=limits::REMEDY_WORK / moves.len().max(1) {
             let states = reached.get_index(current)?.0.clone();
             if is_goal(&states) {
                 let trail = std::iter::successors(reached[current], |&(from, _)| reached[from]);

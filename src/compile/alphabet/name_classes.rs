@@ -18,8 +18,6 @@ use crate::limits;
 
 /// What [`short_name`] strips.
 const MCP_PREFIX: &str = "mcp__(?:_?[^_])*__";
-/// Globs whose joint automaton is larger are taken to be independent.
-const GLOB_AUTOMATON_BYTES: usize = 1 << 20;
 
 /// The possible answers to "which of `sets` have this name?".
 pub fn name_classes(
@@ -73,7 +71,7 @@ impl Globs {
             budget.spend(
                 automaton
                     .as_ref()
-                    .map_or(GLOB_AUTOMATON_BYTES, |automaton| automaton.dfa.memory_usage()),
+                    .map_or(limits::GLOB_AUTOMATON_BYTES, |automaton| automaton.dfa.memory_usage()),
             )?;
             if let Some(automaton) = automaton {
                 return Ok(Self::Related(Box::new(automaton)));
@@ -141,8 +139,8 @@ impl GlobDfa {
             .match_kind(MatchKind::All)
             .start_kind(StartKind::Anchored)
             .accelerate(false)
-            .determinize_size_limit(Some(GLOB_AUTOMATON_BYTES))
-            .dfa_size_limit(Some(GLOB_AUTOMATON_BYTES));
+            .determinize_size_limit(Some(limits::GLOB_AUTOMATON_BYTES))
+            .dfa_size_limit(Some(limits::GLOB_AUTOMATON_BYTES));
         let dfa = dense::Builder::new()
             .configure(config)
             .syntax(syntax::Config::new().unicode(false).utf8(false))
