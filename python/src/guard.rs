@@ -4,9 +4,9 @@ use std::sync::Mutex;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use trajc::{CallId, Event, Objection, bindings};
+use trajc::{CallId, Event, Objection};
 
-use crate::TraceError;
+use crate::errors::TraceError;
 use crate::spec::Spec;
 use crate::traces::only_run;
 
@@ -60,7 +60,7 @@ impl Guard {
     }
 
     fn run(&self, py: Python) -> PyResult<String> {
-        self.with(py, |guard| Ok(bindings::native(guard.run())))
+        self.with(py, |guard| Ok(guard.run().to_json()))
     }
 }
 

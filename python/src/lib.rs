@@ -1,18 +1,19 @@
 //! `trajc._native`, which `trajc/_native.pyi` describes. All work is done with the GIL released.
 
 mod counts;
+mod diff;
+mod errors;
 mod guard;
-mod interrupt;
+mod infer;
+mod job;
 mod records;
+mod runs;
 mod spec;
 mod traces;
 
 use std::ffi::OsString;
 
 use pyo3::prelude::*;
-
-pyo3::import_exception!(trajc._errors, SpecError);
-pyo3::import_exception!(trajc._errors, TraceError);
 
 /// Runs the `trajc` command, and returns its exit status.
 #[pyfunction]
@@ -22,7 +23,7 @@ fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 
 #[pyfunction]
 fn printable(text: &Bound<pyo3::types::PyString>) -> String {
-    trajc::bindings::printable(&text.to_string_lossy())
+    trajc::printable(&text.to_string_lossy()).into_owned()
 }
 
 #[pymodule]
@@ -30,11 +31,15 @@ mod _native {
     #[pymodule_export]
     use super::counts::{Part, merge};
     #[pymodule_export]
+    use super::diff::diff;
+    #[pymodule_export]
     use super::guard::{Call, Guard};
     #[pymodule_export]
-    use super::spec::{Spec, read_spec};
+    use super::infer::infer;
     #[pymodule_export]
-    use super::traces::{diff, to_native, with_sub_agents};
+    use super::runs::{Runs, to_native};
+    #[pymodule_export]
+    use super::spec::{Spec, read_spec};
     #[pymodule_export]
     use super::{main, printable};
 

@@ -1,8 +1,9 @@
 //! Results as plain data. Each becomes a dict.
 
 use pyo3::prelude::*;
-use trajc::bindings::{self, Report};
-use trajc::{RuleResult, Run, Verdict, Witness};
+use trajc::{Comparison, Explanation, Lint, RuleResult, Run, Summary, Verdict, Witness};
+
+use crate::errors::warning_texts;
 
 #[derive(IntoPyObject)]
 pub struct ReportRecord {
@@ -11,9 +12,26 @@ pub struct ReportRecord {
     warnings: Vec<String>,
 }
 
-impl From<Report> for ReportRecord {
-    fn from(Report { json, text, warnings }: Report) -> Self {
+impl ReportRecord {
+    pub fn new(json: String, text: String, warnings: Vec<String>) -> Self {
         Self { json, text, warnings }
+    }
+
+    /// Puts `earlier` warnings before its own.
+    pub fn after(self, earlier: Vec<String>) -> Self {
+        Self { warnings: [earlier, self.warnings].concat(), ..self }
+    }
+}
+
+impl From<Summary> for ReportRecord {
+    fn from(summary: Summary) -> Self {
+        Self::new(summary.to_json(), summary.render(false), warning_texts(&summary.warnings))
+    }
+}
+
+impl From<Lint> for ReportRecord {
+    fn from(lint: Lint) -> Self {
+        Self::new(lint.to_json(), lint.render(false), Vec::new())
     }
 }
 
@@ -67,8 +85,56 @@ impl From<&RuleResult> for ResultRecord {
             related: related.filter_map(|related| related.step()).collect(),
             key: witness.and_then(Witness::key).map(str::to_owned),
             reason: witness.map(Witness::reason).map(str::to_owned),
-            gist: witness.map(bindings::gist).map(str::to_owned),
+            gist: witness.map(Witness::redacted_reason).map(str::to_owned),
             advice: result.advice().map(str::to_owned),
+        }
+    }
+}
+
+/// Its runs are native JSON.
+#[derive(IntoPyObject)]
+pub struct ExplanationRecord {
+    rule: String,
+    english: String,
+    states: Option<u64>,
+    passes: Option<String>,
+    fails: Option<String>,
+    dot: Option<String>,
+    mermaid: Option<String>,
+    text: String,
+}
+
+impl From<&Explanation> for ExplanationRecord {
+    fn from(explanation: &Explanation) -> Self {
+        Self {
+            rule: explanation.rule().to_owned(),
+            english: explanation.english().to_owned(),
+            states: explanation.states(),
+            passes: explanation.passes().map(Run::to_json),
+            fails: explanation.fails().map(Run::to_json),
+            dot: explanation.dot(),
+            mermaid: explanation.mermaid(),
+            text: Explanation::render_all(std::slice::from_ref(explanation), false),
+        }
+    }
+}
+
+/// Its runs are native JSON.
+#[derive(IntoPyObject)]
+pub struct ComparisonRecord {
+    json: String,
+    text: String,
+    only_old: Option<String>,
+    only_new: Option<String>,
+}
+
+impl From<Comparison> for ComparisonRecord {
+    fn from(comparison: Comparison) -> Self {
+        Self {
+            json: comparison.to_json(),
+            text: comparison.render(false),
+            only_old: comparison.only_old().map(Run::to_json),
+            only_new: comparison.only_new().map(Run::to_json),
         }
     }
 }

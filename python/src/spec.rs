@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use trajc::bindings;
+use trajc::{CheckOptions, ToolList};
 
-use crate::SpecError;
-use crate::interrupt::interruptibly;
-use crate::records::{ReportRecord, VerdictRecord};
-use crate::traces::{Source, only_run};
+use crate::errors::{SpecError, spec_error};
+use crate::job::Job;
+use crate::records::{ComparisonRecord, ExplanationRecord, ReportRecord, VerdictRecord};
+use crate::traces::{Reading, Source};
 
 #[pyclass(frozen, module = "trajc._native")]
 pub struct Spec(pub trajc::Spec);
@@ -23,9 +23,7 @@ enum VerdictOrError {
 impl Spec {
     #[new]
     fn new(py: Python, text: &str, name: &str) -> PyResult<Self> {
-        py.detach(|| trajc::Spec::compile_named(name, text))
-            .map(Self)
-            .map_err(|error| SpecError::new_err(format!("the spec does not compile\n{error}")))
+        py.detach(|| trajc::Spec::compile_named(name, text)).map(Self).map_err(spec_error)
     }
 
     fn rules(&self) -> Vec<&str> {
@@ -33,15 +31,15 @@ impl Spec {
     }
 
     fn thresholds(&self) -> Vec<Option<f64>> {
-        bindings::thresholds(&self.0)
+        self.0.thresholds().collect()
     }
 
     fn warnings(&self) -> Vec<String> {
         self.0.warnings().iter().map(ToString::to_string).collect()
     }
 
-    fn check(&self, py: Python, text: &[u8]) -> PyResult<VerdictRecord> {
-        py.detach(|| only_run(text).map(|run| VerdictRecord::new(&self.0.check(&run), &run)))
+    fn check(&self, py: Python, trace: Source) -> PyResult<VerdictRecord> {
+        py.detach(|| trace.only_run().map(|run| VerdictRecord::new(&self.0.check(&run), &run)))
     }
 
     fn check_each(&self, py: Python, text: &[u8]) -> Vec<VerdictOrError> {
@@ -55,21 +53,48 @@ impl Spec {
     fn summarize(
         &self,
         py: Python,
-        source: Source,
+        sources: Vec<Source>,
+        reading: Reading,
         threshold: f64,
         each_case: bool,
-        skip_bad: bool,
-        attempts: bool,
-        by_conversation: bool,
     ) -> PyResult<ReportRecord> {
-        let traces = source.into();
-        interruptibly(py, skip_bad, attempts, by_conversation, |manner| {
-            bindings::check(&self.0, &traces, manner, threshold, each_case)
+        let (record, of_reading) = Job::run(py, |job| {
+            let mut tally =
+                self.0.tally(CheckOptions::new().threshold(threshold).each_case(each_case));
+            tally.read(job.watch(reading.traces(&sources)))?;
+            tally.finish().map(ReportRecord::from)
+        })?;
+        Ok(record.after(of_reading))
+    }
+
+    /// `tools` is a list of tools, as JSON or in a file.
+    fn lint(&self, py: Python, tools: Option<Source>) -> PyResult<ReportRecord> {
+        py.detach(|| match tools {
+            Some(tools) => Ok(self.0.lint_with(&tool_list(&tools)?).into()),
+            None => Ok(self.0.lint().into()),
         })
+    }
+
+    fn explain(&self, py: Python) -> Vec<ExplanationRecord> {
+        py.detach(|| self.0.explain().iter().map(ExplanationRecord::from).collect())
+    }
+
+    fn compare(&self, py: Python, new: &Self) -> ComparisonRecord {
+        py.detach(|| self.0.compare(&new.0).into())
     }
 }
 
+fn tool_list(tools: &Source) -> PyResult<ToolList> {
+    match tools {
+        Source::Path(path) => ToolList::from_file(path).map_err(spec_error),
+        Source::Text(json) => ToolList::parse(&String::from_utf8_lossy(json))
+            .map_err(|error| SpecError::new_err(format!("cannot use the tool list: {error}"))),
+    }
+}
+
+/// The text of a spec's file, however it was saved.
 #[pyfunction]
 pub fn read_spec(py: Python, path: PathBuf) -> PyResult<String> {
-    py.detach(|| bindings::read_spec(&path)).map_err(SpecError::new_err)
+    py.detach(|| trajc::Spec::from_file(path).map(|spec| spec.text().to_owned()))
+        .map_err(spec_error)
 }

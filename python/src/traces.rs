@@ -1,72 +1,76 @@
 //! Traces on their way in from Python.
 
-use std::path::PathBuf;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use trajc::Run;
-use trajc::bindings::{self, Traces};
+use trajc::{Error, ReadOptions, Run, RunBy, Traces};
 
-use crate::TraceError;
-use crate::interrupt::interruptibly;
-use crate::records::ReportRecord;
-use crate::spec::Spec;
+use crate::errors::TraceError;
 
 #[derive(FromPyObject)]
 pub enum Source {
-    Texts(Vec<PyBackedBytes>),
-    Files(Vec<PathBuf>),
+    Text(PyBackedBytes),
+    Path(PathBuf),
 }
 
-impl From<Source> for Traces {
-    fn from(source: Source) -> Self {
-        match source {
-            Source::Texts(texts) => Self::Texts(texts.iter().map(|text| text[..].into()).collect()),
-            Source::Files(paths) => Self::Files(paths),
+#[derive(Clone, Copy, FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Reading {
+    skip_bad: bool,
+    attempts: bool,
+    by_conversation: bool,
+}
+
+impl Reading {
+    pub fn traces(self, sources: &[Source]) -> Traces {
+        let run_by = if self.by_conversation { RunBy::Conversation } else { RunBy::Trace };
+        let options = ReadOptions::new().attempts(self.attempts).run_by(run_by);
+        let empty = Traces::new().options(options).skip_bad(self.skip_bad);
+        sources.iter().enumerate().fold(empty, |traces, (index, source)| match source {
+            Source::Text(text) => traces.text(format!("runs[{index}]"), &text[..]),
+            Source::Path(path) => traces.path(path),
+        })
+    }
+}
+
+impl Source {
+    pub fn only_run(&self) -> PyResult<Run<'static>> {
+        match self {
+            Self::Text(text) => only_run(text),
+            Self::Path(path) => only_run_at(path),
         }
     }
 }
 
 pub fn only_run(text: &[u8]) -> PyResult<Run<'static>> {
-    let mut runs = trajc::read_runs(text).map(|run| {
-        run.map_err(|error| TraceError::new_err(format!("cannot read the run: {error}")))
-    });
+    let mut runs = trajc::read_runs(text).map(|run| run.map_err(unreadable));
     match (runs.next().transpose()?, runs.next().transpose()?) {
         (Some(run), None) => Ok(run),
-        (None, _) => Err(TraceError::new_err("expected one run, but found none")),
-        (Some(_), Some(_)) => {
-            Err(TraceError::new_err(format!("expected one run, but found {}", 2 + runs.count())))
-        }
+        (None, _) => Err(not_one_run("none")),
+        (Some(_), Some(_)) => Err(not_one_run(2 + runs.count())),
     }
 }
 
-/// The one run in `text` as native JSON, and what was left unread.
-#[pyfunction]
-pub fn to_native(py: Python, text: &[u8]) -> PyResult<(String, Vec<String>)> {
-    py.detach(|| {
-        let run = only_run(text)?;
-        Ok((bindings::native(&run), run.unread().iter().map(ToString::to_string).collect()))
-    })
+fn only_run_at(path: &Path) -> PyResult<Run<'static>> {
+    let (mut first, mut count) = (None, 0_usize);
+    let take = |run| {
+        first.get_or_insert(run);
+        count += 1;
+        ControlFlow::Continue(())
+    };
+    match Traces::new().path(path).for_each(|run, _| run.clone().into_owned(), take) {
+        Ok(()) => first.filter(|_| count == 1).ok_or_else(|| not_one_run(count)),
+        Err(Error::NoRuns) => Err(not_one_run("none")),
+        Err(error) => Err(unreadable(error)),
+    }
 }
 
-#[pyfunction]
-pub fn with_sub_agents(py: Python, path: PathBuf) -> PyResult<Option<Vec<u8>>> {
-    py.detach(|| bindings::with_sub_agents(&path)).map_err(TraceError::new_err)
+fn unreadable(cause: impl std::fmt::Display) -> PyErr {
+    TraceError::new_err(format!("cannot read the run: {cause}"))
 }
 
-#[pyfunction]
-pub fn diff(
-    py: Python,
-    baseline: Source,
-    candidate: Source,
-    spec: Option<&Spec>,
-    skip_bad: bool,
-    attempts: bool,
-    by_conversation: bool,
-    repeats: &str,
-) -> PyResult<ReportRecord> {
-    let (baseline, candidate) = (baseline.into(), candidate.into());
-    interruptibly(py, skip_bad, attempts, by_conversation, |manner| {
-        bindings::diff([&baseline, &candidate], spec.map(|spec| &spec.0), manner, repeats)
-    })
+fn not_one_run(found: impl std::fmt::Display) -> PyErr {
+    TraceError::new_err(format!("expected one run, but found {found}"))
 }

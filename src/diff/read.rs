@@ -86,7 +86,11 @@ fn read(
     let unnamed = if role == Role::Baseline { "baseline" } else { "candidate" };
     let name = traces.name().unwrap_or_else(|| unnamed.to_owned());
     let collector = Collector { options, role, side: Mutex::new(Side::new(name, options.repeats)) };
-    let scanned = traces.scan(&collector)?.with_runs()?;
+    let scanned = traces.scan(&collector).and_then(|scanned| scanned.with_runs());
+    let scanned = scanned.map_err(|error| match (traces.given_name, error) {
+        (_, error @ Error::Cancelled) | (None, error) => error,
+        (Some(name), error) => Error::InSide { name, error: Box::new(error) },
+    })?;
     let mut side = collector.side.into_inner().unwrap_or_else(PoisonError::into_inner);
     (side.skipped, side.set_aside) = (scanned.skipped, scanned.set_aside);
     warnings.extend(Warning::of_unread(&scanned.unread));

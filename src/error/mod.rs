@@ -45,6 +45,9 @@ pub enum Error {
     /// The sides of a diff have no case in common. Each field is one of that side's ids.
     #[non_exhaustive]
     NoSharedCase { baseline: String, candidate: String },
+    /// The side of a diff that was [given](crate::Traces::named) this `name` could not be read.
+    #[non_exhaustive]
+    InSide { name: String, error: Box<Self> },
     /// Counts were made for another spec, with other options, or by another release.
     ForeignCounts,
     /// There is no spec to infer.
@@ -68,6 +71,7 @@ impl Error {
     /// What to do about it, where that is the same in every host.
     pub fn hint(&self) -> Option<String> {
         let hint = match self {
+            Self::InSide { error, .. } => return error.hint(),
             Self::SpecIsJson(path) if path.extension().is_some_and(|it| it == "traj") => {
                 "SWE-agent's `.traj` files are traces that just share the ending; a spec is rules such as `a < b`"
             }
@@ -91,6 +95,7 @@ impl fmt::Display for Error {
             Self::Compile(error) => return error.fmt(f),
             Self::Trace(error) => return error.fmt(f),
             Self::Infer(error) => return error.fmt(f),
+            Self::InSide { name, error } => return write!(f, "{}: {error}", printable(name)),
             Self::Io { action, path: Some(path), source } => {
                 &format!("cannot {action} {}: {source}", path.display())
             }

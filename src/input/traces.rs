@@ -34,6 +34,7 @@ pub struct Traces {
     pub(super) except: Option<Callback<Path, bool>>,
     pub(super) on_progress: Option<Callback<Progress, ControlFlow<()>>>,
     on_warning: Option<Callback<Warning, ()>>,
+    pub(crate) given_name: Option<String>,
 }
 
 type Callback<In, Out> = Box<dyn Fn(&In) -> Out + Send + Sync>;
@@ -72,6 +73,11 @@ impl Traces {
         let (size, reader) = (text.len() as u64, Box::new(Cursor::new(text)));
         self.sources.push(Source::Open(Input::stream(name.into(), reader, Some(size))));
         self
+    }
+
+    /// Sets what a diff calls this side, in its report and in [`Error::InSide`](crate::Error::InSide).
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { given_name: Some(name.into()), ..self }
     }
 
     /// Leaves out the files in a folder for which `is_left_out` holds.
@@ -117,6 +123,9 @@ impl Traces {
 
     /// What a report calls them.
     pub(crate) fn name(&self) -> Option<String> {
+        if self.given_name.is_some() {
+            return self.given_name.clone();
+        }
         let [source] = &self.sources[..] else { return None };
         Some(match source {
             Source::Path(path) => path.display().to_string(),

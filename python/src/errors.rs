@@ -1,0 +1,51 @@
+//! The library's errors and warnings, with the advice that only Python can give.
+
+use pyo3::PyErr;
+use trajc::{Error, Warning, WarningKind};
+
+pyo3::import_exception!(trajc._errors, SpecError);
+pyo3::import_exception!(trajc._errors, TraceError);
+
+pub fn spec_error(error: impl Into<Error>) -> PyErr {
+    SpecError::new_err(match error.into() {
+        Error::Compile(error) => format!("the spec does not compile\n{error}"),
+        error => error.to_string(),
+    })
+}
+
+pub fn trace_error(error: Error) -> PyErr {
+    let advice = error.hint().or_else(|| advice(&error).map(str::to_owned));
+    TraceError::new_err(with_advice(error.to_string(), advice.as_deref()))
+}
+
+fn advice(error: &Error) -> Option<&'static str> {
+    match error {
+        Error::InSide { error, .. } => advice(error),
+        Error::Trace(error) if error.is_skippable() => {
+            Some("`skip_bad=True` passes over what cannot be read")
+        }
+        _ => None,
+    }
+}
+
+/// Leaves out the spec's own warnings, which were issued when it was compiled.
+pub fn warning_texts(warnings: &[Warning]) -> Vec<String> {
+    warnings.iter().filter(|it| it.kind() != WarningKind::Spec).map(warning_text).collect()
+}
+
+pub fn warning_text(warning: &Warning) -> String {
+    let advice = match warning.kind() {
+        WarningKind::Superseded => Some("`repeats=\"trials\"` counts them all"),
+        WarningKind::NoGrades => Some("give rules with `spec=`"),
+        _ => None,
+    };
+    let text = warning.diagnostic().map_or_else(|| warning.to_string(), ToString::to_string);
+    with_advice(text, advice)
+}
+
+fn with_advice(text: String, advice: Option<&str>) -> String {
+    match advice {
+        Some(advice) => format!("{text}; {advice}"),
+        None => text,
+    }
+}
