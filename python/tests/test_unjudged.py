@@ -26,3 +26,12 @@ def test_a_guard_warns_of_an_outcome_with_no_status():
     guard = trajc.Guard("no errors")
     with pytest.warns(trajc.TrajcWarning, match="no status"):
         assert guard.record(guard.ask("pay"), "declined", status=None) == ()
+
+
+def test_a_result_keeps_the_warnings_that_came_with_it():
+    spec = trajc.Spec(RULE)
+    for check in (spec.check, lambda run: spec.check_all([run])):
+        with pytest.warns(trajc.TrajcWarning) as caught:
+            result = check(RUN)
+        assert result.warnings == tuple(str(it.message) for it in caught)
+        assert check([{"tool": "pay", "args": {"n": 1}}]).warnings == ()

@@ -6,13 +6,15 @@ lookup < refund: step 1 (refund) has no earlier lookup
 """
 
 from trajc import _native, adapters
+from trajc._analysis import Comparison, Explanation, Finding, Lint
 from trajc._assertions import Assertions, Called
 from trajc._diff import CaseDiff, Diff, diff
 from trajc._errors import SpecError, TraceError, TrajcError, TrajcWarning
 from trajc._evaluation import trajectory_eval
 from trajc._guard import Decision, Guard, Objection
 from trajc._report import AssertionSummary, Report, render_text
-from trajc._spec import Spec
+from trajc._runs import infer, read_runs
+from trajc._spec import Spec, compare, explain, lint
 from trajc._summary import RuleSummary, Spread, Summary
 from trajc._trajectory import Message, Span, Step, Trajectory
 from trajc._verdict import RuleResult, Verdict
@@ -24,9 +26,13 @@ __all__ = [
     "Assertions",
     "Called",
     "CaseDiff",
+    "Comparison",
     "Decision",
     "Diff",
+    "Explanation",
+    "Finding",
     "Guard",
+    "Lint",
     "Message",
     "Objection",
     "Report",
@@ -44,7 +50,12 @@ __all__ = [
     "Trajectory",
     "Verdict",
     "adapters",
+    "compare",
     "diff",
+    "explain",
+    "infer",
+    "lint",
+    "read_runs",
     "render_text",
     "trajectory_eval",
 ]

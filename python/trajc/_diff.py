@@ -1,13 +1,12 @@
 """What changed between two sets of runs."""
 
 import json
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from trajc import _native, _sources
-from trajc._errors import warn
+from trajc._errors import warn, warning_texts
 from trajc._sources import StrPath
 from trajc._spec import Spec, as_spec
 
@@ -37,6 +36,8 @@ class Diff:
     cases: tuple[CaseDiff, ...]
     only_in_baseline: tuple[str, ...]
     only_in_candidate: tuple[str, ...]
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """The text of each `TrajcWarning` that came with it."""
     _json: str = field(compare=False)
     _text: str = field(compare=False)
 
@@ -79,8 +80,9 @@ def diff(
     if repeats not in ("last", "trials"):
         raise ValueError(f'repeats is "last" or "trials", not {repeats!r}')
     compiled = None if spec is None else as_spec(spec)._compiled
-    sides, joins = (_side(baseline), _side(candidate)), _sources.by_conversation(run_by)
-    record = _native.diff(*sides, compiled, skip_bad, attempts, joins, repeats)
+    sides = _sources.path_or_runs(baseline), _sources.path_or_runs(candidate)
+    reading = _sources.reading(skip_bad, attempts, run_by)
+    record = _native.diff(*sides, compiled, reading, repeats == "trials")
     warn(record["warnings"])
     data = json.loads(record["json"])
     return Diff(
@@ -88,13 +90,10 @@ def diff(
         cases=tuple(map(_case_diff, data["case_diffs"])),
         only_in_baseline=tuple(data["only_in_baseline"]),
         only_in_candidate=tuple(data["only_in_candidate"]),
+        warnings=warning_texts(record["warnings"]),
         _json=record["json"],
         _text=record["text"],
     )
-
-
-def _side(runs: StrPath | Iterable[object]) -> list[str] | list[bytes]:
-    return _sources.files([runs]) if isinstance(runs, str | os.PathLike) else _sources.texts(runs)
 
 
 def _case_diff(entry: dict[str, Any]) -> CaseDiff:

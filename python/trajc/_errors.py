@@ -30,14 +30,19 @@ class TrajcWarning(UserWarning):
     __module__ = "trajc"
 
 
+def warning_texts(messages: Iterable[str]) -> tuple[str, ...]:
+    """Python puts its own word before a warning."""
+    return tuple(message.removeprefix("warning: ").rstrip() for message in messages)
+
+
 def warn(messages: Iterable[str]) -> None:
     """Issues each warning at the nearest line outside this package."""
-    for message in messages:
+    for text in warning_texts(messages):
         frame: FrameType | None = sys._getframe()
         level = 1
         while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "trajc":
             frame, level = frame.f_back, level + 1
-        warnings.warn(message.removeprefix("warning: ").rstrip(), TrajcWarning, stacklevel=level)
+        warnings.warn(text, TrajcWarning, stacklevel=level)
 
 
 def require_share(threshold: float) -> None:

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, TypedDict, final, type_check_only
 
 __all__ = [
@@ -6,8 +6,10 @@ __all__ = [
     "Call",
     "Guard",
     "Part",
+    "Runs",
     "Spec",
     "diff",
+    "infer",
     "main",
     "merge",
     "printable",
@@ -17,9 +19,15 @@ __all__ = [
 
 VERSION: str
 
-# Texts to read, or paths.
-_Source: TypeAlias = list[bytes] | list[str]
+# A text to read, or a path.
+_Source: TypeAlias = bytes | str
 _Objections: TypeAlias = list[dict[str, Any]]
+
+@type_check_only
+class Reading(TypedDict):
+    skip_bad: bool
+    attempts: bool
+    by_conversation: bool
 
 @type_check_only
 class ReportRecord(TypedDict):
@@ -42,21 +50,25 @@ class Spec:
     def rules(self) -> list[str]: ...
     def thresholds(self) -> list[float | None]: ...
     def warnings(self) -> list[str]: ...
-    def check(self, text: bytes) -> VerdictRecord: ...
+    def check(self, trace: _Source) -> VerdictRecord: ...
     def check_each(self, text: bytes) -> list[VerdictRecord | str]: ...
     def summarize(
-        self,
-        source: _Source,
-        threshold: float,
-        each_case: bool,
-        skip_bad: bool,
-        attempts: bool,
-        by_conversation: bool,
+        self, sources: Sequence[_Source], reading: Reading, threshold: float, each_case: bool
     ) -> ReportRecord: ...
+    def lint(self, tools: _Source | None) -> ReportRecord: ...
+    def explain(self) -> list[dict[str, Any]]: ...
+    def compare(self, new: Spec) -> dict[str, Any]: ...
+
+@final
+class Runs:
+    def __new__(cls, sources: Sequence[_Source], reading: Reading) -> Runs: ...
+    def __iter__(self) -> Runs: ...
+    def __next__(self) -> str: ...
+    def take_warnings(self) -> list[str]: ...
 
 @final
 class Part:
-    def __new__(cls, spec: Spec, each_case: bool) -> Part: ...
+    def __new__(cls, spec: Spec, each_case: bool, threshold: float = 1.0) -> Part: ...
     def add(self, text: bytes, name: str) -> None: ...
     def save(self) -> str: ...
 
@@ -75,16 +87,14 @@ class Guard:
 
 def merge(spec: Spec, parts: Iterable[str], threshold: float, each_case: bool) -> ReportRecord: ...
 def diff(
-    baseline: _Source,
-    candidate: _Source,
+    baseline: Sequence[_Source],
+    candidate: Sequence[_Source],
     spec: Spec | None,
-    skip_bad: bool,
-    attempts: bool,
-    by_conversation: bool,
-    repeats: str,
+    reading: Reading,
+    repeats_are_trials: bool,
 ) -> ReportRecord: ...
+def infer(sources: Sequence[_Source], reading: Reading) -> tuple[str, list[str]]: ...
 def main(arguments: list[str]) -> int: ...
 def printable(text: str) -> str: ...
 def read_spec(path: str) -> str: ...
-def to_native(text: bytes) -> tuple[str, list[str]]: ...
-def with_sub_agents(path: str) -> bytes | None: ...
+def to_native(trace: _Source) -> tuple[str, list[str]]: ...

@@ -1,20 +1,23 @@
 """Many runs, in memory or in files, as the native module takes them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
+from trajc import _native
 from trajc._errors import TraceError
-from trajc._trajectory import encode
+from trajc._trajectory import source
 
 StrPath: TypeAlias = str | os.PathLike[str]
 RunBy: TypeAlias = Literal["trace", "conversation"]
 
 
-def by_conversation(run_by: RunBy) -> bool:
+def reading(
+    skip_bad: bool = False, attempts: bool = False, run_by: RunBy = "trace"
+) -> "_native.Reading":
     if run_by not in ("trace", "conversation"):
         raise ValueError(f'run_by is "trace" or "conversation", not {run_by!r}')
-    return run_by == "conversation"
+    return {"skip_bad": skip_bad, "attempts": attempts, "by_conversation": run_by == "conversation"}
 
 
 def files(paths: Iterable[StrPath]) -> list[str]:
@@ -27,7 +30,11 @@ def files(paths: Iterable[StrPath]) -> list[str]:
     return names
 
 
-def texts(runs: Iterable[object]) -> list[bytes]:
+def each(runs: Iterable[object]) -> list[bytes | str]:
     if isinstance(runs, str | bytes | os.PathLike | Mapping) or not isinstance(runs, Iterable):
         raise TypeError(f"expected an iterable of runs, not one {type(runs).__name__}")
-    return [encode(run) for run in runs]
+    return [source(run) for run in runs]
+
+
+def path_or_runs(runs: StrPath | Iterable[object]) -> Sequence[bytes | str]:
+    return files([runs]) if isinstance(runs, str | os.PathLike) else each(runs)

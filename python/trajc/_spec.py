@@ -1,13 +1,22 @@
 """A compiled spec, and checking with it."""
 
+import json
 import os
 from collections.abc import Iterable
 
-from trajc import _native, _sources
+from trajc import _json, _native, _sources
+from trajc._analysis import (
+    Comparison,
+    Explanation,
+    Lint,
+    as_comparison,
+    as_explanation,
+    as_lint,
+)
 from trajc._errors import require_share, warn
 from trajc._sources import StrPath
 from trajc._summary import Summary, summary
-from trajc._trajectory import encode
+from trajc._trajectory import source
 from trajc._verdict import Verdict, verdict
 
 
@@ -48,7 +57,7 @@ class Spec:
 
     def _record(self, run: object) -> "_native.VerdictRecord":
         """Leaves what could not be judged to the caller, who may count it over many runs."""
-        record = self._compiled.check(encode(run))
+        record = self._compiled.check(source(run))
         warn(record["unread"])
         return record
 
@@ -64,8 +73,8 @@ class Spec:
     ) -> Summary:
         """Checks runs of the kinds that `check` takes. The options are those of `trajc check`."""
         require_share(threshold)
-        texts, joins = _sources.texts(runs), _sources.by_conversation(run_by)
-        record = self._compiled.summarize(texts, threshold, each_case, skip_bad, attempts, joins)
+        reading = _sources.reading(skip_bad, attempts, run_by)
+        record = self._compiled.summarize(_sources.each(runs), reading, threshold, each_case)
         return summary(record)
 
     def check_files(
@@ -79,9 +88,28 @@ class Spec:
     ) -> Summary:
         """Checks the runs in files and folders on all cores, as `trajc check` does."""
         require_share(threshold)
-        files, joins = _sources.files(paths), _sources.by_conversation(run_by)
-        record = self._compiled.summarize(files, threshold, each_case, skip_bad, attempts, joins)
+        reading = _sources.reading(skip_bad, attempts, run_by)
+        record = self._compiled.summarize(_sources.files(paths), reading, threshold, each_case)
         return summary(record)
+
+    def lint(self, *, tools: object = None) -> Lint:
+        """Finds rules that contradict each other, add nothing or check nothing.
+
+        `tools` is an MCP, OpenAI or Anthropic list of tools, or the path of one. With it, misspelt
+        names and arguments are found too.
+        """
+        if isinstance(tools, str | os.PathLike):
+            return as_lint(self._compiled.lint(*_sources.files([tools])))
+        listed = None if tools is None else json.dumps(tools, default=_json.strictly).encode()
+        return as_lint(self._compiled.lint(listed))
+
+    def explain(self) -> tuple[Explanation, ...]:
+        """Says what each rule means, with a run that passes and one that fails."""
+        return tuple(map(as_explanation, self._compiled.explain()))
+
+    def compare(self, new: "Spec | str") -> Comparison:
+        """Says whether `new` allows other runs than this spec does."""
+        return as_comparison(self._compiled.compare(as_spec(new)._compiled))
 
     def __getstate__(self) -> tuple[str, str]:
         return self._source
@@ -95,3 +123,18 @@ class Spec:
 
 def as_spec(spec: Spec | str) -> Spec:
     return spec if isinstance(spec, Spec) else Spec(spec)
+
+
+def lint(spec: Spec | str, *, tools: object = None) -> Lint:
+    """`Spec.lint`, for a spec or its text."""
+    return as_spec(spec).lint(tools=tools)
+
+
+def explain(spec: Spec | str) -> tuple[Explanation, ...]:
+    """`Spec.explain`, for a spec or its text."""
+    return as_spec(spec).explain()
+
+
+def compare(old: Spec | str, new: Spec | str) -> Comparison:
+    """`Spec.compare`, for specs or their texts."""
+    return as_spec(old).compare(new)

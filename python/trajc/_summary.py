@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from trajc._errors import warn
+from trajc._errors import warn, warning_texts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +55,8 @@ class Summary:
     """Traces with nothing of an agent in them, which are not among `runs`."""
     rules: tuple[RuleSummary, ...]
     steps: Spread
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """The text of each `TrajcWarning` that came with it."""
     _json: str = field(compare=False)
     _text: str = field(compare=False)
 
@@ -85,6 +87,7 @@ def summary(record: Mapping[str, Any]) -> Summary:
         set_aside=data["set_aside"],
         rules=tuple(map(_rule_summary, data["rules"])),
         steps=Spread(**data["steps"]),
+        warnings=warning_texts(record["warnings"]),
         _json=record["json"],
         _text=record["text"],
     )

@@ -1,10 +1,11 @@
-"""A run as plain data, and any run as the bytes that the trace readers take."""
+"""A run as plain data, and any run as what the trace readers take."""
 
+import errno
 import json
 import os
+import stat
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 from trajc import _json, _native
@@ -92,16 +93,30 @@ class Trajectory:
     @classmethod
     def read(cls, run: object) -> "Trajectory":
         """Reads one run from anything that `Spec.check` takes."""
-        native, unread = _native.to_native(encode(run))
+        native, unread = _native.to_native(source(run))
         warn(unread)
-        facts = json.loads(native)
-        events = [_event(event) for event in facts.pop("trajectory")]
-        kept = facts.pop("trajc_unread", None)
-        trajectory = cls(
-            events, case=facts.pop("case_id", None), cost_usd=facts.pop("cost", None), **facts
-        )
-        trajectory._unread = kept
-        return trajectory
+        return from_native(native, cls)
+
+
+def from_native(native: str, cls: type[Trajectory] = Trajectory) -> Trajectory:
+    facts = json.loads(native)
+    events = [_event(event) for event in facts.pop("trajectory")]
+    kept = facts.pop("trajc_unread", None)
+    trajectory = cls(
+        events, case=facts.pop("case_id", None), cost_usd=facts.pop("cost", None), **facts
+    )
+    trajectory._unread = kept
+    return trajectory
+
+
+def source(run: object) -> bytes | str:
+    """A run's text, or the name of its file, which may bring its sub-agents' files."""
+    if not isinstance(run, os.PathLike):
+        return encode(run)
+    name = os.fsdecode(run)
+    if stat.S_ISDIR(os.stat(name).st_mode):
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name)
+    return name
 
 
 def encode(run: object) -> bytes:
@@ -112,8 +127,6 @@ def encode(run: object) -> bytes:
             return run
         case str():
             return run.encode(errors="replace")
-        case os.PathLike():
-            return _native.with_sub_agents(os.fspath(run)) or Path(run).read_bytes()
         case None:
             raise TraceError("expected a run, but found None")
     return _json.dump(run, _convert)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from trajc import _native
+from trajc._errors import warning_texts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,8 @@ class Verdict:
 
     passed: bool
     results: tuple[RuleResult, ...]
+    warnings: tuple[str, ...] = field(default=(), compare=False)
+    """The text of each `TrajcWarning` that came with it."""
 
     @property
     def failures(self) -> tuple[RuleResult, ...]:
@@ -62,4 +65,8 @@ def rule_result(record: dict[str, Any]) -> RuleResult:
 
 
 def verdict(record: Mapping[str, Any]) -> Verdict:
-    return Verdict(passed=record["passed"], results=tuple(map(rule_result, record["results"])))
+    return Verdict(
+        passed=record["passed"],
+        results=tuple(map(rule_result, record["results"])),
+        warnings=warning_texts([*record["unread"], *record["warnings"]]),
+    )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from trajc._errors import SpecError, TraceError
+from trajc._sources import reading
 from trajc._spec import Spec
 from trajc._trajectory import Trajectory, encode
 from trajc._verdict import RuleResult
@@ -26,14 +27,7 @@ def get_assert(output: object, context: Mapping[str, Any]) -> dict[str, Any]:
     verdict = as_verdict(spec._record(run))
     gating = [result for result in verdict.results if not result.warn]
     # promptfoo shows no Python warning, and a rule that passes blind must not go unremarked.
-    warnings = spec._compiled.summarize(
-        [encode(run)],
-        threshold=1.0,
-        each_case=False,
-        skip_bad=False,
-        attempts=False,
-        by_conversation=False,
-    )["warnings"]
+    warnings = spec._compiled.summarize([encode(run)], reading(), 1.0, False)["warnings"]
     remarks = [text.splitlines()[0].removeprefix("warning: ") for text in warnings]
     return {
         "pass": verdict.passed,

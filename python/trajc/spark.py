@@ -91,7 +91,7 @@ def summarize(
     def count_partition(batches: Iterable[Any]) -> Iterator[Any]:
         task = TaskContext.get()
         partition = task.partitionId() if task else 0
-        part = _native.Part(rules._compiled, each_case)
+        part = _native.Part(rules._compiled, each_case, threshold)
         texts = (text for batch in batches for text in batch.column(0).to_pylist())
         for row, text in enumerate(texts):
             part.add(text or b"", f"partition {partition} row {row}")

@@ -1,6 +1,7 @@
 //! What users stored with a release opens in every later one.
 //!
-//! Each folder in `tests/releases/` was written by that release. Add folders, and never edit one.
+//! Each numbered folder in `tests/releases/` was written by that release, and each in its
+//! `programs/` was written against it. Add folders, and never edit one.
 
 use std::path::PathBuf;
 
@@ -9,9 +10,18 @@ use serde_json::{Value, json};
 use crate::schemas::assert_valid;
 use crate::support::{folder, json_lines, read, root, trajc_in};
 
+#[path = "../releases/programs/0.1/program.rs"]
+mod program_0_1;
+
+#[test]
+fn a_program_for_0_1_runs() {
+    program_0_1::main().unwrap();
+}
+
 fn releases() -> Vec<PathBuf> {
     let entries = root().join("tests/releases").read_dir().unwrap();
-    let releases = Vec::from_iter(entries.map(|entry| entry.unwrap().path()));
+    let paths = entries.map(|entry| entry.unwrap().path());
+    let releases = Vec::from_iter(paths.filter(|path| !path.ends_with("programs")));
     assert!(!releases.is_empty());
     releases
 }
