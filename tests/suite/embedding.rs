@@ -131,3 +131,14 @@ fn each_host_names_the_rules_that_it_cannot_enforce() {
     assert_eq!(rules(Host::Hook), ["cheap"]);
     assert_eq!(rules(Host::Proxy), ["said", "cheap", "owed"]);
 }
+
+#[test]
+fn a_diffs_error_says_which_named_side_it_is_in() {
+    let side = |name: &str, text: &str| Traces::new().text("runs", text).named(name);
+    let (good, nameless) = (r#"{"case_id": "c", "trajectory": []}"#, r#"{"trajectory": []}"#);
+    let diff = |after| trajc::diff(side("then", good), side("now", after), &DiffOptions::new());
+    assert!(diff(good).unwrap().render(false).contains("then → now"));
+    let error = diff(nameless).unwrap_err();
+    assert!(error.to_string().starts_with("now: ") && error.hint().is_some());
+    assert!(matches!(error, Error::InSide { error, .. } if matches!(*error, Error::NoCaseId(_))));
+}
