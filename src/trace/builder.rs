@@ -174,6 +174,13 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Makes this `meta.model`, unless the run has one.
+    pub fn name_model(&mut self, model: Option<Node<'_, 'a>>) {
+        if self.run.meta.iter().all(|(key, _)| key != "model") {
+            self.run.meta.extend(model.map(|model| ("model".into(), model.json())));
+        }
+    }
+
     pub fn finish(mut self) -> Run<'a> {
         if self.has_batches {
             self.run.regroup_batches();

@@ -2,8 +2,8 @@
 
 use super::format::{Extent, Format, Registry};
 use super::formats::{
-    anthropic, atif, bedrock, claude, codex, codex_exec, gemini, inspect, journal, langchain,
-    native, openai, otel, responses, tau_bench, tau2_bench, unsupported, vercel,
+    anthropic, atif, bedrock, claude, codex, codex_exec, gemini, gemini_cli, inspect, journal,
+    langchain, native, openai, otel, responses, tau_bench, tau2_bench, unsupported, vercel,
 };
 use super::options::ReadOptions;
 use crate::json::{Kind, Node};
@@ -25,7 +25,7 @@ pub static FORMATS: Registry = &[
     &codex::FORMAT,
     &codex_exec::FORMAT,
     &claude::FORMAT,
-    &unsupported::GEMINI_CLI,
+    &gemini_cli::FORMAT,
     &unsupported::COPILOT,
     &unsupported::CURSOR,
     &unsupported::OPENHANDS,

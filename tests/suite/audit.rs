@@ -69,6 +69,7 @@ const NOT_THE_AGENTS: &[&str] = &[
     "eval",
     "raw_data",
     "usage_metadata",
+    "parameters",
 ];
 
 fn with(records: &[Value], pointer: &str, key: &str, value: &Value) -> String {

@@ -25,6 +25,7 @@ const FIXTURES: &[(&str, &str, &[&str])] = &[
     ),
     ("codex", "Codex rollout", &["codex.jsonl", "codex-items.jsonl"]),
     ("codex-exec", "codex exec", &["codex-exec.jsonl"]),
+    ("gemini-cli", "Gemini CLI", &["gemini-cli.jsonl", "gemini-cli-stream.jsonl"]),
     (
         "otel",
         "OpenTelemetry",
@@ -100,6 +101,8 @@ fn sh_sees_commands_however_they_are_recorded() {
         ("responses.json", "make"),
         ("codex-items.jsonl", "rm"),
         ("codex-exec.jsonl", "sleep"),
+        ("gemini-cli.jsonl", "make test"),
+        ("gemini-cli-stream.jsonl", "make test"),
         ("otel-claude-code.json", "make test"),
     ] {
         let (rule, trace) = (format!("never sh({command:?})"), format!("tests/fixtures/{file}"));

@@ -37,6 +37,7 @@ mod line_ends;
 mod long_numbers;
 mod model;
 mod nouns;
+mod other_agents;
 mod properties;
 mod rates;
 mod real_runs;

@@ -49,6 +49,10 @@ pub fn samples(expected: &str) -> serde_json::Map<String, Value> {
     if let Some(runs) = samples.get_mut("codex-rollout/toolpath-python.jsonl") {
         runs[0]["errors"] = 3.into();
     }
+    // Its answer goes by the host's status, and misses a command that exited with 1.
+    if let Some(runs) = samples.get_mut("other/gemini-cli-agtrace-session.json") {
+        runs[0]["errors"] = 1.into();
+    }
     samples
 }
 

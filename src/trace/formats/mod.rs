@@ -8,6 +8,7 @@ pub mod codex;
 pub mod codex_exec;
 mod conversation;
 pub mod gemini;
+pub mod gemini_cli;
 pub mod inspect;
 pub mod journal;
 pub mod langchain;

@@ -55,11 +55,6 @@ unsupported!(JAEGER, "Jaeger", |it| {
 unsupported!(OPENAI_AGENTS, "OpenAI Agents tracing", |it| {
     matches!(it.get("object").map(word), Some(b"trace" | b"trace.span"))
 });
-unsupported!(GEMINI_CLI, "Gemini CLI", |it| {
-    has_all(it, &["sessionId", "projectHash"])
-        || kind(it) == b"gemini"
-        || (kind(it) == b"init" && has_all(it, &["session_id", "model"]))
-});
 unsupported!(COPILOT, "GitHub Copilot", |it| {
     it.has("data") && (kind(it) == b"session.start" || kind(it).starts_with(b"tool.execution_"))
 });

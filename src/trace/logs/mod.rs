@@ -6,6 +6,7 @@ pub mod agent;
 mod copies;
 mod lineage;
 pub mod merge;
+pub mod session;
 pub mod speech;
 
 use super::chat::text_of;
