@@ -41,8 +41,12 @@ mod json;
 
 mod automaton;
 mod run;
+#[allow(dead_code, unused_imports)]
 mod shell;
 mod syntax;
+
+#[allow(dead_code, unused_imports)]
+mod action;
 
 mod field;
 

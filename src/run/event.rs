@@ -86,6 +86,8 @@ pub(crate) struct Details<'a> {
     pub duration: Option<Json<'a>>,
     pub agent: Option<Json<'a>>,
     pub depth: u32,
+    /// The run's working folder when it was issued.
+    pub cwd: Option<Json<'a>>,
     /// When it was issued.
     pub time: Option<jiff::Timestamp>,
     /// The words of each command in its script, where a guard has parsed it before.
@@ -241,6 +243,7 @@ impl<'a> Event<'a> {
     pub(crate) fn details(&self) -> &Details<'a> {
         const NONE: &Details = &Details {
             time: None,
+            cwd: None,
             tool_type: None,
             code: None,
             message: None,
@@ -265,6 +268,7 @@ impl<'a> Event<'a> {
             agent: owned(details.agent),
             depth: details.depth,
             time: details.time,
+            cwd: owned(details.cwd),
             commands: owned(details.commands),
         });
         Event {

@@ -32,7 +32,7 @@ impl CommandPattern {
     }
 
     /// Whether it matches `words` with the program at one of the indexes in `programs`.
-    pub(super) fn matches(&self, words: &[String], programs: &[usize]) -> bool {
+    pub(super) fn matches_words(&self, words: &[String], programs: &[usize]) -> bool {
         // The first that fits has the most words after it, so no later one need be tried.
         let named = programs.iter().filter(|&&at| base_name(&words[at]) == self.program);
         let Some(rest) = named.map(|&at| &words[at + 1..]).find(|rest| self.leads(rest)) else {

@@ -9,17 +9,40 @@ use crate::limits;
 /// Every simple command in a script, in running order.
 #[derive(Debug, Default)]
 pub struct Script {
-    commands: Vec<Command>,
+    pub commands: Vec<Command>,
     /// Bytes that may still be parsed or kept. A word has the text of all that nests in it, so
     /// `eval $(eval $(…))` would otherwise cost a power of its length.
     work: usize,
 }
 
-#[derive(Debug)]
-struct Command {
+#[derive(Clone, Debug)]
+pub struct Command {
     words: Vec<String>,
     /// The words that may be a program's name: the first, and those that a wrapper runs.
     programs: Vec<usize>,
+}
+
+impl Command {
+    /// Its unquoted words, joined by spaces.
+    pub fn text(&self) -> String {
+        self.words.join(" ")
+    }
+
+    /// What a regex is tried on: its text, and that of each command that a wrapper in it runs.
+    pub fn texts(&self) -> impl Iterator<Item = String> {
+        self.programs.iter().map(|&at| self.words[at..].join(" "))
+    }
+}
+
+impl CommandPattern {
+    pub fn matches(&self, command: &Command) -> bool {
+        self.matches_words(&command.words, &command.programs)
+    }
+
+    /// Whether, as an exception, it covers `command`.
+    pub fn exempts(&self, command: &Command) -> bool {
+        self.matches(command)
+    }
 }
 
 impl Script {
@@ -39,7 +62,7 @@ impl Script {
     }
 
     pub fn runs(&self, pattern: &CommandPattern) -> bool {
-        self.commands.iter().any(|command| pattern.matches(&command.words, &command.programs))
+        self.commands.iter().any(|command| pattern.matches(command))
     }
 
     /// `None` if the work runs out.
