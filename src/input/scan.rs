@@ -13,7 +13,7 @@ use super::traces::{Progress, Traces};
 use crate::error::Error;
 use crate::limits;
 use crate::trace::{
-    Chunk, Chunks, Found, Loose, ReadError, ReadOptions, RunBy, Spool, UnreadList, plain,
+    Chunk, Chunks, Doubt, Found, Loose, ReadError, ReadOptions, RunBy, Spool, UnreadList, plain,
 };
 use crate::warning::Warning;
 
@@ -60,6 +60,8 @@ struct Totals {
     set_aside: u64,
     skipped: Skipped,
     fatal: Option<Error>,
+    /// Something beside the fatal error could have been read.
+    has_more: bool,
 }
 
 impl Traces {
@@ -93,7 +95,14 @@ impl Traces {
         scan.read(&inputs);
 
         let Scan { totals, workers, keeps_all: has_no_agent, .. } = scan;
-        let Totals { runs, set_aside, mut skipped, fatal } = totals;
+        let Totals { runs, set_aside, mut skipped, fatal, has_more } = totals;
+        let fatal = fatal.map(|error| match error {
+            // Skipping would leave nothing, so it is more likely a format that is not read.
+            Error::Trace(error) if runs == 0 && !has_more => {
+                error.doubting(Doubt::Unsupported).into()
+            }
+            error => error,
+        });
         self.warn(skipped.finish());
         if runs == 0 {
             // There will be no result to carry them.
@@ -170,6 +179,7 @@ impl<C: Consumer> Scan<'_, C> {
         let work = |worker: &mut C::Worker, (input, chunk): (&'i Input, Result<Chunk, _>)| {
             let (mut batch, mut own) = (consumer.batch(), Totals::default());
             let mut sink = |found: Result<Found, ReadError>| match found {
+                Ok(_) if own.fatal.is_some() => own.has_more = true,
                 _ if own.fatal.is_some() => {}
                 Ok(found) if found.run.has_no_agent && !keeps_all => own.set_aside += 1,
                 Ok(found) => {
@@ -186,7 +196,9 @@ impl<C: Consumer> Scan<'_, C> {
                 }
             };
             let loose = chunk.map(|chunk| chunk.read(&mut sink)).map_err(|it| sink(Err(it)));
-            (batch, own, loose.unwrap_or_default(), input)
+            let loose = loose.unwrap_or_default();
+            own.has_more |= loose.has_pieces();
+            (batch, own, loose, input)
         };
         let mut flow = ControlFlow::Continue(());
         let merge = |(batch, later, loose, input)| {
@@ -243,6 +255,7 @@ impl Totals {
         self.set_aside += later.set_aside;
         self.skipped.merge(later.skipped);
         self.fatal = later.fatal;
+        self.has_more |= later.has_more;
     }
 }
 

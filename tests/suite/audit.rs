@@ -6,10 +6,11 @@ use crate::formats::fixtures;
 use crate::support::{folder, read, trajc, trajc_in};
 
 /// Calls as tools that trajc has never met might write them.
-fn calls() -> [Value; 6] {
+fn calls() -> [Value; 7] {
     [
         json!({"type": "tool_invocation", "name": "planted", "payload": {"id": 1}}),
         json!([{"name": "planted", "arguments": {"id": 1}}]),
+        json!({"name": "planted", "arguments": {"id": 1}}),
         json!({"toolName": "planted", "input": {"id": 1}}),
         json!({"pending": {"toolCall": {"name": "planted"}}}),
         json!([[{"function": {"name": "planted", "arguments": "{}"}}]]),
@@ -188,4 +189,21 @@ fn in_a_folder_broken_json_is_an_error_and_other_json_a_warning() {
     assert_eq!(statuses("crash.jsonl", b"Traceback (most recent call last):"), [3, 3]);
     assert_eq!(statuses("error.json", br#"{"error": "rate limit"}"#), [0, 3]);
     assert_eq!(statuses("README.md", b"# Runs"), [0, 0]);
+}
+
+#[test]
+fn a_call_in_text_counts_unless_the_next_step_is_that_call() {
+    let status = |tool: &str| {
+        let text = "<tool_call>{\"name\": \"refund\"}</tool_call>";
+        strict("steps == 1", json!([{"role": "assistant", "text": text}, {"tool": tool}])).status
+    };
+    assert_eq!([status("refund"), status("lookup")], [0, 3]);
+}
+
+#[test]
+fn skipping_is_advised_only_where_it_would_leave_a_run() {
+    let foreign = json!({"messages": [{"source": "user", "content": "Hi", "type": "Text"}]});
+    let is_advised = |input: String| strict("never refund", input).stderr.contains("--skip-bad");
+    assert!(!is_advised(format!("{foreign}\n{foreign}\n")));
+    assert!(is_advised(format!("{foreign}\n{}\n", json!({"trajectory": ["lookup"]}))));
 }

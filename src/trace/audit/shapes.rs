@@ -248,7 +248,7 @@ fn object(node: Node, around: Around) -> Option<Shape> {
         }
         _ if tool.is_some() && args.is_some() => false,
         _ if name.is_some() && args.is_some() && node.get("function").is_some() => false,
-        _ if name.is_some() && around.is_in_list && args.is_some_and(is_spelt_out) => false,
+        _ if name.is_some() && args.is_some_and(is_spelt_out) => false,
         _ if around.is_in_metadata => return None,
         Some(Named::MaybeCall) if name.is_some() && args.is_some() => false,
         Some(Named::MaybeCall)

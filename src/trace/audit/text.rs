@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::holds_call;
+use super::{bare, holds_call};
 use crate::json::Document;
 use crate::run::{Event, EventKind, Run, Unread};
 
@@ -51,11 +51,14 @@ pub fn find<'r>(run: &'r Run) -> impl Iterator<Item = Unread> + 'r {
                 .filter(|_| index > 0 && !is_step(index - 1))
                 .map(|it| format!("a result in a message's text (`{it}`)"))
         } else {
-            // Where a step follows, the harness has recorded what it parsed.
+            // A step that follows may be the harness's record of what it parsed.
+            let mut next = run.events[index + 1..].iter().take_while(|it| it.is_step()).peekable();
             let is_json = || body.starts_with(['{', '[', '`']) && is_json_call(&text.text());
-            let sign =
-                (!is_step(index + 1)).then(|| tag(body).or_else(|| is_json().then_some("JSON")));
-            sign.flatten().map(|sign| format!("a call in a message's text (`{sign}`)"))
+            let sign = match next.peek() {
+                Some(_) => tag(body).filter(|_| !next.any(|it| body.contains(bare(&it.name)))),
+                None => tag(body).or_else(|| is_json().then_some("JSON")),
+            };
+            sign.map(|sign| format!("a call in a message's text (`{sign}`)"))
         };
         Some(Unread::new(event.offset as usize, what?))
     })
