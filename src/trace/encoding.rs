@@ -1,10 +1,11 @@
-//! Undoes what was done to a file in saving it: compression, UTF-16, a byte-order mark.
+//! Undoes what was done to a file in saving it: compression, protobuf, UTF-16, a byte-order mark.
 
 use std::io::{self, Cursor, Read};
 
 use either::Either;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::protobuf::{self, Framing};
 #[cfg(target_family = "wasm")]
 use super::zstd;
 
@@ -17,7 +18,7 @@ const ZSTD_SKIPPABLE: &[u8] = b"\x50\x2a\x4d\x18";
 ///
 /// Bytes that are not UTF-8 pass through, so that the caller can say where they are.
 pub fn plain<R: Read>(reader: R) -> io::Result<impl Read + use<R>> {
-    let bytes = decompressed(reader)?;
+    let bytes = without_protobuf(decompressed(reader)?)?;
     Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
 }
 
@@ -31,5 +32,20 @@ fn decompressed<R: Read>(mut reader: R) -> io::Result<impl Read + use<R>> {
         }
         ZSTD | ZSTD_SKIPPABLE => Either::Left(Either::Right(zstd::Decoder::new(reader)?)),
         _ => Either::Right(reader),
+    })
+}
+
+fn without_protobuf<R: Read>(mut reader: R) -> io::Result<impl Read + use<R>> {
+    let mut head = Vec::new();
+    (&mut reader).take(protobuf::HEAD).read_to_end(&mut head)?;
+    let (framing, reader) = (Framing::of(&head), Cursor::new(head).chain(reader));
+    let decompress = |message: Vec<u8>| {
+        let mut bytes = Vec::new();
+        let mut reader = decompressed(&message[..])?.take(crate::limits::RUN_BYTES as u64 + 1);
+        reader.read_to_end(&mut bytes).map(|_| bytes)
+    };
+    Ok(match framing {
+        Some(framing) => Either::Left(protobuf::Decoder::new(reader, framing, decompress)),
+        None => Either::Right(reader),
     })
 }

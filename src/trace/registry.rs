@@ -2,8 +2,9 @@
 
 use super::format::{Extent, Format, Registry};
 use super::formats::{
-    anthropic, atif, bedrock, claude, codex, codex_exec, gemini, gemini_cli, inspect, journal,
-    langchain, native, openai, otel, responses, tau_bench, tau2_bench, unsupported, vercel,
+    anthropic, atif, bedrock, braintrust, claude, codex, codex_exec, gemini, gemini_cli, inspect,
+    jaeger, journal, langchain, langfuse, langsmith, mlflow, native, openai, openai_tracing, otel,
+    responses, tau_bench, tau2_bench, unsupported, vercel,
 };
 use super::options::ReadOptions;
 use crate::json::{Kind, Node};
@@ -15,12 +16,12 @@ pub static FORMATS: Registry = &[
     &unsupported::OPENCODE,
     &atif::FORMAT,
     &native::FORMAT,
-    &unsupported::LANGFUSE,
-    &unsupported::LANGSMITH,
-    &unsupported::MLFLOW,
-    &unsupported::BRAINTRUST,
-    &unsupported::JAEGER,
-    &unsupported::OPENAI_AGENTS,
+    &langfuse::FORMAT,
+    &langsmith::FORMAT,
+    &mlflow::FORMAT,
+    &braintrust::FORMAT,
+    &jaeger::FORMAT,
+    &openai_tracing::FORMAT,
     &otel::FORMAT,
     &codex::FORMAT,
     &codex_exec::FORMAT,

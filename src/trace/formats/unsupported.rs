@@ -35,26 +35,6 @@ unsupported!(SWE_AGENT, "SWE-agent", |it| has_all(it, &["environment", "trajecto
 unsupported!(OPENCODE, "OpenCode", |it| {
     has_all(it, &["sessionID", "type"]) || it.at(&["info", "time", "created"]).is_some()
 });
-unsupported!(LANGFUSE, "Langfuse", |it| {
-    (it.has("observations") && has_any(it, &["id", "trace"]))
-        || (has_any(it, &["traceId", "trace_id"])
-            && matches!(
-                kind(it),
-                b"GENERATION" | b"SPAN" | b"TOOL" | b"AGENT" | b"CHAIN" | b"EVENT"
-            ))
-});
-unsupported!(LANGSMITH, "LangSmith", |it| has_any(it, &["run_type", "dotted_order"]));
-unsupported!(MLFLOW, "MLflow", |it| it.has("info") && it.at(&["data", "spans"]).is_some());
-unsupported!(BRAINTRUST, "Braintrust", |it| {
-    has_any(it, &["span_attributes", "root_span_id", "span_tree"]) && !it.has("spans")
-});
-unsupported!(JAEGER, "Jaeger", |it| {
-    let trace = it.get("data").and_then(|data| data.items().next()).unwrap_or(it);
-    has_all(trace, &["traceID", "spans"])
-});
-unsupported!(OPENAI_AGENTS, "OpenAI Agents tracing", |it| {
-    matches!(it.get("object").map(word), Some(b"trace" | b"trace.span"))
-});
 unsupported!(COPILOT, "GitHub Copilot", |it| {
     it.has("data") && (kind(it) == b"session.start" || kind(it).starts_with(b"tool.execution_"))
 });

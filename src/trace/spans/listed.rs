@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::messages::Call;
 use super::signs::Sign;
 use super::span::Span;
+use super::stated::Role;
 use crate::run::{Status, Unread};
 
 /// Frameworks offer these as tools, and then act on the call themselves with no tool span.
@@ -23,8 +24,11 @@ const NEVER_RUN_PREFIXES: &[&str] = &["final_result", "handoff_to_", "transfer_t
 /// Leaves on each span only the calls that are to be steps. Returns the signs of any others.
 pub fn settle(spans: &mut [Span]) -> Vec<Unread> {
     drop_overlapping_copies(spans);
+    let runs_call = |span: &&Span| span.event.is_step() || span.role == Some(Role::Handoff);
+    let with_history: HashSet<usize> =
+        spans.iter().filter(|span| !span.dialogue.replies.is_empty()).map(|it| it.trace).collect();
     let with_tool_spans: HashSet<usize> =
-        spans.iter().filter(|span| span.event.is_step()).map(|span| span.trace).collect();
+        spans.iter().filter(runs_call).map(|span| span.trace).collect();
     let with_lists: HashSet<usize> =
         spans.iter().filter(|span| !span.dialogue.calls.is_empty()).map(|it| it.trace).collect();
     drop_those_with_spans(spans);
@@ -57,6 +61,13 @@ pub fn settle(spans: &mut [Span]) -> Vec<Unread> {
                 report(format!(
                     "the call that the span `{name}` seems to ask for (by its attribute `{key}`)"
                 ))
+            }
+            Some(Sign::QuotesCall)
+                if !has_tool_spans
+                    && !with_lists.contains(&span.trace)
+                    && !with_history.contains(&span.trace) =>
+            {
+                report(format!("a call in the output of the span `{name}`"))
             }
             _ => {}
         }
@@ -103,18 +114,29 @@ fn drop_those_with_spans(spans: &mut [Span]) {
             by_name.entry(name.to_owned()).or_default().push_back(index);
         }
     }
-    let mut taken = vec![false; spans.len()];
-    let mut take = |queues: &mut Queues, key: &str| {
+    // For each tool span, the model span and the round that asked for it.
+    let mut askers = vec![None; spans.len()];
+    let mut take = |queues: &mut Queues, key: &str, asker: (usize, usize)| {
         let Some(queue) = queues.get_mut(key) else { return false };
-        std::iter::from_fn(|| queue.pop_front()).any(|it| !std::mem::replace(&mut taken[it], true))
+        let free = std::iter::from_fn(|| queue.pop_front()).find(|&it| askers[it].is_none());
+        free.map(|it| askers[it] = Some(asker)).is_some()
     };
-    for span in &mut *spans {
-        span.dialogue.calls.retain(|call| !call.id.as_ref().is_some_and(|it| take(&mut by_id, it)));
-    }
-    for span in spans {
+    for (index, span) in spans.iter_mut().enumerate() {
         let mut has_span =
-            |it: &Call| shorter_names(&it.step.name).any(|it| take(&mut by_name, it));
+            |it: &Call| it.id.as_ref().is_some_and(|id| take(&mut by_id, id, (index, it.round)));
         span.dialogue.calls.retain(|call| !has_span(call));
+    }
+    for (index, span) in spans.iter_mut().enumerate() {
+        let mut has_span = |it: &Call| {
+            shorter_names(&it.step.name).any(|name| take(&mut by_name, name, (index, it.round)))
+        };
+        span.dialogue.calls.retain(|call| !has_span(call));
+    }
+    // Frameworks give each call a parent of its own, so a store's tree does not show batches.
+    for (span, asker) in spans.iter_mut().zip(askers) {
+        if let (Some(Role::Tool), None, Some((index, round))) = (span.role, &span.turn, asker) {
+            span.turn = Some(format!("{index}.{round}"));
+        }
     }
 }
 

@@ -1,45 +1,23 @@
-//! How a span ended: its status, and the other places where a failure is recorded.
+//! The places beside a span's status where a failure is recorded.
 
-use super::attributes::Attributes;
-use crate::json::{Json, Kind, Node};
+use super::attributes::{Attributes, SpanEvent};
+use crate::json::Json;
 use crate::run::{Event, Status};
-use crate::trace::error::Reading;
-use crate::trace::spelling::{self, is_empty, word};
-
-/// Gives `event` the status, code and message of `span`.
-pub fn read<'a>(event: &mut Event<'a>, span: Node<'_, 'a>) -> Reading {
-    let (code, message) = match span.get("status").filter(|status| status.is(Kind::Object)) {
-        Some(status) => (
-            status.first_of(&["code", "status_code"]),
-            status.first_of(&["message", "description"]),
-        ),
-        None => (
-            span.first_of(&["statusCode", "status_code", "status"]),
-            span.first_of(&["statusMessage", "status_message"]),
-        ),
-    };
-    event.status = code.map_or(Ok(Status::Unset), spelling::status)?;
-    let number = code.and_then(spelling::whole_number).unwrap_or(event.status as u64);
-    let details = event.details_mut();
-    details.code = Some(Json::from_value(number));
-    details.message = message.filter(|&text| !is_empty(text)).map(Node::json);
-    Ok(())
-}
+use crate::trace::spelling;
 
 /// Many instrumentations record a failure and leave the status as it is.
 pub fn notice_failure<'a>(
     event: &mut Event<'a>,
     attributes: &Attributes<'_, 'a>,
-    events: &[Node<'_, 'a>],
+    events: &[SpanEvent<'_, 'a>],
 ) {
     let kind = attributes.json(&["error.type"]).filter(|kind| kind.raw() != "\"\"");
-    let is_exception =
-        |it: &&Node| it.first_of(&["name", "event_name"]).map(word) == Some(b"exception");
+    let exceptions = events.iter().filter(|it| it.name == "exception");
     // A span that ends as ok has dealt with the exceptions that did not escape it. Other libraries
     // also record the ones that they expect, such as the timeouts of a poll.
     let is_operation = event.is_step()
         || ["gen_ai.operation.name", "openinference.span.kind"].iter().any(|it| attributes.has(it));
-    let exception = events.iter().filter(is_exception).map(|&it| Attributes::of(it)).rfind(|it| {
+    let exception = exceptions.map(|it| &it.attributes).rfind(|it| {
         (event.status != Status::Ok && is_operation)
             || it.text(&["exception.escaped"]).is_some_and(|it| it.eq_ignore_ascii_case("true"))
     });

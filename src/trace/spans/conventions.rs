@@ -154,8 +154,8 @@ const SINGLE_ARGUMENTS: &[(&str, &str)] = &[
     ("skill_name", "skill"),
 ];
 
-/// The step that a span is, if it is one.
-pub fn step<'a>(span: &str, attributes: &Attributes<'_, 'a>) -> Option<Event<'a>> {
+/// The step that a span is, if it is one. `is_stated` says that its store takes it for one.
+pub fn step<'a>(span: &str, attributes: &Attributes<'_, 'a>, is_stated: bool) -> Option<Event<'a>> {
     let (own, is_call) =
         CONVENTIONS.iter().find_map(|own| Some((own, (own.is_call)(span, attributes)?)))?;
     let find = |part: fn(&Convention) -> &'static [&'static str]| {
@@ -164,11 +164,12 @@ pub fn step<'a>(span: &str, attributes: &Attributes<'_, 'a>) -> Option<Event<'a>
             .chain(CONVENTIONS)
             .find_map(|convention| attributes.json(part(convention)))
     };
-    let name = is_call.then(|| find(|convention| convention.name))?;
+    let name = (is_call || is_stated).then(|| find(|convention| convention.name))?;
     let name = (name.map(|name| name.text().into_owned()).filter(|name| !name.is_empty()))
         .or_else(|| codex_tool(attributes).map(str::to_owned))
         .unwrap_or_else(|| {
-            NAME_PREFIXES.iter().find_map(|it| span.strip_prefix(it)).unwrap_or(span).to_owned()
+            let mut prefixes = NAME_PREFIXES.iter().chain(&["running tool: "]);
+            prefixes.find_map(|it| span.strip_prefix(it)).unwrap_or(span).to_owned()
         });
     // ADK adds this one for parallel calls, beside the calls' own.
     if name.starts_with("(merged") || name.is_empty() {
@@ -205,8 +206,14 @@ pub fn mark_command(step: &mut Event) {
 }
 
 pub fn call_id(attributes: &Attributes) -> Option<String> {
-    const KEYS: &[&str] =
-        &["gen_ai.tool.call.id", "ai.toolCall.id", "tool_use_id", "tool_call.id", "tool.id"];
+    const KEYS: &[&str] = &[
+        "gen_ai.tool.call.id",
+        "ai.toolCall.id",
+        "tool_use_id",
+        "tool_call.id",
+        "tool.id",
+        "tool_call_id",
+    ];
     attributes.text(KEYS).filter(|id| !id.is_empty())
 }
 
@@ -222,6 +229,18 @@ pub fn agent<'a>(span: &str, attributes: &Attributes<'_, 'a>) -> Option<Json<'a>
     attributes
         .json(&["agent_id", "gen_ai.agent.name", "agent.name"])
         .or_else(|| is_agent().then(|| Json::string(span)))
+}
+
+pub fn model<'a>(attributes: &Attributes<'_, 'a>) -> Option<Json<'a>> {
+    const KEYS: &[&str] = &[
+        "gen_ai.response.model",
+        "gen_ai.request.model",
+        "llm.model_name",
+        "ai.response.model",
+        "ai.model.id",
+        "model",
+    ];
+    attributes.json(KEYS).filter(|model| model.is_string() && model.raw() != "\"\"")
 }
 
 pub fn tokens(attributes: &Attributes) -> Option<Number> {
@@ -282,6 +301,7 @@ pub fn conversation(attributes: &Attributes) -> Option<SharedId> {
         "langsmith.metadata.session_id",
         "traceloop.association.properties.session_id",
         "ai.telemetry.metadata.sessionId",
+        "mlflow.trace.session",
     ];
     KEYS.iter().enumerate().find_map(|(rank, key)| {
         Some(SharedId { id: attributes.text(&[key]).filter(|id| !id.is_empty())?, rank })

@@ -25,10 +25,17 @@ pub fn run<'a>(spans: Vec<Span<'a>>, mut builder: Builder<'a>) -> Run<'a> {
         .map(|total| Json::number(&total));
     run.cost = Number::total(spans.iter().filter_map(|span| span.cost.clone()))
         .map(|total| Json::number(&total));
+    let models = spans.iter().filter(|span| span.model.is_some());
+    let main = models.min_by_key(|span| (!span.dialogue.is_model, span.event.details().depth));
+    run.meta.extend(main.and_then(|span| Some(("model".into(), span.model.clone()?))));
     let mut timeline = Timeline { builder, ..Timeline::default() };
     spans.into_iter().for_each(|span| timeline.add(span));
     timeline.builder.run.output = timeline.output.map(|(_, text)| text);
     timeline.builder.finish()
+}
+
+fn time(nanoseconds: Option<u64>) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::from_nanosecond(nanoseconds.filter(|&it| it > 0)?.into()).ok()
 }
 
 #[derive(Default)]
@@ -64,6 +71,7 @@ impl<'a> Timeline<'a> {
         for (index, reply) in std::mem::take(&mut span.dialogue.replies).into_iter().enumerate() {
             self.answer(reply, index < span.dialogue.old_replies);
         }
+        self.builder.time = time(span.start);
         if is_main && !span.is_sub_agents {
             self.add_new_user_messages(&mut span);
         }
@@ -80,8 +88,13 @@ impl<'a> Timeline<'a> {
             }
         }
 
-        // A provider runs its own tools before the model has finished speaking.
-        let (hosted, calls): (Vec<_>, _) = dialogue.calls.into_iter().partition(|it| it.is_hosted);
+        // A provider runs its own tools before the model has finished speaking. So does an SDK
+        // whose output has the results too.
+        let answered: HashSet<_> = dialogue.hosted_replies.iter().flat_map(|it| &it.id).collect();
+        let has_run =
+            |it: &Call| it.is_hosted || it.id.as_ref().is_some_and(|id| answered.contains(id));
+        let (hosted, calls): (Vec<_>, _) = dialogue.calls.into_iter().partition(has_run);
+        self.builder.time = time(span.end.or(span.start));
         let outer = std::mem::replace(&mut self.builder.agent, (details.agent, details.depth));
         self.add_calls(hosted, span.offset);
         for answer in dialogue.answers.into_iter().filter(|_| dialogue.is_model) {
@@ -113,11 +126,9 @@ impl<'a> Timeline<'a> {
         }
     }
 
-    /// Adds calls that have no spans, as one batch.
+    /// Adds calls that have no spans, as a batch for each round.
     fn add_calls(&mut self, calls: Vec<Call>, offset: usize) {
-        if calls.is_empty() {
-            return;
-        }
+        let Some(mut current) = calls.first().map(|call| call.round) else { return };
         self.batch = None;
         self.builder.end_batch();
         // A result goes to the latest request that it can belong to.
@@ -125,7 +136,10 @@ impl<'a> Timeline<'a> {
             call.id.as_ref().and_then(|id| self.waiting_by_id.remove(id));
             self.waiting_by_name.remove(&*call.step.name);
         }
-        for Call { id, mut step, is_hosted, .. } in calls {
+        for Call { id, mut step, is_hosted, round, .. } in calls {
+            if std::mem::replace(&mut current, round) != round {
+                self.builder.end_batch();
+            }
             let index = self.builder.run.events.len();
             if let Some(id) = id {
                 self.waiting_by_id.entry(id).or_default().push_back(index);

@@ -4,12 +4,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::signs::Sign;
 use super::span::Span;
+use super::stated::Role;
 use crate::json::Json;
 use crate::run::{EventKind, Status};
 
 /// Puts the spans in the order of their starts, with each fact on one of them.
 pub fn arrange(spans: &mut Vec<Span>) {
     drop_resent(spans);
+    drop_scorers(spans);
     spans.sort_by_key(|span| span.start);
     let tree = Tree::new(spans);
     tree.inherit(spans);
@@ -32,6 +34,16 @@ fn drop_resent(spans: &mut Vec<Span>) {
     }
     let mut keep = keep.into_iter();
     spans.retain(|_| keep.next().unwrap_or(true));
+}
+
+/// What grades a run, such as a model that acts as a judge, is no part of it.
+fn drop_scorers(spans: &mut Vec<Span>) {
+    let mut scores = Vec::from_iter(spans.iter().map(|span| span.role == Some(Role::Scorer)));
+    if scores.contains(&true) {
+        Tree::new(spans).edges().for_each(|(index, parent)| scores[index] |= scores[parent]);
+        let mut scores = scores.into_iter();
+        spans.retain(|_| scores.next() == Some(false));
+    }
 }
 
 /// Each span's index with its parent's, parents first. Spans in a cycle are not listed.
@@ -185,9 +197,17 @@ fn is_same_call(span: &Span, step: &Span) -> bool {
             || prefix.ends_with("__")
             || args(span).zip(args(step)).is_none_or(|(inner, outer)| inner == outer)
     };
+    // A tool that is traced by its framework and by a decorator.
+    let is_traced_twice = || {
+        span.role == Some(Role::Tool)
+            && prefix == Some("")
+            && span.parent == step.id
+            && args(span).is_some_and(|inner| Some(inner) == args(step))
+    };
     span.event.is_step()
         && is_same_tool
-        && ((is_mcp && prefix.is_some_and(is_qualified))
+        && (is_traced_twice()
+            || (is_mcp && prefix.is_some_and(is_qualified))
             || (span.call_id.is_some() && span.call_id == step.call_id))
 }
 

@@ -26,6 +26,8 @@ pub struct Call {
     pub is_hosted: bool,
     /// The request lists the tools that there are, and this is none of them.
     pub is_made_up: bool,
+    /// One output may have several turns. The calls of each have the same number.
+    pub round: usize,
 }
 
 pub struct Reply {
@@ -51,6 +53,56 @@ pub fn listed(value: &Json, role: &str, most: usize) -> Vec<Part> {
     parts
 }
 
+/// The parts of what a store keeps as a model's input: messages, or a vendor's whole request.
+pub fn request(input: Node) -> Vec<Part> {
+    let inner = input.first_of(&["messages", "contents", "input", "prompt", "prompts"]);
+    let mut parts = Vec::new();
+    match inner.unwrap_or(input) {
+        prompt if prompt.is(Kind::String) => parts.extend(text(b"user", prompt.json())),
+        list => messages(list, b"user", usize::MAX, &mut parts),
+    }
+    parts
+}
+
+/// The parts of what a store keeps as a model's output.
+pub fn response(output: Node) -> Vec<Part> {
+    let first = |list| Node::items(list).next();
+    // LangChain has a list of choices for each prompt.
+    let generation = output.get("generations").and_then(first).map(|it| first(it).unwrap_or(it));
+    let choice = || first(output).filter(|it| it.has("message") && !it.has("role"));
+    // The Vercel AI SDK's result has every turn.
+    let turns = || {
+        let lists = [output.get("steps"), output.at(&["response", "messages"])];
+        lists.into_iter().flatten().find(|&list| first(list).is_some())
+    };
+    let mut parts = Vec::new();
+    match generation.or_else(choice).or_else(turns).unwrap_or(output) {
+        answer if answer.str("output").is_some() => {
+            parts.extend(answer.get("output").and_then(|it| text(b"assistant", it.json())));
+        }
+        answer => {
+            let answer = answer.get("message").filter(|it| it.is(Kind::Object)).unwrap_or(answer);
+            messages(answer, b"assistant", usize::MAX, &mut parts);
+        }
+    }
+    parts
+}
+
+/// The role and the fields of a message that LangChain saved.
+pub fn of_langchain<'t, 'a>(node: Node<'t, 'a>) -> Option<(&'static [u8], Node<'t, 'a>)> {
+    let fields = node.first_of(&["kwargs", "lc_kwargs", "data"]).unwrap_or(node);
+    let class = || node.get("id")?.items().last();
+    let kind = fields.get("type").or_else(class).or_else(|| node.get("type"))?;
+    let role: &[u8] = match word(kind) {
+        b"human" | b"HumanMessage" => b"user",
+        b"ai" | b"AIMessage" | b"AIMessageChunk" => b"assistant",
+        b"tool" | b"ToolMessage" => b"tool",
+        b"system" | b"SystemMessage" => b"system",
+        _ => return None,
+    };
+    fields.has("content").then_some((role, fields))
+}
+
 fn messages(node: Node, role: &[u8], most: usize, parts: &mut Vec<Part>) {
     if node.is(Kind::Array) {
         return node.items().take(most).for_each(|item| messages(item, role, most, parts));
@@ -67,19 +119,25 @@ fn messages(node: Node, role: &[u8], most: usize, parts: &mut Vec<Part>) {
 
 /// Adds the parts of one message.
 pub fn message(node: Node, role: &[u8], parts: &mut Vec<Part>) {
-    let role = node.get("role").map_or(role, word);
+    let saved = of_langchain(node);
+    let (role, node) = saved.unwrap_or_else(|| (node.get("role").map_or(role, word), node));
     let calls = node.first_of(&["tool_calls", "toolCalls", "function_call"]);
-    let calls = calls.filter(|&calls| !is_empty(calls));
+    let raw_calls = || node.at(&["additional_kwargs", "tool_calls"]);
+    let calls =
+        calls.filter(|&calls| !is_empty(calls)).or_else(raw_calls).filter(|&it| !is_empty(it));
     let content = node.first_of(&["parts", "content"]);
     let start = parts.len();
     match content {
-        _ if !node.has("role") && node.get("type").is_some_and(|it| word(it) != b"message") => {
+        _ if saved.is_none()
+            && !node.has("role")
+            && node.get("type").is_some_and(|it| word(it) != b"message") =>
+        {
             block(node, role, parts)
         }
         Some(list) if list.is(Kind::Array) => list.items().for_each(|it| block(it, role, parts)),
         Some(content) => block(content, role, parts),
         None if calls.is_none() && node.is(Kind::Object) => block(node, role, parts),
-        None => {}
+        None => parts.extend(node.get("text").and_then(|it| text(role, it.json()))),
     }
     if matches!(role, b"tool" | b"function") && parts.len() == start {
         parts.push(reply(node));
@@ -93,6 +151,9 @@ pub fn message(node: Node, role: &[u8], parts: &mut Vec<Part>) {
         let calls = calls.parse_through_string();
         let only = Some(calls.root()).filter(|only| !only.is(Kind::Array));
         parts.extend(calls.root().items().chain(only).map(|it| call(it, false)));
+        parts.extend(node.get("toolResults").into_iter().flat_map(Node::items).map(reply));
+        // Results follow their calls.
+        parts[start..].sort_by_key(|it| matches!(it, Part::Reply(_)));
     }
     join_texts(parts, start);
 }
@@ -135,9 +196,15 @@ fn block(node: Node, role: &[u8], parts: &mut Vec<Part>) {
         | b"custom_tool_call" => Some(call(node, node.is_set("providerExecuted"))),
         b"server_tool_use" | b"mcp_tool_use" => Some(call(node, true)),
         [.., b'_', b'c', b'a', b'l', b'l'] => Some(call(node, true)),
-        _ if [&b"tool_result"[..], b"tool-result", b"_call_response", b"_call_output"]
-            .iter()
-            .any(|ending| kind.ends_with(ending)) =>
+        _ if [
+            &b"tool_result"[..],
+            b"tool-result",
+            b"tool-error",
+            b"_call_response",
+            b"_call_output",
+        ]
+        .iter()
+        .any(|ending| kind.ends_with(ending)) =>
         {
             Some(reply(node))
         }
@@ -168,11 +235,11 @@ fn call(node: Node, is_hosted: bool) -> Part {
     };
     let mut step = Event::step(name);
     step.args = inner.first_of(ARGUMENTS).map(|args| args.json().into_owned());
-    Part::Call(Call { id: string(node, CALL_ID), step, is_hosted, is_made_up: false })
+    Part::Call(Call { id: string(node, CALL_ID), step, is_hosted, is_made_up: false, round: 0 })
 }
 
 fn reply(node: Node) -> Part {
-    let result = node.first_of(RESULT);
+    let result = node.first_of(RESULT).or_else(|| node.get("error"));
     let kind = result.and_then(|result| result.get("type")).map(word).unwrap_or_default();
     // The Vercel AI SDK wraps a result in its type.
     let is_wrapped = matches!(kind, b"text" | b"json" | b"error-text" | b"error-json");
@@ -180,6 +247,7 @@ fn reply(node: Node) -> Part {
     let flag = node.first_of(&["is_error", "isError"]).and_then(spelling::flag);
     let status = match (flag, node.get("status").map(spelling::status)) {
         _ if kind.starts_with(b"error-") || kind.ends_with(b"_result_error") => Status::Error,
+        _ if spelling::type_of(node) == b"tool-error" => Status::Error,
         (Some(failed), _) => Status::from_success(!failed),
         (None, Some(Ok(status))) => status,
         (None, _) => Status::Unset,

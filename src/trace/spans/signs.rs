@@ -1,11 +1,14 @@
 //! Signs of an agent, or of a tool call, on a span that no convention makes a step.
 
 use super::attributes::Attributes;
+use crate::json::Json;
+use crate::trace::audit;
 
 /// The namespaces of the attributes that only a model, an agent or their tools set.
 const AGENT_NAMESPACES: &[&str] = &[
     "agent",
     "ai",
+    "braintrust",
     "codex",
     "crewai",
     "gen_ai",
@@ -41,6 +44,14 @@ pub enum Sign {
     IsCall(String),
     /// A model's span seems to ask for a call. This is the attribute that shows it.
     AsksForCall(String),
+    /// Its output has a call, which may be from an earlier turn.
+    QuotesCall,
+}
+
+/// For the output that a store keeps of a span that is no call.
+pub fn in_output(output: &Json, is_model: bool) -> Option<Sign> {
+    let sign = if is_model { Sign::AsksForCall("output".to_owned()) } else { Sign::QuotesCall };
+    audit::holds_call(output.parse().root()).then_some(sign)
 }
 
 pub fn of_agent(span: &str, attributes: &Attributes) -> bool {

@@ -1,8 +1,9 @@
 //! Where each convention keeps what a model was sent and what it answered.
 
-use super::attributes::Attributes;
+use super::attributes::{Attributes, SpanEvent};
 use super::messages::{self, Call, Part, Reply, blocks_in, flattened, listed};
-use crate::json::{Json, Node};
+use super::stated::{Role, Stated};
+use crate::json::{Json, Kind, Node};
 use crate::run::EventKind;
 
 /// How frameworks open the user messages in which they pass on a tool's or an agent's words.
@@ -40,14 +41,21 @@ pub struct Dialogue {
     pub is_model: bool,
 }
 
-pub fn read(span: &str, attributes: &Attributes, events: &[Node]) -> Dialogue {
+pub fn read(
+    span: &str,
+    attributes: &Attributes,
+    events: &[SpanEvent],
+    stated: &Stated,
+) -> Dialogue {
     const OPERATIONS: &[&str] = &["chat", "text_completion", "generate_content", "call_llm", "LLM"];
     let operation = attributes
         .text(&["gen_ai.operation.name", "openinference.span.kind", "llm.request.type"])
         .unwrap_or_default();
-    let is_model = OPERATIONS.contains(&&*operation)
+    let is_model = stated.role == Some(Role::Model)
+        || OPERATIONS.contains(&&*operation)
         || [".doGenerate", ".doStream", "call_llm"].iter().any(|suffix| span.ends_with(suffix));
-    let source = Source { attributes, events, is_model, is_agent: operation == "AGENT" };
+    let is_agent = operation == "AGENT" || stated.role == Some(Role::Agent);
+    let source = Source { attributes, events, stated, is_model, is_agent };
     let marks_relayed = attributes.has(ADK_REQUEST);
     let mut dialogue = Dialogue { is_model, marks_relayed, ..Dialogue::default() };
     for part in source.input() {
@@ -67,7 +75,10 @@ pub fn read(span: &str, attributes: &Attributes, events: &[Node]) -> Dialogue {
         match part {
             Part::Text(EventKind::Assistant, text) => dialogue.answers.push(text),
             Part::Text(..) => {}
-            Part::Call(call) => dialogue.calls.push(call),
+            Part::Call(call) => {
+                let round = if call.is_hosted { 0 } else { dialogue.hosted_replies.len() };
+                dialogue.calls.push(Call { round, ..call });
+            }
             Part::Reply(reply) => dialogue.hosted_replies.push(reply),
             Part::Unknown(kind) => dialogue.unknown_part = Some(kind),
         }
@@ -89,7 +100,8 @@ fn is_relayed(text: &Json) -> bool {
 
 struct Source<'s, 't, 'a> {
     attributes: &'s Attributes<'t, 'a>,
-    events: &'s [Node<'t, 'a>],
+    events: &'s [SpanEvent<'t, 'a>],
+    stated: &'s Stated<'a>,
     is_model: bool,
     is_agent: bool,
 }
@@ -108,6 +120,7 @@ impl Source<'_, '_, '_> {
             &|| flattened(self.attributes, &["llm.input_messages.", "gen_ai.prompt."], "", ALL),
             &|| self.in_events(|name| name.strip_prefix("gen_ai.")?.strip_suffix(".message")),
             &|| self.listed(&["gen_ai.prompt"], "", ALL),
+            &|| self.in_stated(self.stated.input.as_ref(), EventKind::User),
             &|| said(EventKind::User, prompt().or_else(|| self.prose("input.value"))),
         ])
     }
@@ -136,6 +149,7 @@ impl Source<'_, '_, '_> {
             &|| self.in_events(|name| (name == "gen_ai.choice").then_some("assistant")),
             &|| self.listed(&["gen_ai.completion"], "assistant", most),
             &vercel,
+            &|| self.in_stated(self.stated.output.as_ref(), EventKind::Assistant),
             &|| calls_in(&["output.value", "gen_ai.output"]),
             &|| said(EventKind::Assistant, self.prose("output.value")),
             &|| said(EventKind::Assistant, self.plain(&["gen_ai.output"]).filter(is_text)),
@@ -155,6 +169,24 @@ impl Source<'_, '_, '_> {
 
     fn listed(&self, keys: &[&str], role: &str, most: usize) -> Vec<Part> {
         self.attributes.json(keys).map(|value| listed(&value, role, most)).unwrap_or_default()
+    }
+
+    /// The messages in what a store keeps as a span's input or output.
+    fn in_stated(&self, value: Option<&Json>, speaker: EventKind) -> Vec<Part> {
+        let Some(value) = value.filter(|_| self.is_model || self.is_agent) else {
+            return Vec::new();
+        };
+        let document = value.parse_through_string();
+        let (root, is_input) = (document.root(), speaker == EventKind::User);
+        if !root.is(Kind::Object) && !root.is(Kind::Array) {
+            let is_text = value.is_string() && value.raw() != "\"\"";
+            return said(speaker, is_text.then(|| value.clone().into_owned()));
+        }
+        match (self.is_model, is_input) {
+            (false, _) => Vec::new(),
+            (true, true) => messages::request(root),
+            (true, false) => messages::response(root),
+        }
     }
 
     fn plain(&self, keys: &[&str]) -> Option<Json<'static>> {
@@ -186,10 +218,8 @@ impl Source<'_, '_, '_> {
                 }
             }
         };
-        for &event in self.events {
-            let name = event.first_of(&["name", "event_name"]).map(Node::text).unwrap_or_default();
-            let Some(role) = role_of(&name) else { continue };
-            let attributes = Attributes::of(event);
+        for SpanEvent { name, attributes } in self.events {
+            let Some(role) = role_of(name) else { continue };
             let members = attributes.with_prefix(&[""]).map(|(key, value)| (key, blocks_in(value)));
             // Azure's libraries put the whole body in one attribute.
             let body =

@@ -1,0 +1,109 @@
+//! A span's attributes, from OTLP's typed list or from a plain map.
+
+use std::borrow::Cow;
+
+use crate::json::{Document, Json, Node};
+use crate::number::Number;
+
+#[derive(Clone, Default)]
+pub struct Attributes<'t, 'a>(Vec<(Cow<'a, str>, Value<'t, 'a>)>);
+
+#[derive(Clone)]
+enum Value<'t, 'a> {
+    Plain(Json<'a>),
+    /// In OTLP's wrapping, which is undone only for the values that are asked for.
+    Typed(Node<'t, 'a>),
+}
+
+impl<'a> Value<'_, 'a> {
+    fn json(&self) -> Json<'a> {
+        match self {
+            Self::Plain(json) => json.clone(),
+            Self::Typed(any) => untyped(*any),
+        }
+    }
+}
+
+/// Something that happened during a span.
+pub struct SpanEvent<'t, 'a> {
+    pub name: Cow<'a, str>,
+    pub attributes: Attributes<'t, 'a>,
+}
+
+impl<'a> FromIterator<(Cow<'a, str>, Json<'a>)> for Attributes<'_, 'a> {
+    fn from_iter<I: IntoIterator<Item = (Cow<'a, str>, Json<'a>)>>(pairs: I) -> Self {
+        let pairs = pairs.into_iter().filter(|(_, value)| !value.is_null());
+        Self(pairs.map(|(key, value)| (key, Value::Plain(value))).collect())
+    }
+}
+
+impl<'t, 'a> Attributes<'t, 'a> {
+    /// Those under the key `attributes` of `owner`.
+    pub fn of(owner: Node<'t, 'a>) -> Self {
+        let Some(list) = owner.get("attributes") else { return Self::default() };
+        let mut all = Self::from_iter(list.members().map(|member| (member.key(), member.json())));
+        let typed = |pair: Node<'t, 'a>| Some((pair.str("key")?, Value::Typed(pair.get("value")?)));
+        all.0.extend(list.items().filter_map(typed));
+        all
+    }
+
+    /// Adds `others`, behind the ones that are there.
+    pub fn append(&mut self, others: &Self) {
+        self.0.extend_from_slice(&others.0);
+    }
+
+    /// For an exporter that writes each value as JSON in a string.
+    pub fn decoded(self) -> Self {
+        let decode = |json: Json<'a>| {
+            let inner = json.is_string().then(|| Document::parse(json.text())).flatten();
+            inner.map(|inner| inner.root().json().into_owned()).unwrap_or_else(|| json.clone())
+        };
+        self.0.into_iter().map(|(key, value)| (key, decode(value.json()))).collect()
+    }
+
+    /// The value of the first of `keys` that is there.
+    pub fn json(&self, keys: &[&str]) -> Option<Json<'a>> {
+        let (_, value) = keys.iter().find_map(|key| self.0.iter().find(|(name, _)| name == key))?;
+        Some(value.json())
+    }
+
+    pub fn text(&self, keys: &[&str]) -> Option<String> {
+        self.json(keys).map(|value| value.text().into_owned())
+    }
+
+    pub fn number(&self, keys: &[&str]) -> Option<Number> {
+        Number::parse(&self.text(keys)?)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.iter().any(|(name, ..)| name == key)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, ..)| &**key)
+    }
+
+    /// Those whose key starts with one of `prefixes`, each with the rest of its key.
+    pub fn with_prefix(&self, prefixes: &[&str]) -> impl Iterator<Item = (&str, Json<'a>)> {
+        self.0.iter().filter_map(|(key, value)| {
+            let rest = prefixes.iter().find_map(|prefix| key.strip_prefix(prefix))?;
+            Some((rest, value.json()))
+        })
+    }
+}
+
+/// `{"intValue": "7"}` is `7`.
+fn untyped<'a>(any: Node<'_, 'a>) -> Json<'a> {
+    let Some(value) = any.members().next() else { return Json::from_value(()) };
+    let values = || value.get("values").into_iter().flat_map(Node::items);
+    match value.raw_key() {
+        b"intValue" | b"int_value" => {
+            value.as_number().map_or(value.json(), |number| Json::number(&number))
+        }
+        b"arrayValue" | b"array_value" => Json::array(values().map(untyped)),
+        b"kvlistValue" | b"kvlist_value" => Json::object(
+            values().filter_map(|pair| Some((pair.str("key")?, untyped(pair.get("value")?)))),
+        ),
+        _ => value.json(),
+    }
+}
