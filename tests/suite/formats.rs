@@ -38,6 +38,12 @@ const FIXTURES: &[(&str, &str, &[&str])] = &[
             "otel-promptfoo.json",
         ],
     ),
+    ("langfuse", "Langfuse", &["langfuse.json"]),
+    ("langsmith", "LangSmith", &["langsmith.jsonl"]),
+    ("mlflow", "MLflow", &["mlflow.json"]),
+    ("braintrust", "Braintrust", &["braintrust.json"]),
+    ("jaeger", "Jaeger", &["jaeger.json"]),
+    ("openai-tracing", "OpenAI Agents tracing", &["openai-tracing.jsonl"]),
 ];
 
 pub fn fixtures() -> impl Iterator<Item = (&'static str, &'static str, String)> {

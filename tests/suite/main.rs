@@ -53,6 +53,7 @@ mod shell;
 mod show_command;
 mod spans;
 mod statuses;
+mod stores;
 mod support;
 mod unjudged;
 mod wild;

@@ -44,7 +44,9 @@ const CONTAINERS: &[&str] = &[
 fn contents<'t, 'a>(record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
     // The APIs of Jaeger and Tempo wrap a request.
     let wrapped = || record.first_of(&["result", "trace"])?.get("resourceSpans");
-    record.first_of(CONTAINERS).or_else(wrapped).filter(|list| list.is(Kind::Array))
+    // promptfoo's output has the traces beside the results.
+    let evaluated = || record.get("traces").filter(|_| record.has("evalId"));
+    record.first_of(CONTAINERS).or_else(wrapped).or_else(evaluated).filter(|list| list.is(Kind::Array))
 }
 
 fn has_spans(record: Node) -> bool {

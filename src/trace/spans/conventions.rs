@@ -149,6 +149,7 @@ const SINGLE_ARGUMENTS: &[(&str, &str)] = &[
     ("codex.search.query", "query"),
     ("codex.files", "files"),
     ("full_command", "command"),
+("command", "command"),
     ("file_path", "file_path"),
     ("subagent_type", "subagent_type"),
     ("skill_name", "skill"),
@@ -187,13 +188,20 @@ pub fn step<'a>(span: &str, attributes: &Attributes<'_, 'a>, is_stated: bool) ->
 
 /// promptfoo's spans for Codex's own tools have no tool name. These are those of `codex exec`.
 fn codex_tool(attributes: &Attributes) -> Option<&'static str> {
-    match attributes.text(&["codex.item.type"]).as_deref() {
+    match codex_item(attributes).as_deref() {
         _ if attributes.has("codex.command") => Some("command_execution"),
         Some("command_execution" | "commandExecution") => Some("command_execution"),
         Some("file_change" | "fileChange") => Some("file_change"),
         Some("web_search" | "webSearch") => Some("web_search"),
+        Some("spawn_agent") => Some("spawn_agent"),
+        Some("send_input") => Some("send_input"),
+        Some("agent_wait") => Some("agent_wait"),
         _ => None,
     }
+}
+
+fn codex_item(attributes: &Attributes) -> Option<String> {
+    attributes.text(&["codex.item.type", "codex.app_server.item.type"])
 }
 
 /// Sets `@type` for a step that has a command among its arguments.

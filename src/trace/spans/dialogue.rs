@@ -16,6 +16,7 @@ const RELAYED: &[&str] = &[
     "New task:\nYou're a helpful agent named ",
 ];
 const ADK_REQUEST: &str = "gcp.vertex.agent.llm_request";
+const CODEX_MESSAGE: &str = "codex.message";
 const ALL: usize = usize::MAX;
 
 #[derive(Default)]
@@ -52,7 +53,7 @@ pub fn read(
         .text(&["gen_ai.operation.name", "openinference.span.kind", "llm.request.type"])
         .unwrap_or_default();
     let is_model = stated.role == Some(Role::Model)
-        || OPERATIONS.contains(&&*operation)
+        || OPERATIONS.contains(&&*operation) || attributes.has(CODEX_MESSAGE)
         || [".doGenerate", ".doStream", "call_llm"].iter().any(|suffix| span.ends_with(suffix));
     let is_agent = operation == "AGENT" || stated.role == Some(Role::Agent);
     let source = Source { attributes, events, stated, is_model, is_agent };
@@ -149,6 +150,7 @@ impl Source<'_, '_, '_> {
             &|| self.in_events(|name| (name == "gen_ai.choice").then_some("assistant")),
             &|| self.listed(&["gen_ai.completion"], "assistant", most),
             &vercel,
+&|| said(EventKind::Assistant, self.plain(&[CODEX_MESSAGE])),
             &|| self.in_stated(self.stated.output.as_ref(), EventKind::Assistant),
             &|| calls_in(&["output.value", "gen_ai.output"]),
             &|| said(EventKind::Assistant, self.prose("output.value")),

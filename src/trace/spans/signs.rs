@@ -102,6 +102,10 @@ fn marks_call(key: &str, attributes: &Attributes) -> bool {
         let value = fold(&attributes.text(&[key]).unwrap_or_default());
         return value == "tool" || CALL_WORDS.iter().any(|word| value.ends_with(word));
     }
+    // promptfoo takes a span with one of these for a command.
+    if matches!(key, "command" | "command.name" | "command_name") {
+        return content(key, attributes).is_some();
+    }
     if !key.contains("ool") && !key.contains("unction") {
         return false;
     }

@@ -117,6 +117,8 @@ impl<'a> Span<'a> {
         let event = &mut span.event;
         event.details_mut().agent = conventions::agent(&name, &attributes)
             .or_else(|| (stated.role == Some(Role::Agent)).then(|| Json::string(&name)));
+        // promptfoo puts a sub-agent's calls beside the call that started it.
+        event.details_mut().depth = attributes.has("tool.parent_id").into();
         if let (Some(start), Some(end)) = (span.start, span.end) {
             event.details_mut().duration = Some(seconds(end.saturating_sub(start)));
         }

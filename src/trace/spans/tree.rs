@@ -106,7 +106,7 @@ impl Tree {
             let depth =
                 step_above[index].map_or(0, |step: usize| spans[step].event.details().depth + 1);
             let details = spans[index].event.details_mut();
-            (details.agent, details.depth) = (agent, depth);
+            (details.agent, details.depth) = (agent, depth.max(details.depth));
 
             let Some(above) = step_above[index] else { continue };
             let Ok([step, span]) = spans.get_disjoint_mut([above, index]) else { continue };
