@@ -151,6 +151,24 @@ fn calls_that_are_only_on_model_spans_are_steps() {
 }
 
 #[test]
+fn a_plain_function_that_a_model_asked_for_is_its_call() {
+    let mut trace = document("langfuse.json");
+    for observation in trace["observations"].as_array_mut().unwrap() {
+        if observation["type"] == "TOOL" {
+            observation["type"] = "SPAN".into();
+        }
+        if observation["input"]["id"] == "B" {
+            observation["input"] = json!({"args": ["B"], "kwargs": {}});
+            observation["level"] = "ERROR".into();
+        }
+    }
+    assert_eq!(
+        fields(&run_in(trace.to_string()), &["tool", "args", "result", "status"]),
+        json!([["lookup", {"id": "A"}, "paid", "ok"], ["lookup", {"id": "B"}, "open", "error"]])
+    );
+}
+
+#[test]
 fn a_scorer_is_no_part_of_the_run() {
     let mut rows = document("braintrust.json")["events"].as_array().unwrap().clone();
     let run = run_in(lines(&rows));
@@ -182,7 +200,8 @@ fn promptfoos_output_is_read_with_its_spans_for_coding_agents() {
         json!({"codex.item.type": "agent_message", "codex.message": "Done."}),
     ];
     let spans = spans.map(|attributes| json!({"name": "item", "attributes": attributes}));
-    let output = json!({"evalId": "e", "results": {}, "traces": [{"traceId": "t", "spans": spans}]});
+    let output =
+        json!({"evalId": "e", "results": {}, "traces": [{"traceId": "t", "spans": spans}]});
     let run = run_in(output.to_string());
     assert_eq!(
         fields(&run, &["tool", "status", "depth"]),

@@ -52,6 +52,7 @@ fn role(row: Node) -> Option<Role> {
             Some(Role::Other)
         }
         _ if row.at(&["metadata", "to_agent"]).is_some() => Some(Role::Handoff),
+        _ if row.at(&["metadata", "handoffs"]).is_some() => Some(Role::Agent),
         role => role,
     }
 }

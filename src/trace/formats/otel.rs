@@ -46,7 +46,11 @@ fn contents<'t, 'a>(record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
     let wrapped = || record.first_of(&["result", "trace"])?.get("resourceSpans");
     // promptfoo's output has the traces beside the results.
     let evaluated = || record.get("traces").filter(|_| record.has("evalId"));
-    record.first_of(CONTAINERS).or_else(wrapped).or_else(evaluated).filter(|list| list.is(Kind::Array))
+    record
+        .first_of(CONTAINERS)
+        .or_else(wrapped)
+        .or_else(evaluated)
+        .filter(|list| list.is(Kind::Array))
 }
 
 fn has_spans(record: Node) -> bool {

@@ -149,7 +149,7 @@ const SINGLE_ARGUMENTS: &[(&str, &str)] = &[
     ("codex.search.query", "query"),
     ("codex.files", "files"),
     ("full_command", "command"),
-("command", "command"),
+    ("command", "command"),
     ("file_path", "file_path"),
     ("subagent_type", "subagent_type"),
     ("skill_name", "skill"),

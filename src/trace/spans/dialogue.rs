@@ -53,7 +53,8 @@ pub fn read(
         .text(&["gen_ai.operation.name", "openinference.span.kind", "llm.request.type"])
         .unwrap_or_default();
     let is_model = stated.role == Some(Role::Model)
-        || OPERATIONS.contains(&&*operation) || attributes.has(CODEX_MESSAGE)
+        || OPERATIONS.contains(&&*operation)
+        || attributes.has(CODEX_MESSAGE)
         || [".doGenerate", ".doStream", "call_llm"].iter().any(|suffix| span.ends_with(suffix));
     let is_agent = operation == "AGENT" || stated.role == Some(Role::Agent);
     let source = Source { attributes, events, stated, is_model, is_agent };
@@ -150,7 +151,7 @@ impl Source<'_, '_, '_> {
             &|| self.in_events(|name| (name == "gen_ai.choice").then_some("assistant")),
             &|| self.listed(&["gen_ai.completion"], "assistant", most),
             &vercel,
-&|| said(EventKind::Assistant, self.plain(&[CODEX_MESSAGE])),
+            &|| said(EventKind::Assistant, self.plain(&[CODEX_MESSAGE])),
             &|| self.in_stated(self.stated.output.as_ref(), EventKind::Assistant),
             &|| calls_in(&["output.value", "gen_ai.output"]),
             &|| said(EventKind::Assistant, self.prose("output.value")),

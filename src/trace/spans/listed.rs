@@ -24,7 +24,9 @@ const NEVER_RUN_PREFIXES: &[&str] = &["final_result", "handoff_to_", "transfer_t
 /// Leaves on each span only the calls that are to be steps. Returns the signs of any others.
 pub fn settle(spans: &mut [Span]) -> Vec<Unread> {
     drop_overlapping_copies(spans);
-    let runs_call = |span: &&Span| span.event.is_step() || span.role == Some(Role::Handoff);
+    let runs_call = |span: &&Span| {
+        (span.event.is_step() && !span.is_untyped_step) || span.role == Some(Role::Handoff)
+    };
     let with_history: HashSet<usize> =
         spans.iter().filter(|span| !span.dialogue.replies.is_empty()).map(|it| it.trace).collect();
     let with_tool_spans: HashSet<usize> =
@@ -134,7 +136,8 @@ fn drop_those_with_spans(spans: &mut [Span]) {
     }
     // Frameworks give each call a parent of its own, so a store's tree does not show batches.
     for (span, asker) in spans.iter_mut().zip(askers) {
-        if let (Some(Role::Tool), None, Some((index, round))) = (span.role, &span.turn, asker) {
+        let is_stores = span.role == Some(Role::Tool) || span.is_untyped_step;
+        if let (true, None, Some((index, round))) = (is_stores, &span.turn, asker) {
             span.turn = Some(format!("{index}.{round}"));
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! 1. A format turns each of its spans into a [`Record`].
 //! 2. `span` decides what that is: from what the store states, or from its attributes.
-//! 3. `tree` passes facts between parents and children, and drops copies.
+//! 3. `tree` drops copies, has `untyped` find tools among plain functions, and passes facts between
+//!    parents and children.
 //! 4. `listed` pairs the calls that models asked for with the spans that ran them.
 //! 5. `timeline` puts steps and messages in order.
 
@@ -22,6 +23,7 @@ mod stated;
 mod store;
 mod timeline;
 mod tree;
+mod untyped;
 
 pub use self::attributes::{Attributes, SpanEvent};
 pub use self::conventions::conversation;

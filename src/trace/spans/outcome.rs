@@ -25,7 +25,8 @@ pub fn notice_failure<'a>(
         && (attributes
             .text(&["gen_ai.tool.status", "tool.status"])
             .is_some_and(|it| it == "error")
-            || attributes.text(&["tool.is_error"]).is_some_and(|it| it == "true") || attributes.text(&["codex.exit_code"]).is_some_and(|code| code != "0")
+            || attributes.text(&["tool.is_error"]).is_some_and(|it| it == "true")
+            || attributes.text(&["codex.exit_code"]).is_some_and(|code| code != "0")
             || event.content.as_ref().is_some_and(is_error_result));
     if kind.is_none() && exception.is_none() && !tool_failed {
         return;

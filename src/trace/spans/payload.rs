@@ -7,6 +7,23 @@ use crate::run::{Event, Status};
 use crate::trace::chat::text_of;
 use crate::trace::spelling::{self, is_empty, type_of};
 
+/// A span whose store has kept its input.
+pub struct Function<'a> {
+    /// `None` if any is given by position.
+    pub named_args: Option<Json<'a>>,
+    pub result: Option<Json<'a>>,
+}
+
+impl<'a> Function<'a> {
+    pub fn of(stated: &Stated<'a>) -> Option<Self> {
+        let input = stated.input.as_ref()?;
+        let args = arguments(input.parse_through_string().root()).unwrap_or_else(|| input.clone());
+        let document = args.parse_through_string();
+        let is_named = document.root().is(Kind::Object) && !document.root().has("args");
+        Some(Self { named_args: is_named.then(|| args.clone()), result: stated.output.clone() })
+    }
+}
+
 /// Moves the input and the output that are stated to `step`.
 pub fn complete<'a>(step: &mut Event<'a>, stated: &mut Stated<'a>) {
     if let Some(input) = stated.input.take() {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::attributes::SpanEvent;
 use super::dialogue::{self, Dialogue};
+use super::payload::Function;
 use super::record::Record;
 use super::signs::{self, Sign};
 use super::stated::Role;
@@ -27,6 +28,10 @@ pub struct Span<'a> {
     pub call_id: Option<String>,
     /// What its store takes it for.
     pub role: Option<Role>,
+    /// What it would have as a step, if its store has it as a plain function.
+    pub function: Option<Function<'a>>,
+    /// It is a step only because a model asked for its name.
+    pub is_untyped_step: bool,
     pub is_mcp: bool,
     pub is_agent: bool,
     /// The name of the agent whose span it is, without the spelling that layers differ in.
@@ -86,6 +91,10 @@ impl<'a> Span<'a> {
         let mut span = Self {
             trace,
             role: stated.role,
+            function: (!event.is_step() && !dialogue.is_model)
+                .then(|| Function::of(&stated))
+                .flatten(),
+            is_untyped_step: false,
             call_id: conventions::call_id(&attributes).or(stated.call_id),
             is_agent,
             agent_key: attributes.text(&["gen_ai.agent.name"]).map(|name| {

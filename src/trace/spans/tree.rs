@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::signs::Sign;
 use super::span::Span;
 use super::stated::Role;
+use super::untyped;
 use crate::json::Json;
 use crate::run::{EventKind, Status};
 
@@ -13,6 +14,7 @@ pub fn arrange(spans: &mut Vec<Span>) {
     drop_resent(spans);
     drop_scorers(spans);
     spans.sort_by_key(|span| span.start);
+    untyped::find_steps(spans);
     let tree = Tree::new(spans);
     tree.inherit(spans);
     tree.silence_sub_agents(spans);
