@@ -64,7 +64,7 @@ pub fn settle(spans: &mut [Span]) -> Vec<Unread> {
                     "the call that the span `{name}` seems to ask for (by its attribute `{key}`)"
                 ))
             }
-            Some(Sign::QuotesCall)
+            Some(Sign::InOutput)
                 if !has_tool_spans
                     && !with_lists.contains(&span.trace)
                     && !with_history.contains(&span.trace) =>

@@ -45,12 +45,12 @@ pub enum Sign {
     /// A model's span seems to ask for a call. This is the attribute that shows it.
     AsksForCall(String),
     /// Its output has a call, which may be from an earlier turn.
-    QuotesCall,
+    InOutput,
 }
 
 /// For the output that a store keeps of a span that is no call.
 pub fn in_output(output: &Json, is_model: bool) -> Option<Sign> {
-    let sign = if is_model { Sign::AsksForCall("output".to_owned()) } else { Sign::QuotesCall };
+    let sign = if is_model { Sign::AsksForCall("output".to_owned()) } else { Sign::InOutput };
     audit::holds_call(output.parse().root()).then_some(sign)
 }
 
