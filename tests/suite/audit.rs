@@ -73,6 +73,16 @@ const NOT_THE_AGENTS: &[&str] = &[
     "parameters",
 ];
 
+/// More such keys, in one format.
+fn own_data(format: &str) -> &'static [&'static str] {
+    match format {
+        "langsmith" => &["inputs", "outputs", "extra"],
+        "braintrust" => &["metadata"],
+        "jaeger" => &["tags", "references"],
+        _ => &[],
+    }
+}
+
 fn with(records: &[Value], pointer: &str, key: &str, value: &Value) -> String {
     let mut records = json!(records);
     records.pointer_mut(pointer).unwrap()[key] = value.clone();
@@ -82,10 +92,11 @@ fn with(records: &[Value], pointer: &str, key: &str, value: &Value) -> String {
 #[test]
 fn a_call_planted_anywhere_is_noticed() {
     let (mut random, mut tried, mut missed) = (fastrand::Rng::with_seed(13), 0, Vec::new());
-    for (.., trace) in fixtures() {
+    for (format, _, trace) in fixtures() {
         let (records, mut places) = (records(&trace), Vec::new());
         objects(&json!(records), String::new(), &mut places);
         places.retain(|place| !place.split('/').any(|key| NOT_THE_AGENTS.contains(&key)));
+        places.retain(|place| !place.split('/').any(|key| own_data(format).contains(&key)));
         // Codex's items are a call's arguments, and tau2-bench's simulated user has calls too.
         let whole = json!(records);
         let is_users = |it: &Value| it["requestor"] == "user";

@@ -164,7 +164,7 @@ fn a_plain_function_that_a_model_asked_for_is_its_call() {
     }
     assert_eq!(
         fields(&run_in(trace.to_string()), &["tool", "args", "result", "status"]),
-        json!([["lookup", {"id": "A"}, "paid", "ok"], ["lookup", {"id": "B"}, "open", "error"]])
+        json!([["lookup", {"id": "A"}, "paid", "ok"], ["lookup", r#"{"id": "B"}"#, "open", "error"]])
     );
 }
 
