@@ -151,5 +151,7 @@ pub const INFER_INPUT: usize = 1 << 16;
 pub const SKIPPED_SHOWN: usize = 50;
 /// Threads that read. Cutting chunks is serial, so more would only wait for it.
 pub const THREADS: usize = 32;
-/// Pieces of runs that are kept in memory. More go to a temporary file.
-pub const SPOOL_BYTES: usize = 32 << 20;
+/// Bytes that each stage of joining pieces keeps in memory. More go to a temporary file.
+pub const SPOOL_BYTES: usize = 8 << 20;
+/// Bytes of input that threads work on at once. Past this, none takes another chunk.
+pub const BYTES_IN_FLIGHT: usize = 12 << 20;

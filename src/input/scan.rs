@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::files::{Input, Listing};
-use super::pipeline;
+use super::pipeline::{self, lock};
 use super::skipped::Skipped;
 use super::sub_agents::{self, FileGroup};
 use super::traces::{Progress, Traces};
 use crate::error::Error;
 use crate::limits;
 use crate::trace::{
-    Chunk, Chunks, Doubt, Found, Loose, ReadError, ReadOptions, RunBy, Spool, UnreadList, plain,
+    Chunk, Chunks, Doubt, Extracted, Found, ReadError, ReadOptions, RunBy, Runs, Spool, UnreadList,
+    plain,
 };
 use crate::warning::Warning;
 
@@ -92,7 +94,8 @@ impl Traces {
                 .other_files
                 .add(format!("{}: it is a hidden folder", folder.display()));
         }
-        scan.read(&inputs);
+        // A fatal error is in the totals.
+        let _ = scan.read(&inputs);
 
         let Scan { totals, workers, keeps_all: has_no_agent, .. } = scan;
         let Totals { runs, set_aside, mut skipped, fatal, has_more } = totals;
@@ -152,28 +155,65 @@ struct Scan<'s, C: Consumer> {
 }
 
 impl<C: Consumer> Scan<'_, C> {
-    /// Whole runs go to the consumer at once, and runs in pieces when the input has ended.
-    fn read(&mut self, inputs: &[FileGroup]) {
-        let Settings { options, bytes, .. } = self.settings;
+    /// Whole runs go to the consumer at once, and runs in pieces when they cannot go on.
+    fn read(&mut self, inputs: &[FileGroup]) -> ControlFlow<()> {
+        let Settings { options, bytes, traces: &Traces { skip_bad, .. }, .. } = self.settings;
         let open = |input: &Input| {
             Chunks::open(input.open().and_then(|reader| plain(Counted { reader, bytes })), options)
         };
-        let mut spool = Spool::new(tempfile::spooled_tempfile(limits::SPOOL_BYTES));
-        let store = |loose, input: &Input| {
-            let failed =
-                |source| Error::Io { action: "write a temporary file", path: None, source };
-            spool.add(loose, Some(&input.name)).map_err(failed)
+        let mut chunks = inputs.iter().flat_map(|joined| joined.chunks(open));
+        let by_name: HashMap<&str, &Input> =
+            inputs.iter().map(|it| (&*it.main.name, &it.main)).collect();
+        let input = |file: Option<&str>| {
+            file.and_then(|file| by_name.get(file).copied()).unwrap_or(&inputs[0].main)
         };
-        if self.pass(inputs.iter().flat_map(|joined| joined.chunks(open)), store).is_continue() {
-            self.read_joined(&mut spool, inputs);
+        let (mut spool, mut has_more) = (Spool::default(), true);
+        while std::mem::take(&mut has_more) {
+            // The runs of a file of steps are read before the next file, to keep their place.
+            let until_pieces_end = std::iter::from_fn(|| {
+                let (input, chunk) = if has_more { None } else { chunks.next() }?;
+                has_more = chunk.as_ref().map_or(true, |chunk| chunk.ends_pieces);
+                Some((input, chunk))
+            });
+            let store = |extracted, input: &Input| match spool.add(extracted, Some(&input.name)) {
+                Ok(Some(refusal)) if !skip_bad => {
+                    Err(Error::Trace(refusal.or_in_file(&input.name)))
+                }
+                stored => stored.map(drop).map_err(cannot_join),
+            };
+            self.pass(until_pieces_end, store)?;
+            if let Some(mut runs) = self.or_fatal(spool.end_file(options))? {
+                self.read_joined(&mut runs, &input)?;
+            }
         }
+        let Some(mut runs) = self.or_fatal(spool.end_input(options))? else {
+            return ControlFlow::Continue(());
+        };
+        if options.run_by == RunBy::Conversation && runs.lacks_links() {
+            let message = "no trace has a conversation or session id, so each is a run of its own";
+            self.totals.skipped.unread.push(|| message.to_owned());
+        }
+        self.read_joined(&mut runs, &input)?;
+        if self.totals.runs == 0 && self.totals.set_aside > 0 {
+            (self.keeps_all, self.totals.set_aside) = (true, 0);
+            self.or_fatal(runs.rewind())?;
+            self.read_joined(&mut runs, &input)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn or_fatal<T>(&mut self, outcome: io::Result<T>) -> ControlFlow<(), T> {
+        outcome.map(ControlFlow::Continue).unwrap_or_else(|error| {
+            self.totals.fatal = Some(cannot_join(error));
+            ControlFlow::Break(())
+        })
     }
 
     /// Reads chunks until they end, or until no more is wanted.
     fn pass<'i>(
         &mut self,
         chunks: impl Iterator<Item = (&'i Input, Result<Chunk, ReadError>)> + Send,
-        mut store: impl FnMut(Loose, &Input) -> Result<(), Error> + Send,
+        mut store: impl FnMut(Extracted, &Input) -> Result<(), Error> + Send,
     ) -> ControlFlow<()> {
         let Self { consumer, settings, keeps_all, ref mut totals, .. } = *self;
         let work = |worker: &mut C::Worker, (input, chunk): (&'i Input, Result<Chunk, _>)| {
@@ -195,15 +235,15 @@ impl<C: Consumer> Scan<'_, C> {
                         own.skipped.add(error, input, settings.traces.skip_bad).map(Error::Trace);
                 }
             };
-            let loose = chunk.map(|chunk| chunk.read(&mut sink)).map_err(|it| sink(Err(it)));
-            let loose = loose.unwrap_or_default();
-            own.has_more |= loose.has_pieces();
-            (batch, own, loose, input)
+            let extracted = chunk.map(|chunk| chunk.read(&mut sink)).map_err(|it| sink(Err(it)));
+            let extracted = extracted.unwrap_or_default();
+            own.has_more |= extracted.has_pieces();
+            (batch, own, extracted, input)
         };
         let mut flow = ControlFlow::Continue(());
-        let merge = |(batch, later, loose, input)| {
+        let merge = |(batch, later, extracted, input)| {
             totals.merge(later);
-            let stored = settings.tell_progress().and_then(|()| store(loose, input));
+            let stored = settings.tell_progress().and_then(|()| store(extracted, input));
             match stored.and_then(|()| consumer.take(batch)) {
                 Ok(true) if totals.fatal.is_none() => return ControlFlow::Continue(()),
                 Ok(_) => {}
@@ -212,41 +252,25 @@ impl<C: Consumer> Scan<'_, C> {
             flow = ControlFlow::Break(());
             flow
         };
-        self.workers.extend(pipeline::run(
-            settings.threads,
-            chunks,
-            || consumer.worker(),
-            work,
-            merge,
-        ));
+        let idle = Mutex::new(std::mem::take(&mut self.workers));
+        let worker = || lock(&idle).pop().unwrap_or_else(|| consumer.worker());
+        let weight = |(_, chunk): &(_, Result<Chunk, _>)| chunk.as_ref().map_or(0, Chunk::weight);
+        self.workers = pipeline::run(settings.threads, chunks, weight, worker, work, merge);
+        self.workers.append(&mut lock(&idle));
         flow
     }
 
-    /// Reads the runs whose pieces are in `spool`.
-    fn read_joined(&mut self, spool: &mut Spool<tempfile::SpooledTempFile>, inputs: &[FileGroup]) {
-        let options = self.settings.options;
-        if options.run_by == RunBy::Conversation && spool.lacks_links() {
-            let message = "no trace has a conversation or session id, so each is a run of its own";
-            self.totals.skipped.unread.push(|| message.to_owned());
-        }
-        let runs = spool.runs();
-        if runs.is_empty() {
-            return;
-        }
-        let by_name: HashMap<&str, &Input> =
-            inputs.iter().map(|it| (&*it.main.name, &it.main)).collect();
-        let mut read = |scan: &mut Self| {
-            let chunks = runs.iter().map(|run| {
-                let input = spool.first_file(run).and_then(|file| by_name.get(file).copied());
-                (input.unwrap_or(&inputs[0].main), spool.chunk(run, options))
-            });
-            scan.pass(chunks, |_, _| Ok(()))
-        };
-        if read(self).is_continue() && self.totals.runs == 0 && self.totals.set_aside > 0 {
-            (self.keeps_all, self.totals.set_aside) = (true, 0);
-            let _ = read(self);
-        }
+    fn read_joined<'i>(
+        &mut self,
+        runs: &mut Runs,
+        input: &(impl Fn(Option<&str>) -> &'i Input + Sync),
+    ) -> ControlFlow<()> {
+        self.pass(runs.map(|(file, chunk)| (input(file.as_deref()), chunk)), |_, _| Ok(()))
     }
+}
+
+fn cannot_join(source: io::Error) -> Error {
+    Error::Io { action: "join the pieces of runs", path: None, source }
 }
 
 impl Totals {

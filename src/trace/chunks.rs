@@ -1,52 +1,20 @@
-//! Cuts a stream into chunks of whole runs, so that memory does not grow with the input.
+//! Cuts a stream into chunks of whole runs or pieces, so that memory does not grow with the input.
 
 use std::io::{self, Read};
 
 use jiter::Jiter;
 
+use super::chunk::{CHUNK_BYTES, Chunk, Layout};
 use super::documents::documents;
 use super::error::ReadError;
-use super::format::{Extent, Format};
+use super::format::{Context, Extent};
+use super::long_document::{LongDocument, Outline, Progress};
 use super::options::ReadOptions;
-use super::registry;
+use super::registry::{self, FORMATS};
+use super::scratch::Scratch;
 use super::text::{Part, Position, decode};
-use crate::json::{Kind, Tape, mend_surrogates};
+use crate::json::{Kind, Node, Tape, mend_surrogates};
 use crate::limits;
-use crate::run::Unread;
-
-/// Large enough to make the cost of a chunk negligible, small enough to stay in the cache.
-const CHUNK_BYTES: usize = 256 << 10;
-
-pub struct Chunk {
-    pub bytes: Vec<u8>,
-    /// Where its bytes come from.
-    pub(super) parts: Vec<Part>,
-    pub(super) layout: Layout,
-    pub(super) options: ReadOptions,
-    /// Set if it holds the pieces of one run, from anywhere in the input.
-    pub(super) joined: Option<Joined>,
-}
-
-/// What is known of a run whose pieces a spool has put together.
-pub(super) struct Joined {
-    pub format: &'static Format,
-    /// The run's key, or the link between its keys.
-    pub id: Option<String>,
-    /// Where the pieces of each key start.
-    pub sections: Vec<usize>,
-    /// What was left unread around the pieces.
-    pub unread: Vec<Unread>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Layout {
-    /// All of a file, so its lines may be pieces of runs.
-    Whole,
-    /// JSON documents, one after another.
-    Documents,
-    /// Some items of one long array, with their commas.
-    Items,
-}
 
 pub struct Chunks<R> {
     reader: R,
@@ -56,6 +24,10 @@ pub struct Chunks<R> {
     start: Position,
     /// `None` until the first chunk is cut.
     layout: Option<Layout>,
+    /// The document that the next chunks come from. The buffer has what follows it.
+    long_document: Option<LongDocument>,
+    /// The document at the buffer's start has turned out to have no list that can be cut.
+    is_indivisible: bool,
     at_end: bool,
     finished: bool,
 }
@@ -88,6 +60,8 @@ impl<R: Read> Chunks<R> {
                     buffer,
                     start,
                     layout: None,
+                    long_document: None,
+                    is_indivisible: false,
                     at_end: false,
                     finished: false,
                 }),
@@ -100,12 +74,18 @@ impl<R: Read> Chunks<R> {
 
     fn cut(&mut self) -> Result<Chunk, ReadError> {
         loop {
+            if let Some(document) = &mut self.long_document {
+                match document.next_chunk(self.options) {
+                    Some(chunk) => return Ok(chunk?),
+                    None => self.long_document = None,
+                }
+            }
             self.read_more()?;
             let end = match self.layout {
                 Some(Layout::Items) => self.end_of_items()?,
                 _ if self.at_end => return Ok(self.rest()),
                 Some(Layout::Whole) => None,
-                _ => self.end_of_documents(),
+                _ => self.end_of_documents()?,
             };
             if let Some(chunk) = end {
                 return Ok(chunk);
@@ -113,18 +93,22 @@ impl<R: Read> Chunks<R> {
         }
     }
 
+    fn refuse_past_limit(&self, held: u64) -> Result<(), ReadError> {
+        if held <= limits::RUN_BYTES as u64 {
+            return Ok(());
+        }
+        let what = match self.layout {
+            Some(Layout::Whole) => "this format has to be held in memory whole, and the file",
+            _ => "the run that starts here",
+        };
+        let cause = format!("{what} is larger than the limit of {} MB", limits::RUN_BYTES >> 20);
+        Err(ReadError::new(Some(self.start), cause))
+    }
+
     /// At least doubles what is held, so that one long run is not scanned over and over.
     fn read_more(&mut self) -> Result<(), ReadError> {
         let held = self.buffer.len();
-        if held > limits::RUN_BYTES {
-            let what = match self.layout {
-                Some(Layout::Whole) => "this format has to be held in memory whole, and the file",
-                _ => "the run that starts here",
-            };
-            let cause =
-                format!("{what} is larger than the limit of {} MB", limits::RUN_BYTES >> 20);
-            return Err(ReadError::new(Some(self.start), cause));
-        }
+        self.refuse_past_limit(held as u64)?;
         let wanted = held.max(CHUNK_BYTES).min(limits::RUN_BYTES + 1 - held);
         if !self.at_end {
             self.buffer.reserve_exact(wanted);
@@ -138,45 +122,46 @@ impl<R: Read> Chunks<R> {
         let rest = self.buffer.split_off(end);
         let (bytes, start) = (std::mem::replace(&mut self.buffer, rest), self.start);
         self.start = start.after(&bytes);
-        let parts = vec![Part { offset: 0, file: None, start }];
-        Chunk { bytes, parts, layout, options: self.options, joined: None }
+        self.is_indivisible = false;
+        Chunk::new(bytes, vec![Part { offset: 0, file: None, start }], layout, self.options)
     }
 
     fn rest(&mut self) -> Chunk {
         self.finished = true;
-        self.take(self.buffer.len(), self.layout.unwrap_or(Layout::Whole))
+        let layout = self.layout.unwrap_or(Layout::Whole);
+        let ends_pieces = matches!(layout, Layout::Pieces(_));
+        Chunk { ends_pieces, ..self.take(self.buffer.len(), layout) }
     }
 
-    fn end_of_documents(&mut self) -> Option<Chunk> {
+    fn end_of_documents(&mut self) -> Result<Option<Chunk>, ReadError> {
         let Some(end) = last_boundary(&self.buffer) else {
             match self.buffer.trim_ascii_start().first() {
                 Some(b'[') => self.enter_array(),
-                Some(b'{') | None => {}
-                Some(_) if self.layout.is_none() => return self.give_up_if_foreign(),
-                Some(_) => {}
+                Some(b'{') => {}
+                Some(_) if self.layout.is_none() => return Ok(self.give_up_if_foreign()),
+                _ => return Ok(None),
             }
-            return None;
+            if self.layout != Some(Layout::Items) {
+                self.enter_long_document()?;
+            }
+            return Ok(None);
         };
-        if self.layout.is_none() {
-            match first_extent(&decode(self.buffer[..end].to_vec()), &self.options) {
-                Some(Extent::Run) => self.layout = Some(Layout::Documents),
-                Some(Extent::Piece) => {
-                    self.layout = Some(Layout::Whole);
-                    return None;
-                }
-                None => return self.give_up_if_foreign(),
-            }
-        }
-        Some(self.take(end, Layout::Documents))
+        let first = || first_layout(&decode(self.buffer[..end].to_vec()), &self.options);
+        self.layout = self.layout.or_else(first);
+        Ok(match self.layout {
+            Some(Layout::Whole) => None,
+            Some(layout) => Some(self.take(end, layout)),
+            None => self.give_up_if_foreign(),
+        })
     }
 
     /// Stops reading what has no record so far. A trace may have lines of a log among its records.
     fn give_up_if_foreign(&mut self) -> Option<Chunk> {
-        let first = first_extent(&decode(self.buffer.clone()), &self.options);
+        let first = first_layout(&decode(self.buffer.clone()), &self.options);
         first.is_none().then(|| self.rest())
     }
 
-    /// An array of runs is streamed. An array of steps or spans is one document like any other.
+    /// An array of runs is streamed as it comes. An array of steps is one run.
     fn enter_array(&mut self) {
         let inside = self.buffer.len() - self.buffer.trim_ascii_start().len() + 1;
         // Once the first item is known, there is no need to look at a longer array again.
@@ -184,10 +169,61 @@ impl<R: Read> Chunks<R> {
             return;
         }
         let (text, mut tape) = (decode(self.buffer[inside..].to_vec()), Tape::default());
-        if tape.read(&text, 0).is_ok() && registry::is_run(tape.root(&text), &self.options) {
+        if tape.read(&text, 0).is_err() {
+            return;
+        }
+        if registry::is_run(tape.root(&text), &self.options) {
             self.take(inside, Layout::Items);
             self.layout = Some(Layout::Items);
+        } else {
+            let format = registry::detect(tape.root(&text), &self.options);
+            self.is_indivisible |= format.is_none_or(|(format, _)| format.split.is_none());
         }
+    }
+
+    /// Reads the document at the buffer's start to its end, if it has a list that may be cut.
+    fn enter_long_document(&mut self) -> Result<(), ReadError> {
+        if self.is_indivisible || self.buffer.len() < 2 * CHUNK_BYTES {
+            return Ok(());
+        }
+        let (mut outline, mut text) = (Outline::new(self.start), Scratch::default());
+        let mut progress = outline.read(&self.buffer);
+        if outline.last_cut == 0 {
+            return Ok(());
+        }
+        let is_within_limit =
+            |from: u64, to: u64| to.saturating_sub(from) <= limits::RUN_BYTES as u64;
+        while progress == Progress::Unfinished
+            && !self.at_end
+            && is_within_limit(outline.last_cut, text.len())
+        {
+            text.append(&std::mem::take(&mut self.buffer))?;
+            self.read_more()?;
+            progress = outline.read(&self.buffer);
+        }
+        if let Progress::Ended(end) = progress {
+            let rest = self.buffer.split_off(end);
+            text.append(&std::mem::replace(&mut self.buffer, rest))?;
+            match LongDocument::new(text, self.start, &outline, &self.options)? {
+                Ok(mut document) => {
+                    document.layout = *self.layout.get_or_insert(document.layout);
+                    (self.start, self.long_document) = (outline.counted.position, Some(document));
+                    return Ok(());
+                }
+                Err(whole) => text = whole,
+            }
+        } else if !is_within_limit(0, text.len()) && is_within_limit(outline.last_cut, text.len()) {
+            let cause = "the JSON that starts here is cut off before its end";
+            return Err(ReadError::new(Some(self.start), cause));
+        }
+        // It is one run, or it is broken, so it is read as any other document is.
+        self.refuse_past_limit(text.len())?;
+        let rest = std::mem::take(&mut self.buffer);
+        self.buffer.reserve_exact(text.len() as usize + rest.len());
+        text.read(0..text.len(), &mut self.buffer)?;
+        self.buffer.extend(rest);
+        self.is_indivisible = true;
+        Ok(())
     }
 
     fn end_of_items(&mut self) -> Result<Option<Chunk>, ReadError> {
@@ -249,16 +285,26 @@ fn last_boundary(bytes: &[u8]) -> Option<usize> {
     None
 }
 
-/// Whether the first record that is recognised is a run or a piece of one.
-fn first_extent(text: &str, options: &ReadOptions) -> Option<Extent> {
-    let mut extent = None;
+/// How to cut a file, by the first record that is recognised.
+fn first_layout(text: &str, options: &ReadOptions) -> Option<Layout> {
+    let mut layout = None;
     documents(text, false, |document| {
-        extent = match document {
-            Ok(node) if node.is(Kind::Array) => Some(Extent::Run),
-            Ok(node) => registry::detect(node, options).map(|(_, extent)| extent),
-            Err(_) => None,
-        };
-        extent.is_none()
+        layout = document.ok().and_then(|record| layout_of(record, options));
+        layout.is_none()
     });
-    extent
+    layout
+}
+
+fn layout_of<'a>(record: Node<'_, 'a>, options: &'a ReadOptions) -> Option<Layout> {
+    if record.is(Kind::Array) {
+        return Some(Layout::Documents);
+    }
+    let (format, extent) = registry::detect(record, options)?;
+    let context = Context { format, registry: FORMATS, options };
+    let names_runs = || format.pieces.is_some_and(|it| it(context, 0).run_name(record).is_some());
+    Some(match extent {
+        Extent::Run => Layout::Documents,
+        Extent::Piece if format.split.is_some() || names_runs() => Layout::Pieces(format),
+        Extent::Piece => Layout::Whole,
+    })
 }

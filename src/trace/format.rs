@@ -27,6 +27,9 @@ pub struct Format {
     /// Cuts a record into pieces, if one run's may be anywhere in the input. `pieces` then gets
     /// those of one run.
     pub split: Option<Split>,
+    /// The keys of the lists that a record may be cut in, if it is long. It is then read several
+    /// times, each with some of the items and with all else. With `split`, they may be nested.
+    pub long_lists: &'static [&'static str],
     /// Whether its logs have lines that are no part of a run.
     pub has_other_lines: bool,
     /// Where it keeps what looks like a call and is no new step. A place is a key, or several
@@ -56,6 +59,7 @@ impl Format {
         read: None,
         pieces: None,
         split: None,
+        long_lists: &[],
         has_other_lines: false,
         places: &[],
         ignores_text_calls: false,
@@ -136,6 +140,14 @@ pub struct SharedId {
     pub rank: usize,
 }
 
+/// What a line says of the run that it is in. The texts are only compared.
+#[derive(Default)]
+pub struct RunName {
+    pub ids: String,
+    /// If it is empty and the line above has the same `ids`, it is that line's.
+    pub conversation: String,
+}
+
 /// Gathers runs whose pieces come one at a time.
 pub trait Pieces<'a> {
     /// Whether this record is surely another piece, so that detection can be skipped.
@@ -143,6 +155,11 @@ pub trait Pieces<'a> {
     fn add(&mut self, piece: Node<'_, 'a>) -> Reading;
     /// Says that the next pieces of a joined run have another key.
     fn next_key(&mut self) {}
+    /// The run of a piece, if each run can be read apart from the rest of its file. A long file
+    /// is then not held whole.
+    fn run_name(&self, _piece: Node) -> Option<Reading<RunName>> {
+        None
+    }
     /// How many runs it holds.
     fn runs(&self) -> usize;
     /// Whether a file may end in this unfinished line.

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use super::chunks::Chunk;
+use super::chunk::Chunk;
 use super::error::ReadError;
 use super::link::Link;
 use super::options::ReadOptions;

@@ -19,6 +19,7 @@ pub static FORMAT: Format = Format {
         (is_sample || (record.has("eval") && samples(record).is_some())).then_some(Extent::Run)
     },
     read: Some(read),
+    long_lists: &["samples"],
     places: &[
         ("events", Holds::Copies),
         ("output", Holds::Copies),

@@ -12,6 +12,7 @@ pub static FORMAT: Format = Format {
     title: "Jaeger",
     marks: |record, _| STORE.marks(record),
     split: Some(|record, options, add| STORE.split(record, options, add)),
+    long_lists: STORE.lists,
     pieces: Some(|context, _| Spans::gather(context, |record| STORE.claims(record), read)),
     places: &[("tags", Holds::Data), ("fields", Holds::Data)],
     ..Format::BASE

@@ -14,6 +14,7 @@ pub static FORMAT: Format = Format {
     title: "Langfuse",
     marks: |record, _| STORE.marks(record),
     split: Some(|record, options, add| STORE.split(record, options, add)),
+    long_lists: STORE.lists,
     pieces: Some(|context, _| Spans::gather(context, |record| STORE.claims(record), read)),
     places: &[
         ("metadata", Holds::Data),

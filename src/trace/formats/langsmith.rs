@@ -13,6 +13,8 @@ pub static FORMAT: Format = Format {
     title: "LangSmith",
     marks: |record, _| STORE.marks(record),
     split: Some(|record, options, add| STORE.split(record, options, add)),
+    // A request has both `post` and `patch`, so to cut one would repeat the other.
+    long_lists: &["runs"],
     pieces: Some(|context, _| Spans::gather(context, |record| STORE.claims(record), read)),
     places: &[
         ("extra", Holds::Data),

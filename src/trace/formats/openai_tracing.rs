@@ -13,6 +13,7 @@ pub static FORMAT: Format = Format {
     title: "OpenAI Agents tracing",
     marks: |record, _| STORE.marks(record),
     split: Some(|record, options, add| STORE.split(record, options, add)),
+    long_lists: STORE.lists,
     pieces: Some(|context, _| Spans::gather(context, |record| STORE.claims(record), read)),
     places: &[("span_data/tools", Holds::Definitions), ("model_config", Holds::Definitions)],
     ..Format::BASE

@@ -17,6 +17,7 @@ pub static FORMAT: Format = Format {
     title: "OpenTelemetry",
     marks: |record, _| has_spans(record).then_some(Extent::Piece),
     split: Some(split),
+    long_lists: CONTAINERS,
     pieces: Some(|context, _| {
         let claims = |record: Node| has_spans(record) || is_other_signal(record);
         Spans::gather(context, claims, read)

@@ -14,6 +14,7 @@ pub static FORMAT: Format = Format {
     title: "tau2-bench",
     marks: |record, _| simulations(record).map(|_| Extent::Run),
     read: Some(read),
+    long_lists: &["simulations"],
     places: &[
         ("tasks", Holds::Expected),
         ("reward_info", Holds::Expected),

@@ -1,191 +1,116 @@
-//! Stores pieces until the input ends.
-//!
-//! Each stored piece points to the one before it with the same key. So memory holds an entry for
-//! each key, and nothing for each piece.
+//! Takes pieces in the order of the input, and keeps them until their runs are whole.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
-
-use super::groups::{Group, Links};
-use super::loose::{ItemKind, Key, Loose};
-use crate::limits;
-use crate::run::Unread;
-use crate::trace::chunks::{Chunk, Joined, Layout};
+use super::extracted::{Extracted, ItemKind, Key};
+use super::fields::{put_numbers, put_text};
+use super::runs::{Runs, too_large};
+use super::store::{Size, Store};
 use crate::trace::error::ReadError;
-use crate::trace::format::Format;
+use crate::trace::format::{Format, RunName};
 use crate::trace::options::ReadOptions;
-use crate::trace::text::{Part, Position};
 
-pub struct Spool<S> {
-    store: S,
-    size: u64,
+#[derive(Default)]
+pub struct Spool {
+    /// The runs that end with the input.
+    of_input: Store,
+    /// The runs that end with the file in hand.
+    of_file: Store,
     /// The names of the files. That of a lone stream is `None`.
     files: Vec<Option<Arc<str>>>,
-    /// By the format's id and the key, in the order in which they first came.
-    chains: IndexMap<(&'static str, Key), Chain, foldhash::fast::RandomState>,
-    links: Links,
+    /// A stored key starts with a place in this list.
+    formats: Vec<&'static Format>,
+    /// The key of the file's latest piece, if any, and whether it is in `of_file`.
+    latest: Vec<u8>,
+    is_of_file: bool,
+    /// The run that the line above was in.
+    above: RunName,
+    /// What is unread ahead of a file's pieces. It goes with the first.
+    early: Vec<u8>,
 }
 
-struct Chain {
-    format: &'static Format,
-    first_file: usize,
-    last: Extent,
-    bytes: usize,
-}
-
-/// A header and its text in the store. One of length 0 ends a chain.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    offset: u64,
-    length: u64,
-}
-
-struct Header {
-    previous: Extent,
-    file: u64,
-    start: Position,
-    is_unread: bool,
-}
-
-impl Header {
-    const SIZE: usize = 6 * 8;
-
-    fn write(&self, out: &mut Vec<u8>) {
-        let Self { previous, file, start, is_unread } = *self;
-        let (line, column) = (start.line as u64, start.column as u64);
-        let words = [previous.offset, previous.length, file, line, column, is_unread.into()];
-        out.extend(words.iter().flat_map(|word| word.to_le_bytes()));
-    }
-
-    fn read(bytes: &[u8]) -> Self {
-        let words = bytes.as_chunks().0;
-        let [offset, length, file, line, column, is_unread] =
-            std::array::from_fn(|index| u64::from_le_bytes(words[index]));
-        let start = Position { line: line as usize, column: column as usize };
-        Self { previous: Extent { offset, length }, file, start, is_unread: is_unread != 0 }
-    }
-}
-
-impl<S: Read + Write + Seek> Spool<S> {
-    /// `store` is empty.
-    pub fn new(store: S) -> Self {
-        Self {
-            store,
-            size: 0,
-            files: Vec::new(),
-            chains: IndexMap::default(),
-            links: Links::default(),
-        }
-    }
-
-    /// Chunks must come in the order of the input, and all before [`Self::chunk`].
-    pub fn add(&mut self, loose: Loose, file: Option<&str>) -> io::Result<()> {
-        if !loose.has_pieces() {
-            return Ok(());
-        }
-        if self.files.last().map(Option::as_deref) != Some(file) {
+impl Spool {
+    /// Returns an error for a run that is past the limits already. It comes again among the runs.
+    pub fn add(
+        &mut self,
+        extracted: Extracted,
+        file: Option<&str>,
+    ) -> io::Result<Option<ReadError>> {
+        if !extracted.items.is_empty() && self.files.last().map(Option::as_deref) != Some(file) {
             self.files.push(file.map(Arc::from));
+            self.latest.clear();
         }
-        let file = self.files.len() - 1;
-        let mut items = loose.items;
-        // What is unread ahead of all pieces goes with the first.
-        let first = items.iter().position(|item| matches!(item.kind, ItemKind::Piece { .. }));
-        items[..=first.unwrap_or(0)].rotate_right(1);
-
-        let (mut out, mut index) = (Vec::new(), 0);
-        for item in items {
-            let is_unread = matches!(item.kind, ItemKind::Unread);
-            if let ItemKind::Piece { format, mut key, link } = item.kind {
-                if let Key::Place { file: unknown, .. } = &mut key {
-                    *unknown = file as u32;
+        let (file, mut record) = (self.files.len().saturating_sub(1) as u64, Vec::new());
+        let mut refusal = None;
+        for item in extracted.items {
+            let (text, is_unread) =
+                (&extracted.bytes[item.range], matches!(item.kind, ItemKind::Unread));
+            let (line, column) = (item.start.line as u64, item.start.column as u64);
+            record.clear();
+            put_numbers(&mut record, [file << 1 | u64::from(is_unread), line, column]);
+            put_text(&mut record, text);
+            let link = match item.kind {
+                ItemKind::Piece { format, key, link } => {
+                    self.set_latest(format, key, file);
+                    record.append(&mut self.early);
+                    link
                 }
-                let entry = self.chains.entry((format.id, key));
-                index = entry.index();
-                entry.or_insert(Chain {
-                    format,
-                    first_file: file,
-                    last: Extent::default(),
-                    bytes: 0,
-                });
-                link.into_iter().for_each(|link| self.links.add(index, link));
-            }
-            let (chain, text) = (&mut self.chains[index], &loose.bytes[item.range]);
-            Header { previous: chain.last, file: file as u64, start: item.start, is_unread }
-                .write(&mut out);
-            out.extend(text);
-            let length = (Header::SIZE + text.len()) as u64;
-            chain.last = Extent { offset: self.size, length };
-            chain.bytes = chain.bytes.saturating_add(text.len() + 1);
-            self.size += length;
-            if out.len() >= 1 << 20 {
-                self.store.write_all(&std::mem::take(&mut out))?;
-            }
-        }
-        self.store.write_all(&out)
-    }
-
-    /// Whether there are several keys, and no link that could join any.
-    pub fn lacks_links(&self) -> bool {
-        self.chains.len() > 1 && self.links.is_empty()
-    }
-
-    /// The keys of each run, in the order in which the runs first came.
-    pub fn runs(&self) -> Vec<Group> {
-        self.links.groups(self.chains.len()).collect()
-    }
-
-    /// The file that a run starts in.
-    pub fn first_file(&self, group: &Group) -> Option<&str> {
-        self.files[self.chains[group.keys[0]].first_file].as_deref()
-    }
-
-    /// Puts one run's pieces together.
-    pub fn chunk(&mut self, group: &Group, options: ReadOptions) -> Result<Chunk, ReadError> {
-        let chains = || group.keys.iter().filter_map(|&key| self.chains.get_index(key));
-        let first = self.chains.get_index(group.keys[0]).and_then(|((_, key), _)| match key {
-            Key::Id(id) => Some(id.to_string()),
-            Key::Place { .. } => None,
-        });
-        let id = group.link.map(|link| self.links.id(link).to_owned()).or(first);
-        let size = chains().fold(0, |size: usize, (_, chain)| size.saturating_add(chain.bytes));
-        if size > limits::RUN_BYTES {
-            let (id, limit) = (id.unwrap_or_default(), limits::RUN_BYTES >> 20);
-            let cause = format!("the run `{id}` is larger than the limit of {limit} MB");
-            return Err(ReadError::new(None, cause));
-        }
-        let format = self.chains[group.keys[0]].format;
-        let mut joined = Joined { format, id, sections: Vec::new(), unread: Vec::new() };
-        let (mut bytes, mut parts) = (Vec::with_capacity(size), Vec::new());
-        for &key in &group.keys {
-            joined.sections.push(bytes.len());
-            for record in self.records(self.chains[key].last)?.iter().rev() {
-                let (header, text) = (Header::read(record), &record[Header::SIZE..]);
-                let file = self.files.get(header.file as usize).cloned().flatten();
-                parts.push(Part { offset: bytes.len(), file, start: header.start });
-                if header.is_unread {
-                    let what = String::from_utf8_lossy(text).into_owned();
-                    joined.unread.push(Unread::new(bytes.len(), what));
-                } else {
-                    bytes.extend(text);
+                ItemKind::Unread if self.latest.is_empty() => {
+                    self.early.append(&mut record);
+                    continue;
                 }
-                bytes.push(b'\n');
+                ItemKind::Unread => None,
+            };
+            let store = if self.is_of_file { &mut self.of_file } else { &mut self.of_input };
+            let size = Size { bytes: text.len() as u64 + 1, pieces: (!is_unread).into() };
+            store.add(&self.latest, &record, size, link);
+            if store.is_full() {
+                refusal = store.flush()?.map(|key| too_large(&key)).or(refusal);
             }
         }
-        Ok(Chunk { bytes, parts, layout: Layout::Documents, options, joined: Some(joined) })
+        Ok(refusal)
     }
 
-    /// A chain's headers with their texts, the last first.
-    fn records(&mut self, mut next: Extent) -> io::Result<Vec<Vec<u8>>> {
-        let mut records = Vec::new();
-        while next.length >= Header::SIZE as u64 {
-            let mut record = vec![0; next.length as usize];
-            self.store.seek(SeekFrom::Start(next.offset))?;
-            self.store.read_exact(&mut record)?;
-            next = Header::read(&record).previous;
-            records.push(record);
+    /// A stored key is the format, the run's id or nothing, and whatever else tells runs apart.
+    fn set_latest(&mut self, format: &'static Format, key: Key, file: u64) {
+        let known = self.formats.iter().position(|known| *known == format);
+        let place = known.unwrap_or(self.formats.len());
+        self.formats.extend(known.is_none().then_some(format));
+        let out = &mut self.latest;
+        out.clear();
+        put_numbers(out, [place as u64]);
+        self.is_of_file = matches!(key, Key::Line(_));
+        match key {
+            Key::Id(id) => put_text(out, id.as_bytes()),
+            Key::Place(at) => put_numbers(out, [0, file, at.line as u64, at.column as u64]),
+            Key::Line(name) => {
+                if !(name.conversation.is_empty() && name.ids == self.above.ids) {
+                    self.above = name;
+                }
+                put_text(out, b"");
+                put_text(out, self.above.ids.as_bytes());
+                out.extend(self.above.conversation.as_bytes());
+            }
         }
-        Ok(records)
+    }
+
+    /// The runs that cannot go on in another file.
+    pub fn end_file(&mut self, options: ReadOptions) -> io::Result<Option<Runs>> {
+        let store = std::mem::take(&mut self.of_file);
+        (self.latest, self.above) = Default::default();
+        self.runs(store, options)
+    }
+
+    pub fn end_input(&mut self, options: ReadOptions) -> io::Result<Option<Runs>> {
+        let store = std::mem::take(&mut self.of_input);
+        self.runs(store, options)
+    }
+
+    fn runs(&self, store: Store, options: ReadOptions) -> io::Result<Option<Runs>> {
+        let has_runs = !store.is_empty();
+        has_runs
+            .then(|| Runs::new(store, self.files.clone(), self.formats.clone(), options))
+            .transpose()
     }
 }

@@ -3,7 +3,7 @@
 use super::Reader;
 use crate::json::Node;
 use crate::trace::audit;
-use crate::trace::chunks::Joined;
+use crate::trace::chunk::Joined;
 use crate::trace::documents::documents;
 use crate::trace::format::{Format, Split};
 use crate::trace::text::Position;
@@ -24,7 +24,7 @@ impl<'a> Reader<'_, 'a> {
             let holder = if offset == record.offset() { outer } else { own };
             // A piece is audited when its run is read.
             piece.node.mark_data();
-            self.loose.add(format, piece, self.locator.locate(offset), holder);
+            self.extracted.add(format, piece, self.locator.locate(offset), holder);
             any_piece = true;
         });
         match outcome {
@@ -39,7 +39,7 @@ impl<'a> Reader<'_, 'a> {
     /// Gives what was left around the pieces to the run of the latest.
     pub(super) fn pass_on_leftovers(&mut self) {
         for leftover in std::mem::take(&mut self.leftovers) {
-            self.loose.add_unread(&leftover.describe(), self.locator.locate(leftover.offset));
+            self.extracted.add_unread(&leftover.describe(), self.locator.locate(leftover.offset));
         }
     }
 
@@ -58,12 +58,14 @@ impl<'a> Reader<'_, 'a> {
             added.unwrap_or_else(|problem| self.complain(problem));
             true
         });
+        let mut runs = Vec::new();
         pieces.finish(&mut |mut read| {
             if let Ok((run, _)) = &mut read {
                 run.case = run.case.take().or(id.take().map(Into::into));
                 run.unread.append(&mut unread);
             }
-            self.deliver(read, &leftovers);
+            runs.push(read);
         });
+        self.deliver_all(runs, leftovers);
     }
 }

@@ -3,13 +3,13 @@
 mod joined;
 
 use super::audit::{self, Leftover};
-use super::chunks::{Chunk, Layout};
+use super::chunk::{Chunk, Layout};
 use super::denials;
 use super::documents::documents;
 use super::error::{Doubt, Problem, ReadError, Reading};
 use super::foreign::other_content;
-use super::format::{Context, Extent, Format, Pieces};
-use super::join::Loose;
+use super::format::{Context, Extent, Format, Pieces, RunName};
+use super::join::Extracted;
 use super::options::ReadOptions;
 use super::registry::{self, FORMATS};
 use super::results;
@@ -31,29 +31,36 @@ type Read<'a> = Reading<(Run<'a>, &'static Format)>;
 
 impl Chunk {
     /// Returns the pieces of the runs that may go on elsewhere.
-    pub fn read(self, sink: Sink) -> Loose {
+    pub fn read(self, sink: Sink) -> Extracted {
         let text = decode(self.bytes);
+        let whole = self.layout == Layout::Whole;
+        let streamed = if let Layout::Pieces(format) = self.layout { Some(format) } else { None };
+        let starts_file = self.parts.first().is_some_and(|part| part.start == Position::START);
         let mut reader = Reader {
             sink,
             locator: Locator::new(text.as_bytes(), &self.parts),
             options: &self.options,
-            whole: self.layout == Layout::Whole,
+            whole,
+            streamed,
             held: Vec::new(),
-            loose: Loose::default(),
+            extracted: Extracted::default(),
             leftovers: Vec::new(),
-            doubts: (self.layout == Layout::Whole).then(Vec::new),
+            doubts: (whole || (streamed.is_some() && starts_file)).then(Vec::new),
             delivered: false,
             pieces: 0,
             gave_up: false,
         };
         if let Some(joined) = self.joined {
             reader.joined(&text, joined);
-            return reader.loose;
+            return reader.extracted;
         }
         if reader.whole && is_empty(&text) {
             let empty = ReadError::new(None, "it is empty, so there is nothing to check");
             (reader.sink)(Err(empty.doubting(Doubt::Unclear)));
-            return reader.loose;
+            return reader.extracted;
+        }
+        if let Some(format) = streamed.filter(|_| !starts_file) {
+            reader.held.extend(format.pieces.map(|it| (format, it(reader.context(format), 0))));
         }
         documents(&text, self.layout == Layout::Items, |document| {
             match document {
@@ -64,7 +71,7 @@ impl Chunk {
             !reader.gave_up
         });
         reader.finish(&text);
-        reader.loose
+        reader.extracted
     }
 }
 
@@ -73,9 +80,11 @@ struct Reader<'r, 'a> {
     locator: Locator<'a>,
     options: &'a ReadOptions,
     whole: bool,
+    /// The format of the file, if all its pieces go to a spool.
+    streamed: Option<&'static Format>,
     /// For each format, the runs whose pieces are spread over this file's lines. The latest is last.
     held: Vec<(&'static Format, Box<dyn Pieces<'a> + 'a>)>,
-    loose: Loose,
+    extracted: Extracted,
     /// What the audit found in those pieces, and in records that nothing read.
     leftovers: Vec<Leftover>,
     /// Until something is recognised: what was not, and whether it was at least JSON.
@@ -139,7 +148,7 @@ impl<'a> Reader<'_, 'a> {
                 read(node, self.context(format), &mut |run| runs.push(run));
                 self.audit(node, format, runs);
             }
-            (Extent::Piece, _, Some(gather)) if self.whole => {
+            (Extent::Piece, _, Some(gather)) if self.whole || self.streamed.is_some() => {
                 self.recognised(format);
                 // Home-made steps and chat messages may be mixed.
                 let is_same =
@@ -164,6 +173,18 @@ impl<'a> Reader<'_, 'a> {
         let Some((format, held)) = self.held.last_mut() else { return };
         if let (format, Some(split)) = (*format, format.split) {
             return self.cut(node, format, split, Position { line: 0, column: 0 });
+        }
+        if self.streamed.is_some() {
+            let (format, run) = (*format, held.run_name(node));
+            return match run.unwrap_or_else(|| Ok(RunName::default())) {
+                Ok(run) => self.extracted.add_line(
+                    format,
+                    node.raw(),
+                    run,
+                    self.locator.locate(node.offset()),
+                ),
+                Err(problem) => self.complain(problem),
+            };
         }
         self.pieces += 1;
         let outcome = held.add(node);
@@ -311,7 +332,10 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn finish(&mut self, text: &str) {
-        if self.loose.has_pieces() {
+        if self.streamed.is_some() {
+            self.held.clear();
+        }
+        if self.streamed.is_some() || self.extracted.has_pieces() {
             self.delivered = true;
             self.pass_on_leftovers();
         }

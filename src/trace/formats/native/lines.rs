@@ -10,7 +10,7 @@ use crate::json::Node;
 use crate::run::Run;
 use crate::trace::builder::Builder;
 use crate::trace::error::{Problem, Reading};
-use crate::trace::format::{Context, Deliver, Pieces, Turn};
+use crate::trace::format::{Context, Deliver, Pieces, RunName, Turn};
 use crate::trace::{chat, spelling};
 
 type Text<'a> = Cow<'a, str>;
@@ -40,12 +40,16 @@ pub fn gather<'a>(context: Context<'a>, offset: usize) -> Box<dyn Pieces<'a> + '
     Box::new(Lines { turn, offset, runs, latest: 0, ids: Some(Vec::new()) })
 }
 
-impl<'a> Pieces<'a> for Lines<'a> {
-    fn claims(&self, record: Node) -> bool {
-        chat::is_message(record, self.turn.dialects) || step::is_thought(record)
-    }
+/// What a line says beside its step or message.
+struct Line<'a> {
+    identity: Identity<'a>,
+    grade: Option<bool>,
+    id: Option<Text<'a>>,
+    is_message: bool,
+}
 
-    fn add(&mut self, piece: Node<'_, 'a>) -> Reading {
+impl Lines<'_> {
+    fn line<'a>(&self, piece: Node<'_, 'a>) -> Reading<Line<'a>> {
         let (mut identity, mut grade, mut id) = (Identity::default(), None, None);
         for member in piece.members().filter(|&member| !spelling::is_empty(member)) {
             match facts::key(member) {
@@ -62,6 +66,24 @@ impl<'a> Pieces<'a> for Lines<'a> {
             }
         }
         identity.conversation.sort();
+        let is_message = chat::is_message(piece, self.turn.dialects);
+        if !is_message && step::is_named_holder(piece) {
+            return Err(Problem::expected(
+                "a step with a `tool`, or a run with a `trajectory`",
+                piece,
+            ));
+        }
+        Ok(Line { identity, grade, id, is_message })
+    }
+}
+
+impl<'a> Pieces<'a> for Lines<'a> {
+    fn claims(&self, record: Node) -> bool {
+        chat::is_message(record, self.turn.dialects) || step::is_thought(record)
+    }
+
+    fn add(&mut self, piece: Node<'_, 'a>) -> Reading {
+        let Line { mut identity, grade, id, is_message } = self.line(piece)?;
         // Some logs name the conversation on only some of its lines.
         if let Some((above, _)) = self.runs.get_index(self.latest)
             && identity.conversation.is_empty()
@@ -69,13 +91,6 @@ impl<'a> Pieces<'a> for Lines<'a> {
                 == (&above.run, &above.case, above.trial)
         {
             identity.conversation.clone_from(&above.conversation);
-        }
-        let is_message = chat::is_message(piece, self.turn.dialects);
-        if !is_message && step::is_named_holder(piece) {
-            return Err(Problem::expected(
-                "a step with a `tool`, or a run with a `trajectory`",
-                piece,
-            ));
         }
         match (&mut self.ids, id) {
             (Some(ids), Some(id)) if !is_message && identity == Identity::default() => ids.push(id),
@@ -87,6 +102,16 @@ impl<'a> Pieces<'a> for Lines<'a> {
         let builder = entry.or_insert_with(|| Builder::new(offset));
         builder.run.grade = grade.or(builder.run.grade);
         record::item(builder, piece, &mut self.turn)
+    }
+
+    fn run_name(&self, piece: Node) -> Option<Reading<RunName>> {
+        let spelt = |text: &Text| format!("{}:{text}", text.len());
+        Some(self.line(piece).map(|line| {
+            let Identity { run, case, trial, conversation } = line.identity;
+            let [run, case] = [run, case].map(|id| id.as_ref().map(spelt).unwrap_or_default());
+            let conversation = conversation.iter().map(spelt).collect();
+            RunName { ids: format!("{run},{case},{trial:?}"), conversation }
+        }))
     }
 
     fn runs(&self) -> usize {

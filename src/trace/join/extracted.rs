@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::trace::format::{Format, Piece, SharedId};
+use crate::trace::format::{Format, Piece, RunName, SharedId};
 use crate::trace::text::Position;
 
 #[derive(Default)]
 #[must_use = "its runs are lost unless it is added to a spool"]
-pub struct Loose {
+pub struct Extracted {
     pub(super) bytes: Vec<u8>,
     pub(super) items: Vec<Item>,
 }
@@ -29,18 +29,15 @@ pub(super) enum ItemKind {
     Unread,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Key {
     Id(Box<str>),
     /// Where the record, list or file starts that holds pieces with no id.
-    Place {
-        file: u32,
-        line: usize,
-        column: usize,
-    },
+    Place(Position),
+    /// Its run ends with the file.
+    Line(RunName),
 }
 
-impl Loose {
+impl Extracted {
     /// `holder` is where the record, list or file starts that has the piece.
     pub fn add(
         &mut self,
@@ -49,9 +46,12 @@ impl Loose {
         start: Position,
         holder: Position,
     ) {
-        let place = Key::Place { file: 0, line: holder.line, column: holder.column };
-        let key = piece.key.map_or(place, |id| Key::Id(id.into()));
+        let key = piece.key.map_or(Key::Place(holder), |id| Key::Id(id.into()));
         self.push(piece.node.raw(), start, ItemKind::Piece { format, key, link: piece.link });
+    }
+
+    pub fn add_line(&mut self, format: &'static Format, text: &str, run: RunName, start: Position) {
+        self.push(text, start, ItemKind::Piece { format, key: Key::Line(run), link: None });
     }
 
     pub fn add_unread(&mut self, what: &str, start: Position) {
