@@ -29,8 +29,10 @@ pub const COMPILE_WORK: usize = 40_000_000;
 
 /// Calls in the longest block that `no loop` looks for.
 pub const LOOP_BLOCK: usize = 32;
-/// Groups that one step may join under `per`, by combining several `[*]` keys.
-pub const KEY_COMBINATIONS: usize = 1_000_000;
+/// Groups that the lists in a run may start under `per`, over all rules.
+pub const LISTED_KEYS: usize = 2_000_000;
+/// A key counts once more against that limit for each so many bytes.
+pub const KEY_BYTES: usize = 256;
 
 // Shell
 
@@ -124,6 +126,8 @@ pub const INVENTORY_FIELDS: usize = 40;
 pub const PASS_K: u64 = 100;
 /// Timelines in one HTML report, over all rules. More would make it slow to open.
 pub const TIMELINES: usize = 5000;
+/// Cases of one status that a diff shows in full. The rest are only named.
+pub const CASES_IN_FULL: usize = 20;
 /// Steps of two runs that a diff aligns, which is quadratic at worst.
 pub const STEPS_ALIGNED: usize = 200;
 

@@ -12,25 +12,50 @@ use crate::monitor::Observation;
 /// A value for each key. The group of the steps that have no key has none.
 pub type Key = SmallVec<[Box<str>; 1]>;
 
-pub fn keys_of(per: &Per, event: &Observation) -> SmallVec<[Key; 1]> {
-    let mut keys: SmallVec<[Key; 1]> = smallvec::smallvec![Key::new()];
+/// About what a value of a key takes in memory, beside its text.
+const VALUE_BYTES: usize = 32;
+
+/// `None` if the step's lists alone are past the limit on keys.
+pub fn keys_of(per: &Per, event: &Observation) -> Option<SmallVec<[Key; 1]>> {
+    let mut lists = SmallVec::<[_; 2]>::new();
     for options in &per.keys {
         let values =
             options.iter().map(|field| values(field, event.view)).find(|values| !values.is_empty());
-        // Too many combinations count as no key, so that the step is still checked.
-        let Some(values) =
-            values.filter(|values| keys.len() * values.len() <= limits::KEY_COMBINATIONS)
-        else {
+        let Some(values) = values else {
             let is_written = per.keyless.iter().any(|&matcher| event.is(matcher));
-            return is_written.then(Key::new).into_iter().collect();
+            return Some(is_written.then(Key::new).into_iter().collect());
         };
+        lists.push(values);
+    }
+    let count = lists.iter().try_fold(1_usize, |count, values| count.checked_mul(values.len()))?;
+    let mean_bytes = || lists.iter().map(|values| bytes(values) / values.len()).sum::<usize>();
+    if count > 1 && count.saturating_mul(1 + mean_bytes() / limits::KEY_BYTES) > limits::LISTED_KEYS
+    {
+        return None;
+    }
+    let mut keys: SmallVec<[Key; 1]> = smallvec::smallvec![Key::new()];
+    for values in &lists {
         let extend = |key: &Key, value: &str| key.iter().cloned().chain([value.into()]).collect();
         keys = keys
             .iter()
             .flat_map(|key| values.iter().map(move |value| extend(key, value)))
             .collect();
     }
-    keys
+    Some(keys)
+}
+
+/// What a key counts for against the limit.
+pub fn weight(key: &Key) -> usize {
+    1 + bytes(key) / limits::KEY_BYTES
+}
+
+fn bytes(values: &[impl AsRef<str>]) -> usize {
+    values.iter().map(|value| value.as_ref().len() + VALUE_BYTES).sum()
+}
+
+/// Why a rule was given up.
+pub fn too_many() -> String {
+    format!("the lists in this run give `per` more keys than the limit of {}", limits::LISTED_KEYS)
 }
 
 /// Whether a call's groups are the same whatever its outcome.

@@ -47,6 +47,7 @@ use crate::compile::{Program, Trigger};
 use crate::field::View;
 use crate::monitor::Observation;
 use crate::run::{Event, Run, Status};
+use crate::trace::{Found, ReadError};
 
 /// Checks runs one after another. What it learns about tool names makes the later ones cheap.
 #[derive(Debug)]
@@ -56,6 +57,8 @@ pub struct Checker {
     tables: Tables,
     /// The rules that need more than a flat table, by index.
     trackers: Vec<(usize, Tracker)>,
+    /// The trackers share one limit on the keys that come from lists.
+    listed_keys: usize,
     /// The class of each event so far.
     classes: Vec<ClassId>,
     /// The matchers that some event so far satisfies.
@@ -77,6 +80,7 @@ impl Checker {
             classifier: Classifier::new(&program),
             trackers: others.map(|(index, rule)| (index, Tracker::new(rule))).collect(),
             tables,
+            listed_keys: 0,
             classes: Vec::new(),
             matched: FixedBitSet::with_capacity(program.matchers.len()),
             outcomes: vec![Outcome::default(); program.rules.len()],
@@ -95,10 +99,21 @@ impl Checker {
         self.finish(run)
     }
 
+    /// Like [`check`](Self::check), but it refuses a run for which a rule had to be given up.
+    pub fn check_found(&mut self, found: &Found) -> Result<(), ReadError> {
+        self.check(&found.run);
+        let mut failures = self.trackers.iter().filter_map(|(_, it)| it.failure.as_ref());
+        match failures.find(|failure| failure.is_past_limit).and_then(|failure| failure.event) {
+            Some(event) => Err(found.error_at(event, keys::too_many())),
+            None => Ok(()),
+        }
+    }
+
     pub fn begin(&mut self) {
         self.classifier.forget_if_large(&self.program);
         self.tables.reset();
         self.trackers.iter_mut().for_each(|(_, tracker)| tracker.reset());
+        self.listed_keys = 0;
         self.classes.clear();
         self.matched.clear();
         self.has_gaps = false;
@@ -119,7 +134,9 @@ impl Checker {
             self.tables.step(&class.moves, index);
             let event = Observation::new(index, &view, &class.matched);
             for (rule, tracker) in &mut self.trackers {
+                tracker.listed_keys = self.listed_keys;
                 tracker.step(&program.rules[*rule], class.letters[*rule], &event);
+                self.listed_keys = tracker.listed_keys;
             }
         }
     }

@@ -16,4 +16,13 @@ pub struct Outcome {
 pub struct Failure {
     pub event: Option<usize>,
     pub key: Option<Key>,
+    /// The rule was given up at the event, for its number of keys. That is never a pass.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_past_limit: bool,
+}
+
+impl Failure {
+    pub fn new(event: Option<usize>, key: Option<Key>) -> Self {
+        Self { event, key, is_past_limit: false }
+    }
 }

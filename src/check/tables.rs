@@ -109,6 +109,6 @@ impl Tables {
         let index = self.table_of(rule)?;
         let (table, first) = (self.tables[index], self.rules[index].1);
         let event = (table.state == table.dead).then_some(table.last_alive as usize);
-        (!self.accepting[first + table.state as usize]).then_some(Failure { event, key: None })
+        (!self.accepting[first + table.state as usize]).then_some(Failure::new(event, None))
     }
 }

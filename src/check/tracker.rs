@@ -13,12 +13,13 @@ use serde::{Deserialize, Serialize};
 
 use super::buckets::Buckets;
 use super::group::{Group, SavedGroup, is_broken};
-use super::keys::{Key, keys_of};
+use super::keys::{Key, keys_of, weight};
 use super::outcome::{Failure, Outcome};
 use super::predicate::{judge, unjudged_cause};
 use super::unjudged::Gap;
 use crate::automaton::Letter;
 use crate::compile::{Leaf, Per, Program, Rule, Trigger};
+use crate::limits;
 use crate::monitor::{ForkMap, Observation};
 use crate::run::Run;
 
@@ -30,6 +31,8 @@ pub struct Tracker {
     common_witness: Option<usize>,
     groups: ForkMap<Key, Group>,
     buckets: Buckets,
+    /// The weight of the keys that have come from lists, with that of any rules that share the limit.
+    pub listed_keys: usize,
     pub failure: Option<Failure>,
 }
 
@@ -38,18 +41,27 @@ pub struct SavedTracker {
     common: SavedGroup,
     common_witness: Option<usize>,
     groups: Vec<(Key, SavedGroup)>,
+    #[serde(default)]
+    listed_keys: usize,
     failure: Option<Failure>,
 }
 
 impl Tracker {
     pub fn new(rule: &Rule) -> Self {
         let (groups, buckets) = Default::default();
-        Self { common: Group::new(rule), common_witness: None, groups, buckets, failure: None }
+        Self {
+            common: Group::new(rule),
+            common_witness: None,
+            groups,
+            buckets,
+            listed_keys: 0,
+            failure: None,
+        }
     }
 
     pub fn reset(&mut self) {
         self.common.reset();
-        (self.common_witness, self.failure) = (None, None);
+        (self.common_witness, self.failure, self.listed_keys) = (None, None, 0);
         if self.groups.len() > 0 {
             self.groups.clear();
             self.buckets.clear();
@@ -79,13 +91,15 @@ impl Tracker {
     fn fail(&mut self, event: usize, group: Option<usize>) {
         if self.failure.as_ref().is_none_or(|earlier| earlier.event > Some(event)) {
             let key = group.and_then(|group| self.groups.at(group)).map(|(key, _)| key.clone());
-            self.failure = Some(Failure { event: Some(event), key });
+            self.failure = Some(Failure::new(Some(event), key));
         }
     }
 
     fn step_own_groups(&mut self, rule: &Rule, per: &Per, letter: Letter, event: &Observation) {
-        for key in keys_of(per, event) {
-            let known = self.groups.len();
+        let Some(keys) = keys_of(per, event) else { return self.give_up(event.index) };
+        let is_listed = keys.len() > 1;
+        for key in keys {
+            let (known, weight) = (self.groups.len(), if is_listed { weight(&key) } else { 0 });
             let entry = self.groups.entry(key, || self.common.for_new_key());
             let Some((index, group)) = entry else { continue };
             self.buckets.release(index, &mut group.states);
@@ -94,7 +108,19 @@ impl Tracker {
                 let witness = self.common_witness.filter(|_| index == known);
                 self.fail(witness.unwrap_or(event.index), Some(index));
             }
+            if index == known && is_listed {
+                self.listed_keys += weight;
+                if self.listed_keys > limits::LISTED_KEYS {
+                    return self.give_up(event.index);
+                }
+            }
         }
+    }
+
+    /// A failure that is already known stands.
+    fn give_up(&mut self, event: usize) {
+        self.common_witness = None;
+        self.failure.get_or_insert(Failure { event: Some(event), key: None, is_past_limit: true });
     }
 
     fn step_all_groups(&mut self, rule: &Rule, letter: Letter, event: &Observation) {
@@ -142,7 +168,7 @@ impl Tracker {
         let keyed = self.keyed_groups().map(|(key, group)| (Some(key), group));
         whole.into_iter().chain(keyed).filter_map(|(key, group)| {
             let holds = rule.formula.holds(|leaf| group.holds(leaf, rule, run, program));
-            (!holds).then(|| Failure { event: None, key: key.cloned() })
+            (!holds).then(|| Failure::new(None, key.cloned()))
         })
     }
 
@@ -198,7 +224,7 @@ impl Tracker {
                 self.keyed_groups().find(|(_, group)| fails(group)).map(|it| Some(it.0.clone()))
             }
         };
-        self.failure = failed_key.map(|key| Failure { event: None, key });
+        self.failure = failed_key.map(|key| Failure::new(None, key));
         let passed = self.failure.is_none();
         Outcome { passed, triggered: triggered || !passed }
     }
@@ -209,17 +235,25 @@ impl Tracker {
             common: self.common.save()?,
             common_witness: self.common_witness,
             groups: groups.collect::<serde_json::Result<_>>()?,
+            listed_keys: self.listed_keys,
             failure: self.failure.clone(),
         })
     }
 
     pub fn load(saved: SavedTracker, rule: &Rule) -> serde_json::Result<Self> {
-        let SavedTracker { common, common_witness, groups: saved, failure } = saved;
+        let SavedTracker { common, common_witness, groups: saved, listed_keys, failure } = saved;
         let (common, mut groups) = (Group::load(common, rule)?, ForkMap::default());
         for (key, group) in saved {
             let group = Group::load(group, rule)?;
             groups.entry(key, || group);
         }
-        Ok(Self { common, common_witness, groups, buckets: Buckets::default(), failure })
+        Ok(Self {
+            common,
+            common_witness,
+            groups,
+            buckets: Buckets::default(),
+            listed_keys,
+            failure,
+        })
     }
 }

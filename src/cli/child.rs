@@ -1,12 +1,14 @@
 //! Runs the agent once, and makes sure that nothing it started outlives it.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
+
+use tempfile::SpooledTempFile;
 
 use super::Error;
 use trajc::MAX_RUN_BYTES;
@@ -15,6 +17,8 @@ use trajc::MAX_RUN_BYTES;
 const GRACE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(5);
 const STDERR_KEPT: usize = 8 << 10;
+/// More of a trial's output than this waits in a temporary file.
+pub const BYTES_IN_MEMORY: usize = 4 << 20;
 
 /// Set by Ctrl-C, and when the job cannot go on.
 pub static STOP: AtomicBool = AtomicBool::new(false);
@@ -28,7 +32,8 @@ pub enum Ending {
 
 pub struct Finished {
     pub ending: Ending,
-    pub stdout: Vec<u8>,
+    /// Empty if there was too much.
+    pub stdout: io::Result<SpooledTempFile>,
     /// Only its end.
     pub stderr: Vec<u8>,
 }
@@ -54,14 +59,14 @@ pub fn run(
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut family = Family(command.spawn()?);
-    let stdout = Drain::new(family.0.stdout.take(), MAX_RUN_BYTES)?;
-    let stderr = Drain::new(family.0.stderr.take(), STDERR_KEPT)?;
+    let stdout = Drain::new(family.0.stdout.take(), Output::add)?;
+    let stderr = Drain::new(family.0.stderr.take(), keep_end)?;
 
     let started = Instant::now();
     let ending = loop {
         match family.0.try_wait()? {
             _ if stop.load(Ordering::Relaxed) => break Ending::Stopped,
-            _ if stdout.overflowed() => break Ending::TooMuchOutput,
+            _ if lock(&stdout.kept).is_too_long() => break Ending::TooMuchOutput,
             Some(status) => break Ending::Exited(status),
             None if timeout.is_some_and(|timeout| started.elapsed() >= timeout) => {
                 break Ending::TimedOut;
@@ -79,7 +84,11 @@ pub fn run(
         thread::sleep(POLL);
     }
     drop(family);
-    Ok(Finished { ending, stdout: stdout.take(), stderr: stderr.take() })
+    let stdout = stdout.take();
+    // The last bytes may have been drained after the agent exited.
+    let is_too_long = matches!(ending, Ending::Exited(_)) && stdout.is_too_long();
+    let ending = if is_too_long { Ending::TooMuchOutput } else { ending };
+    Ok(Finished { ending, stdout: stdout.file, stderr: stderr.take() })
 }
 
 /// The agent and its descendants. They are killed when this is dropped.
@@ -109,46 +118,68 @@ impl Drop for Family {
     }
 }
 
+/// All that the agent has printed, or nothing once that is past the limit.
+struct Output {
+    file: io::Result<SpooledTempFile>,
+    length: usize,
+}
+
+impl Default for Output {
+    fn default() -> Self {
+        Self { file: Ok(tempfile::spooled_tempfile(BYTES_IN_MEMORY)), length: 0 }
+    }
+}
+
+impl Output {
+    fn add(&mut self, bytes: &[u8]) {
+        self.length = self.length.saturating_add(bytes.len());
+        if self.is_too_long() {
+            self.file = Self::default().file;
+        } else if let Ok(file) = &mut self.file
+            && let Err(error) = file.write_all(bytes)
+        {
+            self.file = Err(error);
+        }
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.length > MAX_RUN_BYTES
+    }
+}
+
+fn keep_end(kept: &mut Vec<u8>, bytes: &[u8]) {
+    kept.extend(bytes);
+    kept.drain(..kept.len().saturating_sub(STDERR_KEPT));
+}
+
 /// Empties a pipe on a thread of its own, so that the agent never blocks on it.
-struct Drain {
-    /// The latest bytes, and whether earlier ones were dropped.
-    kept: Arc<Mutex<(Vec<u8>, bool)>>,
+struct Drain<T> {
+    kept: Arc<Mutex<T>>,
     thread: JoinHandle<()>,
 }
 
-impl Drain {
-    fn new(pipe: Option<impl Read + Send + 'static>, most: usize) -> io::Result<Self> {
-        let (mut pipe, kept) =
-            (pipe.ok_or(io::ErrorKind::BrokenPipe)?, Arc::new(Mutex::new((Vec::new(), false))));
+impl<T: Default + Send + 'static> Drain<T> {
+    fn new(pipe: Option<impl Read + Send + 'static>, keep: fn(&mut T, &[u8])) -> io::Result<Self> {
+        let (mut pipe, kept) = (pipe.ok_or(io::ErrorKind::BrokenPipe)?, Arc::<Mutex<T>>::default());
         let shared = Arc::clone(&kept);
         let thread = thread::Builder::new().spawn(move || {
             let mut buffer = vec![0; 64 << 10];
             loop {
-                let read = match pipe.read(&mut buffer) {
-                    Ok(read @ 1..) => read,
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                match pipe.read(&mut buffer) {
+                    Ok(read @ 1..) => keep(&mut lock(&shared), &buffer[..read]),
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                     _ => return,
-                };
-                let (bytes, overflowed) = &mut *lock(&shared);
-                if bytes.len() + read > most {
-                    bytes.drain(..bytes.len().saturating_sub(most / 2));
-                    *overflowed = true;
                 }
-                bytes.extend(&buffer[..read]);
             }
         })?;
         Ok(Self { kept, thread })
     }
 
-    fn overflowed(&self) -> bool {
-        lock(&self.kept).1
-    }
-
-    fn take(self) -> Vec<u8> {
-        std::mem::take(&mut lock(&self.kept).0)
+    fn take(self) -> T {
+        std::mem::take(&mut lock(&self.kept))
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -69,7 +69,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let side = |path| arguments.reading.traces(std::slice::from_ref(path), false);
     let diff = trajc::diff(side(&arguments.baseline)?, side(&arguments.candidate)?, &options)?;
     terminal::warnings(diff.warnings());
-    outputs.write(Report::Json, || diff.to_json())?;
+    outputs.stream(Report::Json, |out| diff.write_json(out))?;
     outputs.write(Report::Markdown, || diff.to_markdown())?;
     outputs.write(Report::Text, || diff.render(true))?;
     arguments.strictness.allow(diff.warnings().len())?;

@@ -81,6 +81,21 @@ impl<F: Copy + PartialEq> Outputs<F> {
             (false, _) => Ok(()),
         }
     }
+
+    /// Like [`write`](Self::write), for a report with no styles that may be too long to hold.
+    pub fn stream(
+        &self,
+        format: F,
+        render: impl Fn(&mut dyn Write) -> std::io::Result<()>,
+    ) -> Result<(), Error> {
+        for (_, path, file) in self.files.iter().filter(|(wanted, ..)| *wanted == format) {
+            render(&mut &*file).map_err(|error| cannot_write(path, &error))?;
+        }
+        if self.prints(format) {
+            terminal::written(render(&mut std::io::stdout().lock()))?;
+        }
+        Ok(())
+    }
 }
 
 /// Opens a file for writing, with its content still there, unless it is among `inputs`.

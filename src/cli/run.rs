@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::Write;
+use std::io::{self, Seek};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use tempfile::{SpooledData, SpooledTempFile};
 use trajc::Traces;
 
 use super::checking::{self, Checking};
@@ -75,12 +76,16 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
 
     // Trials are saved as they finish, and checked in order.
     let (mut early, mut next) = (BTreeMap::new(), 0);
-    run_trials(arguments, checking.prints(), |number, trial| {
-        saved.add(&trial.lines)?;
+    run_trials(arguments, checking.prints(), |number, mut trial| {
+        saved.add(&mut trial.lines)?;
         early.insert(number, trial);
         while let Some(Trial { lines, skipped }) = early.remove(&next) {
             // Checking what is saved, and not what was printed, makes `check` on that file agree.
-            let traces = Traces::new().text(format!("<trial {next}>"), lines);
+            let (traces, name) = (Traces::new(), format!("<trial {next}>"));
+            let traces = match lines.into_inner() {
+                SpooledData::InMemory(text) => traces.text(name, text.into_inner()),
+                SpooledData::OnDisk(file) => traces.stream(name, file),
+            };
             checking.read(traces.options(trials::native()))?;
             checking.tally.add_skipped(skipped);
             next += 1;
@@ -151,12 +156,13 @@ impl<'a> Saved<'a> {
         Ok(Self { file: file.zip(path), trials: 0 })
     }
 
-    fn add(&mut self, lines: &str) -> Result<(), Error> {
+    fn add(&mut self, lines: &mut SpooledTempFile) -> Result<(), Error> {
         self.trials += 1;
         let Some((file, path)) = &mut self.file else { return Ok(()) };
         let emptied = if self.trials == 1 && path.is_file() { file.set_len(0) } else { Ok(()) };
         emptied
-            .and_then(|()| file.write_all(lines.as_bytes()))
+            .and_then(|()| io::copy(lines, file))
+            .and_then(|_| lines.rewind())
             .map_err(|error| outputs::cannot_write(path, &error))
     }
 }

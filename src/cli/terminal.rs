@@ -40,7 +40,8 @@ fn write_all(mut stream: impl Write, text: &str) -> std::io::Result<()> {
     stream.flush()
 }
 
-fn written(result: std::io::Result<()>) -> Result<bool, Error> {
+/// Whether anyone is still reading.
+pub fn written(result: std::io::Result<()>) -> Result<bool, Error> {
     match result {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),

@@ -5,6 +5,7 @@
 //! by the trials that survived.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::side::{Side, Trial};
 use crate::run::Run;
@@ -20,18 +21,18 @@ pub fn assign(baseline: &mut Side, candidate: &mut Side) {
     let has_default = is_real(baseline) || is_real(candidate);
     let lost = [missing(baseline, candidate), missing(candidate, baseline)];
     for (side, lost) in [baseline, candidate].into_iter().zip(lost) {
-        for (number, run) in lost {
+        for (case, number, run) in lost {
             if let Some(unnamed) = side.cases.get_mut(Run::DEFAULT_CASE).filter(|_| !has_default) {
-                unnamed.last.remove(&Some(number));
+                unnamed.remove(number);
             }
-            side.add(run);
+            side.add(case, run);
         }
         side.cases.retain(|_, trials| trials.len() > 0);
     }
 }
 
-/// The runs that `ours` would have had but for its crashes, with their trial numbers.
-fn missing(ours: &Side, theirs: &Side) -> Vec<(u64, Trial)> {
+/// The runs that `ours` would have had but for its crashes, with their cases and trial numbers.
+fn missing(ours: &Side, theirs: &Side) -> Vec<(Arc<str>, u64, Trial)> {
     if ours.crashes() == 0 {
         return Vec::new();
     }
@@ -46,7 +47,7 @@ fn missing(ours: &Side, theirs: &Side) -> Vec<(u64, Trial)> {
             None => usual.clone(),
         };
         let lost = cases.into_iter().filter(|case| !runs.contains_key(case));
-        missing.extend(lost.map(|case| (number, crash.unstarted(case))));
+        missing.extend(lost.map(|case| (case.into(), number, crash.unstarted())));
     }
     missing
 }
@@ -54,8 +55,7 @@ fn missing(ours: &Side, theirs: &Side) -> Vec<(u64, Trial)> {
 fn by_number(side: &Side) -> ByNumber<'_> {
     let mut numbers = ByNumber::new();
     for (case, trials) in &side.cases {
-        for (number, run) in trials.last.iter().filter_map(|(number, run)| Some(((*number)?, run)))
-        {
+        for (number, run) in trials.last().filter_map(|run| Some((run.number?, run))) {
             numbers.entry(number).or_default().insert(case, run);
         }
     }

@@ -48,8 +48,8 @@ pub struct Method {
 }
 
 pub struct Gate {
-    /// For each case, the measures that went up or down.
-    pub moves: Vec<Vec<Move>>,
+    /// For each measure, how it went in each case.
+    pub directions: Vec<Vec<Direction>>,
     /// Over the cases that were tested against noise.
     pub overall: Vec<(Measure, Change)>,
     pub method: Method,
@@ -77,21 +77,21 @@ pub fn judge(cases: &[Case], measures: &[Measure]) -> Gate {
     let most_have_trials = 2 * cases.iter().filter(|case| case.has_trials()).count() > cases.len();
     let (by_rate, singly): (Vec<usize>, Vec<usize>) =
         (0..cases.len()).partition(|&case| most_have_trials || cases[case].has_trials());
-    let table = |group: &[usize]| -> Vec<Row> {
-        let row = |&measure| Row::new(measure, group.iter().map(|&case| &cases[case]));
-        measures.iter().map(row).collect()
-    };
-    let (rates, singles) = (table(&by_rate), table(&singly));
-    let (tested, taken) = (against_noise(&rates), at_face_value(&singles));
+    let row = |&measure| Row::new(measure, by_rate.iter().map(|&case| &cases[case]));
+    let rates: Vec<Row> = measures.iter().map(row).collect();
+    let tested = against_noise(&rates);
 
-    let mut moves = vec![Vec::new(); cases.len()];
-    for (group, table, judgement) in [(&by_rate, &rates, &tested), (&singly, &singles, &taken)] {
-        for (row, directions) in table.iter().zip(&judgement.cases) {
-            for ((&case, &scores), &direction) in group.iter().zip(&row.scores).zip(directions) {
-                let moved = Move { measure: row.measure, scores, direction };
-                moves[case].extend((direction != Direction::Level).then_some(moved));
-            }
+    let (mut directions, mut singles_could_fail) = (Vec::new(), false);
+    for (&measure, tested) in measures.iter().zip(&tested.cases) {
+        let mut row = vec![Direction::Level; cases.len()];
+        by_rate.iter().zip(tested).for_each(|(&case, &direction)| row[case] = direction);
+        for &case in &singly {
+            let scores = cases[case].scores(measure);
+            row[case] = noise::at_face_value(scores);
+            singles_could_fail |= measure != Measure::Finished
+                && noise::at_face_value(all_failed(&scores)) == Direction::Down;
         }
+        directions.push(row);
     }
     let rates_could_fail = tested.fails() || against_noise(&worst(&rates)).fails();
     let dropped = |&column: &usize| {
@@ -102,12 +102,12 @@ pub fn judge(cases: &[Case], measures: &[Measure]) -> Gate {
         singly: singly.len(),
         by_rate: by_rate.len(),
         cases_too_small: tested.cases_too_small,
-        could_fail: rates_could_fail || at_face_value(&worst(&singles)).fails(),
+        could_fail: rates_could_fail || singles_could_fail,
         untestable_drops: (0..by_rate.len()).filter(|it| !rates_could_fail && dropped(it)).count(),
     };
     let overall = measures.iter().zip(tested.overall);
     let overall = overall.filter_map(|(&measure, change)| Some((measure, change?))).collect();
-    Gate { moves, overall, method }
+    Gate { directions, overall, method }
 }
 
 /// One measure in a group of cases.
@@ -125,10 +125,6 @@ impl Row {
         });
         Self { measure, scores: cases.map(|case| case.scores(measure)).collect(), outcomes }
     }
-}
-
-fn at_face_value(rows: &[Row]) -> Judgement {
-    noise::at_face_value(&rows.iter().map(|row| row.scores.clone()).collect::<Vec<_>>())
 }
 
 /// Measures that agree on every run are one test. Counted apart, each would raise the bar for the
@@ -149,18 +145,22 @@ fn against_noise(rows: &[Row]) -> Judgement {
 /// The same runs, had the candidate failed every grade and rule. Crashes are left out: a gate that
 /// catches nothing else says nothing of what the agent did.
 fn worst(rows: &[Row]) -> Vec<Row> {
-    let failed = |&[before, after]: &Pair| [before, Score { passes: 0, ..after }];
     let worst = |Row { measure, scores, outcomes: [before, after] }: &Row| Row {
         measure: *measure,
-        scores: scores.iter().map(failed).collect(),
+        scores: scores.iter().map(all_failed).collect(),
         outcomes: [before.clone(), after.iter().map(|passed| passed.and(Some(false))).collect()],
     };
     rows.iter().filter(|row| row.measure != Measure::Finished).map(worst).collect()
 }
 
+fn all_failed(&[before, after]: &Pair) -> Pair {
+    [before, Score { passes: 0, ..after }]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::diff::examples::BrokenRule;
     use crate::diff::side::{Side, Trial};
     use crate::run::Run;
 
@@ -169,12 +169,12 @@ mod tests {
         let mut side = Side::default();
         for (case, number) in (0..cases).flat_map(|case| (0..trials).map(move |it| (case, it))) {
             let (mut run, passed) = (Run::new(), random.bool());
-            (run.case, run.trial) = (Some(case.to_string().into()), Some(number));
+            run.trial = Some(number);
             run.grade = Some(passed);
-            let mut trial = Trial::new(&run).unwrap();
+            let mut trial = Trial::new(&run);
             let broken = (0..3).filter(|_| passed == (random.f64() < strays));
-            trial.failures = broken.map(|rule| (rule, None)).collect();
-            side.add(trial);
+            trial.failures = broken.map(BrokenRule::without_example).collect();
+            side.add(case.to_string().into(), trial);
         }
         side
     }
@@ -188,8 +188,8 @@ mod tests {
                 let [old, new] = [(); 2].map(|()| side(&mut random, cases, trials, strays));
                 let cases = old.cases.iter();
                 let cases = cases.map(|(id, before)| Case { id, sides: [before, &new.cases[id]] });
-                let Gate { moves, overall, .. } = judge(&cases.collect::<Vec<_>>(), &measures);
-                moves.iter().flatten().any(|it| it.direction == Direction::Down)
+                let Gate { directions, overall, .. } = judge(&cases.collect::<Vec<_>>(), &measures);
+                directions.iter().any(|row| row.contains(&Direction::Down))
                     || overall.iter().any(|(_, it)| it.direction == Direction::Down)
             };
             let alarms = (0..1000).filter(fails).count();

@@ -1,9 +1,11 @@
 //! What changed between two sets of runs, case by case.
 
 mod crashes;
+mod examples;
 mod gate;
 mod noise;
 mod read;
+mod rule_changes;
 mod side;
 mod warnings;
 
@@ -11,14 +13,16 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use self::examples::Examples;
 use self::gate::{Case, Gate, Measure, Method, Move};
 use self::noise::Pair;
 pub use self::noise::{Change, Direction};
 pub use self::read::{DiffOptions, diff};
+use self::rule_changes::{RuleChange, RuleChanges};
 pub use self::side::Repeats;
 use self::side::{Path, Side, Totals};
 use crate::compile::Rule;
-use crate::summary::Example;
+use crate::error::Error;
 use crate::warning::Warning;
 
 /// What a [`Diff`] comes to.
@@ -57,21 +61,29 @@ pub struct CaseDiff {
     pub(crate) case_id: Arc<str>,
     pub(crate) status: CaseStatus,
     grade_changed: bool,
-    pub(crate) baseline_grade: Option<&'static str>,
-    pub(crate) candidate_grade: Option<&'static str>,
+    pub(crate) baseline_grade: Option<Grade>,
+    pub(crate) candidate_grade: Option<Grade>,
     pub(crate) sequence_changed: bool,
     pub(crate) baseline_tool_sequence: Path,
     pub(crate) candidate_tool_sequence: Path,
     pub(crate) output_changed: bool,
     #[serde(flatten)]
-    pub(crate) rates: Option<GradeRates>,
+    pub(crate) rates: Option<Box<GradeRates>>,
     #[serde(flatten)]
-    pub(crate) crashes: Option<Crashes>,
+    pub(crate) crashes: Option<Box<Crashes>>,
     /// The rules that this case is now significantly worse or better at.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) broken_rules: Vec<RuleChange>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) fixed_rules: Vec<RuleChange>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub(crate) broken_rules: Box<[RuleChange]>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub(crate) fixed_rules: Box<[RuleChange]>,
+}
+
+/// What most of a case's runs got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grade {
+    Pass,
+    Fail,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -89,19 +101,6 @@ pub struct Crashes {
     pub candidate_crashes: usize,
     #[serde(skip)]
     pub runs: [usize; 2],
-}
-
-#[derive(Debug, Serialize)]
-pub struct RuleChange {
-    pub rule: String,
-    pub step: Option<usize>,
-    pub reason: Option<String>,
-    #[serde(skip)]
-    pub scores: Pair,
-    #[serde(skip)]
-    pub advice: Option<String>,
-    #[serde(skip)]
-    pub example: Option<Arc<Example>>,
 }
 
 /// How one measure moved over all the cases.
@@ -157,7 +156,12 @@ impl Diff {
     }
 
     /// `rules` are those that both sides were checked against.
-    fn new(baseline: &Side, candidate: &Side, rules: &[Rule]) -> Self {
+    fn new(
+        baseline: &Side,
+        candidate: &Side,
+        rules: &[Rule],
+        examples: Examples,
+    ) -> Result<Self, Error> {
         let cases: Vec<Case> = (baseline.cases.iter())
             .filter_map(|(id, before)| Some(Case { id, sides: [before, candidate.cases.get(id)?] }))
             .collect();
@@ -165,10 +169,20 @@ impl Diff {
         let mut measures = vec![Measure::Grade];
         measures.extend(has_crashes.then_some(Measure::Finished));
         measures.extend((0..rules.len()).filter(|&rule| !rules[rule].warn).map(Measure::Rule));
-        let Gate { moves, overall, method } = gate::judge(&cases, &measures);
+        let Gate { directions, overall, method } = gate::judge(&cases, &measures);
 
-        let entry =
-            |(case, moves): (_, &Vec<_>)| CaseDiff::new(case, moves, rules, method.by_rate > 0);
+        let mut changes = RuleChanges::new(rules, examples);
+        let mut entries = Vec::with_capacity(cases.len());
+        for (index, case) in cases.iter().enumerate() {
+            let moves = measures.iter().zip(&directions).filter_map(|(&measure, row)| {
+                let direction = Some(row[index]).filter(|&it| it != Direction::Level)?;
+                Some(Move { measure, scores: case.scores(measure), direction })
+            });
+            let entry =
+                CaseDiff::new(case, &Vec::from_iter(moves), &mut changes, method.by_rate > 0)?;
+            changes.regressions += usize::from(entry.status == CaseStatus::Regression);
+            entries.push(entry);
+        }
         let overall = overall.into_iter().map(|(measure, change)| {
             let (measure, rule) = match measure {
                 Measure::Grade => ("grade", None),
@@ -183,7 +197,7 @@ impl Diff {
         let mut diff = Self {
             baseline: baseline.totals(),
             candidate: candidate.totals(),
-            entries: cases.iter().zip(&moves).map(entry).collect(),
+            entries,
             only_in_baseline: only(baseline, candidate),
             only_in_candidate: only(candidate, baseline),
             overall: overall.collect(),
@@ -191,7 +205,7 @@ impl Diff {
             warnings: Vec::new(),
         };
         diff.warnings = warnings::find(&diff, [baseline, candidate], &cases, &measures);
-        diff
+        Ok(diff)
     }
 
     pub(crate) fn sides(&self) -> [(&'static str, &Totals); 2] {
@@ -233,44 +247,29 @@ impl CaseDiff {
         self.broken_rules.iter().map(|change| &*change.rule)
     }
 
-    fn new(case: &Case, moves: &[Move], rules: &[Rule], has_trials: bool) -> Self {
+    fn new(
+        case: &Case,
+        moves: &[Move],
+        changes: &mut RuleChanges,
+        has_trials: bool,
+    ) -> Result<Self, Error> {
         let Case { id: case_id, sides: [before, after] } = *case;
-        let (mut broken_rules, mut fixed_rules, mut fell, mut rose) =
-            (Vec::new(), Vec::new(), false, false);
-        for &Move { measure, scores, direction } in moves {
-            (fell, rose) =
-                (fell || direction == Direction::Down, rose || direction == Direction::Up);
-            let Measure::Rule(index) = measure else { continue };
-            let (rule, example) =
-                (&rules[index], after.example(index).filter(|_| direction == Direction::Down));
-            let change = RuleChange {
-                rule: rule.name.clone(),
-                step: example.as_deref().and_then(Example::step),
-                reason: example.as_ref().map(|example| example.reason.clone()),
-                scores,
-                advice: rule.advice.clone(),
-                example,
-            };
-            if direction == Direction::Down {
-                broken_rules.push(change)
-            } else {
-                fixed_rules.push(change)
-            }
-        }
+        let went = |direction| moves.iter().any(|it| it.direction == direction);
         let scores = [before, after].map(|trials| trials.score(Measure::Grade));
         let [baseline_rate, candidate_rate] =
             scores.map(|score| (score.runs > 0).then(|| score.rate()));
-        let word = |rate: Option<f64>| rate.map(|rate| if rate > 0.5 { "pass" } else { "fail" });
+        let word =
+            |rate: Option<f64>| rate.map(|rate| if rate > 0.5 { Grade::Pass } else { Grade::Fail });
         let (grade_changed, sequence_changed) =
             (baseline_rate != candidate_rate, before.tools() != after.tools());
         let status = match () {
-            () if fell => CaseStatus::Regression,
-            () if rose => CaseStatus::Improvement,
+            () if went(Direction::Down) => CaseStatus::Regression,
+            () if went(Direction::Up) => CaseStatus::Improvement,
             () if grade_changed => CaseStatus::GradeChanged,
             () if sequence_changed => CaseStatus::PathChangedSameGrade,
             () => CaseStatus::Unchanged,
         };
-        Self {
+        Ok(Self {
             case_id: Arc::clone(case_id),
             status,
             grade_changed,
@@ -280,14 +279,17 @@ impl CaseDiff {
             baseline_tool_sequence: before.tools(),
             candidate_tool_sequence: after.tools(),
             output_changed: before.output() != after.output(),
-            rates: has_trials.then_some(GradeRates { baseline_rate, candidate_rate, scores }),
-            crashes: (before.crashes() + after.crashes() > 0).then(|| Crashes {
-                baseline_crashes: before.crashes(),
-                candidate_crashes: after.crashes(),
-                runs: [before.len(), after.len()],
+            rates: has_trials
+                .then(|| Box::new(GradeRates { baseline_rate, candidate_rate, scores })),
+            crashes: (before.crashes() + after.crashes() > 0).then(|| {
+                Box::new(Crashes {
+                    baseline_crashes: before.crashes(),
+                    candidate_crashes: after.crashes(),
+                    runs: [before.len(), after.len()],
+                })
             }),
-            broken_rules,
-            fixed_rules,
-        }
+            broken_rules: changes.of(moves, Direction::Down, after)?,
+            fixed_rules: changes.of(moves, Direction::Up, after)?,
+        })
     }
 }

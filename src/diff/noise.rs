@@ -55,14 +55,12 @@ impl Judgement {
 }
 
 /// With one run on each side there is nothing to measure noise by, so every change counts.
-pub fn at_face_value(measures: &[Vec<Pair>]) -> Judgement {
-    let direction = |pair: &Pair| match pair.map(|score| (score.passes, score.runs)) {
+pub fn at_face_value(pair: Pair) -> Direction {
+    match pair.map(|score| (score.passes, score.runs)) {
         [(1, 1), (0, 1)] => Direction::Down,
         [(0, 1), (1, 1)] => Direction::Up,
         _ => Direction::Level,
-    };
-    let cases = measures.iter().map(|pairs| pairs.iter().map(direction).collect()).collect();
-    Judgement { cases, overall: Vec::new(), cases_too_small: false }
+    }
 }
 
 pub fn judge(measures: &[Vec<Pair>]) -> Judgement {

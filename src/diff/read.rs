@@ -2,15 +2,16 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::side::{Repeats, Side, Trial};
+use super::examples::Examples;
+use super::side::{Paths, Repeats, Side, Trial};
 use super::{Diff, crashes};
-use crate::check::{Checker, Coverage};
+use crate::check::{Checker, Coverage, Unjudged};
 use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
 use crate::spec::Spec;
 use crate::summary::{Example, run_name};
 use crate::text::shorten;
-use crate::trace::Found;
+use crate::trace::{Found, ReadError};
 use crate::warning::Warning;
 
 /// What counts as a regression. [`Diff`] has an example.
@@ -50,12 +51,15 @@ impl DiffOptions {
 ///
 /// If a trace cannot be read, a run has no case id, or the sides share no case.
 pub fn diff(baseline: Traces, candidate: Traces, options: &DiffOptions) -> Result<Diff, Error> {
-    let mut warnings = Vec::new();
-    let (mut baseline, _) = read(baseline, Role::Baseline, options, &mut warnings)?;
-    let (mut candidate, checkers) = read(candidate, Role::Candidate, options, &mut warnings)?;
+    let mut shared = Shared::default();
+    let (mut baseline, _) = read(baseline, Role::Baseline, options, &mut shared)?;
+    let (mut candidate, checkers) = read(candidate, Role::Candidate, options, &mut shared)?;
+    let Shared { paths, examples, mut warnings } = shared;
+    drop(paths);
     crashes::assign(&mut baseline, &mut candidate);
+    [&mut baseline, &mut candidate].into_iter().for_each(|side| side.cases.sort_unstable_keys());
     let rules = options.spec.as_ref().map_or(&[][..], |spec| &spec.program.rules);
-    let mut diff = Diff::new(&baseline, &candidate, rules);
+    let mut diff = Diff::new(&baseline, &candidate, rules, examples)?;
     if diff.entries.is_empty() {
         let first = |ids: &[Arc<str>]| shorten(ids.first().map_or("", |id| id), 60).into_owned();
         let (baseline, candidate) = (first(&diff.only_in_baseline), first(&diff.only_in_candidate));
@@ -77,35 +81,55 @@ enum Role {
     Candidate,
 }
 
+/// What the reading of both sides adds to.
+#[derive(Default)]
+struct Shared {
+    paths: Paths,
+    examples: Examples,
+    warnings: Vec<Warning>,
+}
+
 fn read(
     mut traces: Traces,
     role: Role,
     options: &DiffOptions,
-    warnings: &mut Vec<Warning>,
+    shared: &mut Shared,
 ) -> Result<(Side, Vec<Checker>), Error> {
     let unnamed = if role == Role::Baseline { "baseline" } else { "candidate" };
     let name = traces.name().unwrap_or_else(|| unnamed.to_owned());
-    let collector = Collector { options, role, side: Mutex::new(Side::new(name, options.repeats)) };
+    let collector =
+        Collector { options, role, kept: Mutex::new((Side::new(name, options.repeats), shared)) };
     let scanned = traces.scan(&collector).and_then(|scanned| scanned.with_runs());
     let scanned = scanned.map_err(|error| match (traces.given_name, error) {
         (_, error @ Error::Cancelled) | (None, error) => error,
         (Some(name), error) => Error::InSide { name, error: Box::new(error) },
     })?;
-    let mut side = collector.side.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let (mut side, shared) = collector.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
     (side.skipped, side.set_aside) = (scanned.skipped, scanned.set_aside);
-    warnings.extend(Warning::of_unread(&scanned.unread));
+    shared.warnings.extend(Warning::of_unread(&scanned.unread));
     Ok((side, scanned.workers.into_iter().flatten().collect()))
 }
 
 struct Collector<'c> {
     options: &'c DiffOptions,
     role: Role,
-    side: Mutex<Side>,
+    kept: Mutex<(Side, &'c mut Shared)>,
+}
+
+/// A run that is ready to be added to its side.
+struct Checked {
+    case: Arc<str>,
+    trial: Trial,
+    tools: Vec<String>,
+    /// The rules that it breaks, each with its encoded example or with nothing.
+    failures: Vec<(usize, Vec<u8>)>,
+    denied: u32,
+    unjudged: Unjudged,
 }
 
 impl Consumer for Collector<'_> {
     type Worker = Option<Checker>;
-    type Batch = Vec<Result<Trial, Error>>;
+    type Batch = Vec<Result<Checked, Error>>;
     const GRADES_SUFFICE: bool = true;
 
     fn worker(&self) -> Self::Worker {
@@ -116,26 +140,49 @@ impl Consumer for Collector<'_> {
         Vec::new()
     }
 
-    fn add(&self, checker: &mut Self::Worker, batch: &mut Self::Batch, found: &Found, file: &str) {
+    fn add(
+        &self,
+        checker: &mut Self::Worker,
+        batch: &mut Self::Batch,
+        found: &Found,
+        file: &str,
+    ) -> Result<(), ReadError> {
         let (run, redact) = (&found.run, self.options.redact);
-        let mut trial = Trial::new(run).ok_or_else(|| Error::NoCaseId(run_name(run, file)));
-        if let (Ok(trial), Some(checker)) = (&mut trial, checker) {
-            checker.check(run);
-            trial.unjudged.add(checker, found, file, redact);
+        let (mut failures, mut unjudged) = (Vec::new(), Unjudged::default());
+        if let Some(checker) = checker {
+            checker.check_found(found)?;
+            unjudged.add(checker, found, file, redact);
             let example = |rule| {
                 let witness =
                     (self.role == Role::Candidate).then(|| checker.witness(rule, run))??;
-                Some(Arc::new(Example::new(&witness, checker, found, file, redact)))
+                Some(Examples::encode(&Example::new(&witness, checker, found, file, redact)))
             };
             let failed = checker.outcomes().iter().enumerate().filter(|(_, it)| !it.passed);
-            trial.failures = failed.map(|(rule, _)| (rule, example(rule))).collect();
+            failures.extend(failed.map(|(rule, _)| (rule, example(rule).unwrap_or_default())));
         }
-        batch.push(trial);
+        let case = run.case().ok_or_else(|| Error::NoCaseId(run_name(run, file)));
+        batch.push(case.map(|case| Checked {
+            case: case.into(),
+            trial: Trial::new(run),
+            tools: run.steps().map(|step| step.name().to_owned()).collect(),
+            failures,
+            denied: run.denied,
+            unjudged,
+        }));
+        Ok(())
     }
 
     fn take(&self, batch: Self::Batch) -> Result<bool, Error> {
-        let mut side = lock(&self.side);
-        batch.into_iter().try_for_each(|trial| trial.map(|trial| side.add(trial)))?;
+        let (side, shared) = &mut *lock(&self.kept);
+        for checked in batch {
+            let Checked { case, mut trial, tools, failures, denied, unjudged } = checked?;
+            let kept = failures.iter().map(|(rule, example)| shared.examples.add(*rule, example));
+            trial.failures = kept.collect::<Result<_, _>>()?;
+            trial.tools = shared.paths.share(tools);
+            side.denied += u64::from(denied);
+            side.unjudged.merge(unjudged);
+            side.add(case, trial);
+        }
         Ok(true)
     }
 }

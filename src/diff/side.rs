@@ -2,12 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::num::NonZeroU64;
+use std::ops::Range;
 use std::sync::Arc;
 
+use either::Either;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+
+use super::examples::BrokenRule;
 use super::gate::Measure;
 use crate::check::Unjudged;
 use crate::run::Run;
-use crate::summary::{Example, Score};
+use crate::summary::Score;
 
 /// What to make of runs with the same case and trial.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,27 +28,61 @@ pub enum Repeats {
     Trials,
 }
 
-/// The tools that a run called, in order.
-pub type Path = Arc<[Box<str>]>;
+/// The tools that a run called, in order. A name is shared, and its pointer is one word.
+pub type Path = Arc<[Arc<String>]>;
 
 #[derive(Debug, Default)]
 pub struct Side {
     pub name: String,
     pub repeats: Repeats,
     pub unjudged: Unjudged,
-    pub cases: BTreeMap<Arc<str>, Trials>,
+    pub cases: IndexMap<Arc<str>, Trials, foldhash::fast::RandomState>,
     pub skipped: usize,
     pub denied: u64,
-    /// Runs that took the same path share one copy of it.
-    paths: foldhash::HashSet<Path>,
     /// Traces with nothing of an agent in them.
     pub set_aside: u64,
 }
 
+/// Runs that took the same path share one copy of it, on both sides.
+#[derive(Default)]
+pub struct Paths {
+    paths: foldhash::HashSet<Path>,
+    names: foldhash::HashSet<Arc<String>>,
+}
+
+impl Paths {
+    pub fn share(&mut self, tools: Vec<String>) -> Path {
+        let name = |name: String| match self.names.get(&name) {
+            Some(known) => Arc::clone(known),
+            None => shared(&mut self.names, Arc::new(name)),
+        };
+        let path = tools.into_iter().map(name).collect();
+        shared(&mut self.paths, path)
+    }
+}
+
+/// The copy of `value` that is in `known`, to which it is added if there is none.
+pub fn shared<T: Eq + std::hash::Hash + ?Sized>(
+    known: &mut foldhash::HashSet<Arc<T>>,
+    value: Arc<T>,
+) -> Arc<T> {
+    known.get(&value).cloned().unwrap_or_else(|| {
+        known.insert(Arc::clone(&value));
+        value
+    })
+}
+
+/// The runs of one case. There may be a great many cases, most with one run.
+#[derive(Debug)]
+pub enum Trials {
+    One(Trial),
+    Several(Box<Several>),
+}
+
 #[derive(Debug, Default)]
-pub struct Trials {
+pub struct Several {
     /// The last run with each trial number.
-    pub(super) last: BTreeMap<Option<u64>, Trial>,
+    last: BTreeMap<Option<u64>, Trial>,
     /// Earlier runs that count too.
     repeated: Vec<Trial>,
     /// Earlier runs that do not.
@@ -50,47 +91,39 @@ pub struct Trials {
 
 #[derive(Clone, Debug)]
 pub struct Trial {
-    case: Arc<str>,
-    denied: u32,
-    number: Option<u64>,
-    /// Moves to the side when the trial is added.
-    pub unjudged: Unjudged,
+    pub(super) number: Option<u64>,
     grade: Option<bool>,
     pub(super) crashed: bool,
-    tools: Path,
-    output_hash: Option<u64>,
-    /// The rules that it breaks, and where wanted how.
-    pub failures: Vec<(usize, Option<Arc<Example>>)>,
+    pub tools: Path,
+    output_hash: Option<NonZeroU64>,
+    pub failures: Box<[BrokenRule]>,
 }
 
 impl Trial {
-    /// `None` if the run has no case id.
-    pub fn new(run: &Run) -> Option<Self> {
+    /// It has no tools and no failures yet.
+    pub fn new(run: &Run) -> Self {
         let hash = |text: &str| foldhash::quality::FixedState::default().hash_one(text);
         let crashed = run.crash().is_some();
-        Some(Self {
-            case: run.case()?.into(),
+        Self {
             number: run.trial,
             grade: if crashed { Some(false) } else { run.grade },
             crashed,
-            denied: run.denied,
-            unjudged: Unjudged::default(),
-            tools: run.steps().map(|step| step.name().into()).collect(),
-            output_hash: run.output().map(|output| hash(&output)),
-            failures: Vec::new(),
-        })
+            tools: Path::default(),
+            output_hash: run.output().map(|output| NonZeroU64::MIN | hash(&output)),
+            failures: Box::default(),
+        }
     }
 
     /// The same crash, for a case that it kept from starting.
-    pub(super) fn unstarted(&self, case: &str) -> Self {
-        Self { case: case.into(), tools: Path::default(), output_hash: None, ..self.clone() }
+    pub(super) fn unstarted(&self) -> Self {
+        Self { tools: Path::default(), output_hash: None, ..self.clone() }
     }
 
     fn passed(&self, measure: Measure) -> Option<bool> {
         match measure {
             Measure::Grade => self.grade,
             Measure::Finished => Some(!self.crashed),
-            Measure::Rule(rule) => Some(self.failures.iter().all(|(failed, _)| *failed != rule)),
+            Measure::Rule(rule) => Some(self.failures.iter().all(|failure| !failure.is(rule))),
         }
     }
 }
@@ -100,18 +133,16 @@ impl Side {
         Self { name, repeats, ..Self::default() }
     }
 
-    pub fn add(&mut self, mut trial: Trial) {
-        match self.paths.get(&trial.tools) {
-            Some(path) => trial.tools = Arc::clone(path),
-            None => drop(self.paths.insert(Arc::clone(&trial.tools))),
-        }
-        self.denied += u64::from(trial.denied);
-        self.unjudged.merge(std::mem::take(&mut trial.unjudged));
-        let trials = self.cases.entry(std::mem::take(&mut trial.case)).or_default();
-        let Some(earlier) = trials.last.insert(trial.number, trial) else { return };
-        match self.repeats {
-            Repeats::Last => trials.superseded.push(Trial { tools: Path::default(), ..earlier }),
-            Repeats::Trials => trials.repeated.push(earlier),
+    pub fn add(&mut self, case: Arc<str>, trial: Trial) {
+        match self.cases.entry(case) {
+            Entry::Vacant(entry) => drop(entry.insert(Trials::One(trial))),
+            Entry::Occupied(entry) => entry.into_mut().change(|trials| {
+                let Some(earlier) = trials.last.insert(trial.number, trial) else { return };
+                match self.repeats {
+                    Repeats::Last => trials.superseded.push(earlier),
+                    Repeats::Trials => trials.repeated.push(earlier),
+                }
+            }),
         }
     }
 
@@ -124,7 +155,7 @@ impl Side {
             name: self.name.clone(),
             runs: self.cases.values().map(Trials::len).sum(),
             crashes: self.crashes(),
-            superseded: self.cases.values().map(|trials| trials.superseded.len()).sum(),
+            superseded: self.cases.values().map(|trials| trials.superseded().len()).sum(),
             skipped: self.skipped,
             set_aside: self.set_aside,
             denied: self.denied,
@@ -146,12 +177,47 @@ pub struct Totals {
 }
 
 impl Trials {
+    fn change(&mut self, change: impl FnOnce(&mut Several)) {
+        if let Self::One(only) = self {
+            let last = BTreeMap::from([(only.number, only.clone())]);
+            *self = Self::Several(Box::new(Several { last, ..Several::default() }));
+        }
+        if let Self::Several(several) = self {
+            change(several);
+        }
+    }
+
+    /// Takes out the last run with this trial number.
+    pub fn remove(&mut self, number: u64) {
+        self.change(|trials| drop(trials.last.remove(&Some(number))));
+    }
+
+    /// The last run with each trial number.
+    pub fn last(&self) -> impl ExactSizeIterator<Item = &Trial> {
+        match self {
+            Self::One(only) => Either::Left(std::iter::once(only)),
+            Self::Several(several) => Either::Right(several.last.values()),
+        }
+    }
+
+    fn several(&self) -> Option<&Several> {
+        if let Self::Several(several) = self { Some(several) } else { None }
+    }
+
+    fn repeated(&self) -> &[Trial] {
+        self.several().map_or(&[], |several| &several.repeated)
+    }
+
+    fn superseded(&self) -> &[Trial] {
+        self.several().map_or(&[], |several| &several.superseded)
+    }
+
     fn counted(&self) -> impl Iterator<Item = &Trial> {
-        self.repeated.iter().chain(self.last.values())
+        self.repeated().iter().chain(self.last())
     }
 
     pub fn len(&self) -> usize {
-        self.repeated.len() + self.last.len()
+        self.repeated().len() + self.last().len()
     }
 
     pub fn crashes(&self) -> usize {
@@ -175,12 +241,12 @@ impl Trials {
     /// Superseded runs that came out otherwise than the run that replaced them.
     pub fn overruled(&self, measures: &[Measure]) -> usize {
         let differs = |earlier: &&Trial| {
-            let last = self.last.get(&earlier.number);
+            let last = self.several().and_then(|several| several.last.get(&earlier.number));
             last.is_some_and(|last| {
                 measures.iter().any(|&it| earlier.passed(it) != last.passed(it))
             })
         };
-        self.superseded.iter().filter(differs).count()
+        self.superseded().iter().filter(differs).count()
     }
 
     /// Whether each run passed, where it has the measure.
@@ -196,16 +262,17 @@ impl Trials {
         self.outcomes(measure).flatten().fold(Score::default(), count)
     }
 
-    pub fn example(&self, rule: usize) -> Option<Arc<Example>> {
-        let mut failures = self.counted().flat_map(|trial| &trial.failures);
-        failures.find_map(|(failed, example)| example.clone().filter(|_| *failed == rule))
+    /// Where the first example of this rule's failure is kept.
+    pub fn example(&self, rule: usize) -> Option<Range<u64>> {
+        let failures = self.counted().flat_map(|trial| &trial.failures);
+        failures.filter(|failure| failure.is(rule)).find_map(|failure| failure.example())
     }
 
     pub fn tools(&self) -> Path {
         commonest(self.counted().map(|trial| &trial.tools)).cloned().unwrap_or_default()
     }
 
-    pub fn output(&self) -> Option<u64> {
+    pub fn output(&self) -> Option<NonZeroU64> {
         commonest(self.counted().map(|trial| trial.output_hash)).flatten()
     }
 }

@@ -9,7 +9,7 @@ use super::traces::Traces;
 use crate::error::Error;
 use crate::run::Run;
 use crate::text::plural;
-use crate::trace::Found;
+use crate::trace::{Found, ReadError};
 use crate::warning::{Warning, WarningKind};
 
 /// Runs that an iterator's thread may read ahead.
@@ -88,8 +88,15 @@ where
         Vec::new()
     }
 
-    fn add(&self, (): &mut (), items: &mut Self::Batch, found: &Found, file: &str) {
+    fn add(
+        &self,
+        (): &mut (),
+        items: &mut Self::Batch,
+        found: &Found,
+        file: &str,
+    ) -> Result<(), ReadError> {
         items.push((self.map)(&found.run, file));
+        Ok(())
     }
 
     fn take(&self, items: Self::Batch) -> Result<bool, Error> {

@@ -32,7 +32,14 @@ pub trait Consumer: Sync {
 
     fn worker(&self) -> Self::Worker;
     fn batch(&self) -> Self::Batch;
-    fn add(&self, worker: &mut Self::Worker, batch: &mut Self::Batch, found: &Found, file: &str);
+    /// A run that it refuses counts as one that could not be read.
+    fn add(
+        &self,
+        worker: &mut Self::Worker,
+        batch: &mut Self::Batch,
+        found: &Found,
+        file: &str,
+    ) -> Result<(), ReadError>;
     /// Returns whether more is wanted.
     fn take(&self, batch: Self::Batch) -> Result<bool, Error>;
 }
@@ -218,22 +225,20 @@ impl<C: Consumer> Scan<'_, C> {
         let Self { consumer, settings, keeps_all, ref mut totals, .. } = *self;
         let work = |worker: &mut C::Worker, (input, chunk): (&'i Input, Result<Chunk, _>)| {
             let (mut batch, mut own) = (consumer.batch(), Totals::default());
-            let mut sink = |found: Result<Found, ReadError>| match found {
-                Ok(_) if own.fatal.is_some() => own.has_more = true,
-                _ if own.fatal.is_some() => {}
-                Ok(found) if found.run.has_no_agent && !keeps_all => own.set_aside += 1,
-                Ok(found) => {
-                    own.runs += 1;
-                    own.skipped.unread.add(&found, &input.name);
-                    own.skipped.saw(found.format);
-                    consumer.add(worker, &mut batch, &found, &input.name);
-                }
-                // The first reading has reported it.
-                Err(_) if keeps_all => {}
-                Err(error) => {
-                    own.fatal =
-                        own.skipped.add(error, input, settings.traces.skip_bad).map(Error::Trace);
-                }
+            let mut sink = |found: Result<Found, ReadError>| {
+                let error = match found {
+                    _ if own.fatal.is_some() => return own.has_more |= found.is_ok(),
+                    Ok(found) if found.run.has_no_agent && !keeps_all => return own.set_aside += 1,
+                    Ok(found) => match consumer.add(worker, &mut batch, &found, &input.name) {
+                        Ok(()) => return own.add(&found, input),
+                        Err(refusal) => refusal,
+                    },
+                    // The first reading has reported it.
+                    Err(_) if keeps_all => return,
+                    Err(error) => error,
+                };
+                own.fatal =
+                    own.skipped.add(error, input, settings.traces.skip_bad).map(Error::Trace);
             };
             let extracted = chunk.map(|chunk| chunk.read(&mut sink)).map_err(|it| sink(Err(it)));
             let extracted = extracted.unwrap_or_default();
@@ -274,6 +279,12 @@ fn cannot_join(source: io::Error) -> Error {
 }
 
 impl Totals {
+    fn add(&mut self, found: &Found, input: &Input) {
+        self.runs += 1;
+        self.skipped.unread.add(found, &input.name);
+        self.skipped.saw(found.format);
+    }
+
     fn merge(&mut self, later: Self) {
         self.runs += later.runs;
         self.set_aside += later.set_aside;

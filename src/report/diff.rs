@@ -1,5 +1,7 @@
 //! A diff for a terminal.
 
+use std::sync::Arc;
+
 use anstyle::Style;
 use similar::{Algorithm, ChangeTag};
 
@@ -7,13 +9,11 @@ use super::style::{
     BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, fit, join_lines, pad, paint, paragraph, width,
 };
 use super::{text, wording};
-use crate::diff::{CaseDiff, CaseStatus, Change, Diff, DiffVerdict, Direction};
+use crate::diff::{CaseDiff, CaseStatus, Change, Diff, DiffVerdict, Direction, Grade};
 use crate::limits;
 use crate::summary::Score;
 use crate::text::plural;
 
-/// Cases of one status beyond these are only named.
-const CASES_IN_FULL: usize = 20;
 const CASES_NAMED: usize = 50;
 const PATH_ROWS: usize = 14;
 
@@ -116,7 +116,7 @@ pub fn sections(diff: &Diff) -> [(CaseStatus, &'static str, Style); 4] {
 pub fn in_full(diff: &Diff, status: CaseStatus) -> usize {
     if diff.method.singly > 0 || matches!(status, CaseStatus::Regression | CaseStatus::Improvement)
     {
-        CASES_IN_FULL
+        limits::CASES_IN_FULL
     } else {
         0
     }
@@ -212,7 +212,8 @@ fn method(diff: &Diff) -> Vec<String> {
 
 /// `pass → fail`, or `4/4 → 0/4`.
 pub fn grades(entry: &CaseDiff) -> String {
-    match (entry.rates, [entry.baseline_grade, entry.candidate_grade]) {
+    let word = |grade| if grade == Grade::Pass { "pass" } else { "fail" };
+    match (&entry.rates, [entry.baseline_grade, entry.candidate_grade].map(|it| it.map(word))) {
         (_, [None, None]) => String::new(),
         (Some(rates), [Some(_), Some(_)]) => scores(rates.scores),
         (_, [before, after]) if before == after => before.unwrap_or_default().to_owned(),
@@ -253,7 +254,7 @@ pub fn details(entry: &CaseDiff) -> Vec<String> {
         (false, true) => vec![format!("  {}", paint(DIM, "the same tools, and another output"))],
         (false, false) => vec![format!("  {}", paint(DIM, "the same tools and output"))],
     };
-    lines.extend(entry.crashes.map(|crashes| {
+    lines.extend(entry.crashes.as_ref().map(|crashes| {
         let [before, after] = crashes.runs;
         let counts = format!(
             "{}/{before} → {}/{after}",
@@ -262,12 +263,13 @@ pub fn details(entry: &CaseDiff) -> Vec<String> {
         let is_now = crashes.candidate_crashes > 0;
         format!("  {}  {counts}", paint(if is_now { BAD } else { GOOD }, "crashed"))
     }));
-    let rate = |pair| entry.rates.map(|_| format!("  {}", scores(pair))).unwrap_or_default();
+    let rate =
+        |pair| entry.rates.as_ref().map(|_| format!("  {}", scores(pair))).unwrap_or_default();
     for broken in &entry.broken_rules {
         let place = broken
-            .example
+            .shown
             .as_ref()
-            .map(|example| paint(DIM, &format!("({})", example.place)))
+            .map(|shown| paint(DIM, &format!("({})", shown.example.place)))
             .unwrap_or_default();
         lines.push(format!(
             "  {} {}{}  {place}",
@@ -277,9 +279,9 @@ pub fn details(entry: &CaseDiff) -> Vec<String> {
         ));
         lines.extend(
             broken
-                .example
+                .shown
                 .iter()
-                .flat_map(|example| text::witness(example, broken.advice.as_deref())),
+                .flat_map(|shown| text::witness(&shown.example, shown.advice.as_deref())),
         );
     }
     let fixed = entry.fixed_rules.iter();
@@ -290,7 +292,7 @@ pub fn details(entry: &CaseDiff) -> Vec<String> {
 }
 
 /// The two paths aligned, with the baseline's step numbers on the left and the candidate's on the right.
-fn path(before: &[Box<str>], after: &[Box<str>]) -> Vec<String> {
+fn path(before: &[Arc<String>], after: &[Arc<String>]) -> Vec<String> {
     let same = before.iter().zip(after).take_while(|(a, b)| a == b).count();
     let (start, digits) = (same.saturating_sub(2), before.len().max(after.len()).to_string().len());
     let [old, new] =

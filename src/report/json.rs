@@ -1,5 +1,6 @@
 //! A summary or a diff as JSON, and each run's verdict as a line of it.
 
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
@@ -120,6 +121,36 @@ fn diff_report(diff: &Diff) -> DiffReport<'_> {
 
 pub fn pretty(value: &impl Serialize) -> String {
     harmless(serde_json::to_string_pretty(value).unwrap_or_default()) + "\n"
+}
+
+/// As [`pretty`], a few whole lines at a time.
+pub fn write_pretty(value: &impl Serialize, out: impl Write) -> io::Result<()> {
+    let mut lines = HarmlessLines { out, pending: Vec::new() };
+    serde_json::to_writer_pretty(&mut lines, value)?;
+    lines.pending.push(b'\n');
+    lines.flush()
+}
+
+struct HarmlessLines<W> {
+    out: W,
+    pending: Vec<u8>,
+}
+
+impl<W: Write> Write for HarmlessLines<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.pending.extend(bytes);
+        // No string has a line end in it, so nothing that needs an escape is cut in two.
+        if self.pending.len() >= 64 << 10 && bytes.ends_with(b"\n") {
+            self.flush()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let text =
+            String::from_utf8(std::mem::take(&mut self.pending)).map_err(io::Error::other)?;
+        self.out.write_all(harmless(text).as_bytes())
+    }
 }
 
 /// The line for the run that `checker` has just checked.

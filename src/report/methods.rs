@@ -78,6 +78,15 @@ impl Diff {
         json::pretty(self)
     }
 
+    /// Writes [`to_json`](Self::to_json) without holding all of it.
+    ///
+    /// # Errors
+    ///
+    /// If `out` cannot be written.
+    pub fn write_json(&self, out: impl Write) -> std::io::Result<()> {
+        json::write_pretty(self, out)
+    }
+
     /// Markdown, for a job summary or a comment.
     pub fn to_markdown(&self) -> String {
         markdown::diff(self)

@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
 use crate::limits;
 use crate::run::{Event, EventKind, Run, Status};
-use crate::trace::Found;
+use crate::trace::{Found, ReadError};
 use crate::warning::Warning;
 
 const MOST_NAMES: usize = 5;
@@ -98,8 +98,15 @@ impl Consumer for Mutex<Inventory> {
         Inventory::default()
     }
 
-    fn add(&self, (): &mut (), batch: &mut Inventory, found: &Found, file: &str) {
+    fn add(
+        &self,
+        (): &mut (),
+        batch: &mut Inventory,
+        found: &Found,
+        file: &str,
+    ) -> Result<(), ReadError> {
         batch.add(found, file);
+        Ok(())
     }
 
     fn take(&self, batch: Inventory) -> Result<bool, Error> {

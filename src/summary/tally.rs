@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
 use crate::run::Run;
 use crate::spec::Spec;
-use crate::trace::Found;
+use crate::trace::{Found, ReadError};
 
 /// Counts of one spec's verdicts. They add up, across threads or processes, to a [`Summary`].
 ///
@@ -209,10 +209,17 @@ impl Consumer for Counting<'_, '_> {
         (lock(&self.total).0.next_batch(), String::new())
     }
 
-    fn add(&self, checker: &mut Checker, batch: &mut Self::Batch, found: &Found, file: &str) {
-        checker.check(&found.run);
+    fn add(
+        &self,
+        checker: &mut Checker,
+        batch: &mut Self::Batch,
+        found: &Found,
+        file: &str,
+    ) -> Result<(), ReadError> {
+        checker.check_found(found)?;
         batch.0.add(checker, found, file);
         batch.1.extend(self.line.map(|line| line(checker, &found.run, file, self.redact)));
+        Ok(())
     }
 
     fn take(&self, (counts, lines): Self::Batch) -> Result<bool, Error> {

@@ -52,6 +52,7 @@ pub use self::logs::speech::is_injected;
 pub use self::options::{ReadOptions, RunBy};
 pub use self::records::Found;
 pub use self::registry::readable;
+pub use self::scratch::Scratch;
 use self::serial::Serial;
 pub use self::unread_list::UnreadList;
 use crate::run::Run;
@@ -107,6 +108,12 @@ impl<'a> Found<'a> {
     /// A run that was built in code, and so has no text.
     pub fn built(run: Run<'a>) -> Self {
         Self { run, format: &formats::native::FORMAT, locator: text::Locator::new(&[], &[]) }
+    }
+
+    /// Refuses the run for the event at this index.
+    pub fn error_at(&self, event: usize, cause: String) -> ReadError {
+        let (mut locator, offset) = (self.locator, self.run.events[event].offset as usize);
+        ReadError::new(Some(locator.locate(offset)), cause).in_part(locator.file(offset))
     }
 }
 

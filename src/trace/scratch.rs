@@ -7,6 +7,7 @@ use tempfile::SpooledTempFile;
 
 use crate::limits;
 
+#[derive(Debug)]
 pub struct Scratch {
     file: SpooledTempFile,
     /// Appended, and not yet written.

@@ -30,6 +30,7 @@ mod guard_mcp;
 mod help;
 mod infer_command;
 mod joined_files;
+mod large_inputs;
 mod layers;
 mod library;
 mod limits;

@@ -28,7 +28,8 @@ impl Members {
             if event.is_step() {
                 let class = log.checker.class(index);
                 let view = class.view(event);
-                for key in keys_of(per, &Observation::new(index, &view, &class.matched)) {
+                let keys = keys_of(per, &Observation::new(index, &view, &class.matched));
+                for key in keys.unwrap_or_default() {
                     self.steps.entry(key).or_default().push(index);
                 }
             } else {

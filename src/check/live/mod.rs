@@ -169,7 +169,8 @@ impl LiveRun {
         events.retain(|event| self.histories[rule].left_out.binary_search(event).is_err());
         let explainer =
             Explainer::new(&log.checker, rule, &log.run, &log.step_counts, failure, events);
-        Violation { witness: explainer.witness(failure), remedy: explainer.remedy(failure) }
+        let remedy = if failure.is_past_limit { None } else { explainer.remedy(failure) };
+        Violation { witness: explainer.witness(failure), remedy }
     }
 
     /// Whether `call`, the rule's witness, would be so whatever its outcome.

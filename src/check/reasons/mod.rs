@@ -18,7 +18,7 @@ mod scopes;
 
 use super::class::Class;
 use super::classify::decide;
-use super::keys::{Key, keys_of};
+use super::keys::{Key, keys_of, too_many};
 use super::verdict::{Related, Witness};
 use super::{Checker, Failure};
 use crate::automaton::Letter;
@@ -117,6 +117,14 @@ impl<'b> Explainer<'b> {
     }
 
     pub fn witness(&self, failure: &Failure) -> Witness {
+        if let Some(event) = failure.event.filter(|_| failure.is_past_limit) {
+            let reason = format!("the rule cannot be checked: {}", too_many());
+            return Witness {
+                event: Some(event),
+                step: self.step(event),
+                ..Witness::at_end(&reason)
+            };
+        }
         let mut reason = self.part(&self.rule.root, self.stretch(failure));
         if let Some(key) = self.key {
             reason.sentence = format!("for {}, {}", self.group_name(key), reason.sentence);
@@ -163,7 +171,7 @@ impl<'b> Explainer<'b> {
     fn keys(&self, event: usize) -> Vec<Key> {
         let view = self.view(event);
         let event = Observation::new(event, &view, &self.class(event).matched);
-        let keys = self.rule.per.as_ref().map(|per| keys_of(per, &event));
+        let keys = self.rule.per.as_ref().and_then(|per| keys_of(per, &event));
         keys.unwrap_or_default().into_vec()
     }
 
