@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -76,3 +76,66 @@ def repeated(lines: list[str], size: int, as_array: bool) -> Iterator[bytes]:
     for _ in range(-(-size // len(block))):
         yield block
     yield f"{lines[0]}]".encode() if as_array else b""
+
+
+def is_faulty(run: int) -> bool:
+    """Whether this run of `interleaved` or `one_document` breaks `lookup < refund`."""
+    return run % 7 == 3
+
+
+def tool_of(run: int, step: int) -> str:
+    order = ["refund", "lookup"] if is_faulty(run) else ["lookup", "refund"]
+    return order[step] if step < len(order) else "search"
+
+
+def span_line(run: int, step: int) -> str:
+    """A collector's line with one span, of about 1 KB."""
+    tool, start = tool_of(run, step), 1_700_000_000_000_000_000 + step * 1_000_000
+    attributes = (
+        '{"key":"gen_ai.operation.name","value":{"stringValue":"execute_tool"}},'
+        f'{{"key":"gen_ai.tool.name","value":{{"stringValue":"{tool}"}}}},'
+        f'{{"key":"gen_ai.tool.call.result","value":{{"stringValue":"{"word " * 110}"}}}}'
+    )
+    span = (
+        f'"traceId":"{run + 1:032x}","spanId":"{step + 1:016x}","name":"execute_tool {tool}",'
+        f'"startTimeUnixNano":"{start}","endTimeUnixNano":"{start + 500_000}",'
+        f'"attributes":[{attributes}]'
+    )
+    return f'{{"resourceSpans":[{{"scopeSpans":[{{"spans":[{{{span}}}]}}]}}]}}\n'
+
+
+def step_line(run: int, step: int) -> str:
+    return f'{{"run_id":"r{run}","tool":"{tool_of(run, step)}","result":"{"word " * 190}"}}\n'
+
+
+def interleaved(line: Callable[[int, int], str], runs: int) -> Iterator[bytes]:
+    """The first step of every run, then the second of every run, and so on up to the tenth."""
+    for step in range(10):
+        for first in range(0, runs, 1000):
+            yield "".join(line(run, step) for run in range(first, min(first + 1000, runs))).encode()
+
+
+def one_document(runs: int) -> Iterator[bytes]:
+    """tau2-bench's results, with about 10 KB for a run."""
+    yield b'{"tasks": [], "simulations": ['
+    for run in range(runs):
+        calls = [{"id": f"c{n}", "name": tool_of(run, n), "arguments": {}} for n in range(2)]
+        said = [{"role": "assistant", "content": "word " * 980, "tool_calls": [c]} for c in calls]
+        yield (", " * (run > 0) + json.dumps({"task_id": f"r{run}", "messages": said})).encode()
+    yield b"]}"
+
+
+def short_cases(cases: int, seed: int) -> Iterator[bytes]:
+    """One side of a diff: a grade and five steps for each case, drawn anew for each seed."""
+    rng = random.Random(seed)
+    for case in range(cases):
+        tools, grade = rng.choices(TOOLS, WEIGHTS, k=5), rng.choice(["pass", "fail"])
+        run = {"case_id": f"case_{case}", "grade": grade, "trajectory": tools}
+        yield f"{json.dumps(run)}\n".encode()
+
+
+def long_lists(steps: int) -> Iterator[bytes]:
+    """One run, in which each step has a million new pairs of an `x` and a `y`."""
+    lists = [list(range(step * 1000, step * 1000 + 1000)) for step in range(steps)]
+    calls = [{"tool": "a", "args": {"x": items, "y": items}} for items in lists]
+    yield json.dumps({"trajectory": calls}).encode()

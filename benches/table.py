@@ -1,5 +1,6 @@
 """Prints the tables in docs/performance.md. benches/run builds what it needs and calls it."""
 
+import itertools
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ import peers
 ROOT = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 SCRATCH = TARGET / "bench"
+PRINTED = SCRATCH / "printed"
 TRAJC = TARGET / "release" / "trajc"
 BASELINE = TARGET / "release" / "examples" / "baseline"
 ROUNDS = 15
@@ -55,14 +57,20 @@ def write(name: str, blocks: Iterable[bytes]) -> Path:
     return path
 
 
-def peak_megabytes(command: Command, piped: Iterable[bytes] = ()) -> float:
+def peak_megabytes(
+    command: Command, piped: Iterable[bytes] = (), statuses: Sequence[int] = (0, 1)
+) -> float:
+    """What the command prints is left in `PRINTED`."""
     # A child of this process would start out with this one's peak, so GNU time stands between.
     record = SCRATCH / "peak"
     timed: Command = ["time", "--quiet", "--format=%M", "--output", record, *command]
-    with subprocess.Popen(timed, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as process:
+    with (
+        PRINTED.open("wb") as printed,
+        subprocess.Popen(timed, stdin=subprocess.PIPE, stdout=printed) as process,
+    ):
         assert process.stdin is not None
         process.stdin.writelines(piped)
-    if process.returncode not in (0, 1):
+    if process.returncode not in statuses:
         sys.exit(f"{command[0]} failed")
     return int(record.read_text()) * 1024 / 1e6
 
@@ -148,6 +156,53 @@ def memory(airline: list[str]) -> None:
     )
 
 
+def exact_peak(runs: int, trace: str | Path, jobs: int, piped: Iterable[bytes] = ()) -> float:
+    """The peak memory, once it is certain that just the faulty runs have failed, by their number."""
+    peak = peak_megabytes([*check("lookup < refund", trace, jobs=jobs), "--format=json"], piped)
+    report = json.loads(PRINTED.read_bytes())
+    faulty = sum(map(data.is_faulty, range(runs)))
+    if (report["runs"], report["rules"][0]["failed"]) != (runs, faulty):
+        sys.exit(f"the counts for {trace} are wrong")
+    return peak
+
+
+def joining() -> None:
+    runs = 200_000
+    for name, line in [("spans", data.span_line), ("steps on lines", data.step_line)]:
+        path = write("large.json", data.interleaved(line, runs))
+        work = f"Peak memory for {path.stat().st_size / 1e9:.1f} GB of interleaved {name}"
+        peaks = [exact_peak(runs, path, jobs=2)]
+        path.unlink()
+        peaks.append(exact_peak(runs, "-", jobs=32, piped=data.interleaved(line, runs)))
+        row(f"{work}: a file on 2 threads, a pipe on 32", megabytes(*peaks), "256 MB")
+    blocks = data.interleaved(data.span_line, runs)
+    for number in range(200):
+        write(f"rotated/{number:03}.jsonl", itertools.islice(blocks, 10))
+    peak = exact_peak(runs, SCRATCH / "rotated", jobs=32)
+    shutil.rmtree(SCRATCH / "rotated")
+    row("Peak memory for those spans in 200 files, on 32 threads", megabytes(peak), "256 MB")
+    peak = exact_peak(runs, "-", jobs=32, piped=data.one_document(runs))
+    row("Peak memory for one tau2-bench document of 2 GB, on 32 threads", megabytes(peak), "256 MB")
+
+
+def bounds() -> None:
+    sides = [write(f"side-{seed}.jsonl", data.short_cases(600_000, seed)) for seed in (1, 2)]
+    diff: Command = [TRAJC, "diff", "--jobs=2", *sides, "-e", FOUR_RULES, "--format=json"]
+    work = "Peak memory for `diff` of 600,000 cases of 5 steps a side, four rules, as JSON"
+    row(work, megabytes(peak_megabytes(diff, statuses=[2])), "400 MB")
+    for path in [*sides, PRINTED]:
+        path.unlink()
+    peak = peak_megabytes([TRAJC, "run", "-e", "called a", "-n4", "-j4", "--", "yes"])
+    row("Peak memory for `run -n4 -j4 -- yes`", megabytes(peak), "64 MB")
+    pairs = check("count(a) <= 1 per x[*], y[*]", "-")
+    peak = peak_megabytes(pairs, data.long_lists(100), statuses=[3])
+    row("Peak memory until `per x[*], y[*]` is refused for its keys", megabytes(peak), "1 GB")
+
+
+def megabytes(*peaks: float) -> str:
+    return ", ".join(f"{peak:.0f} MB" for peak in peaks)
+
+
 def start_up() -> None:
     one = write("one.jsonl", [next(data.native_lines()).encode()])
     [taken] = seconds([TRAJC, "check", "-e", data.order_rules(100), one], rounds=50)
@@ -219,9 +274,13 @@ def main(parts: list[str]) -> None:
         hook()
     if "memory" in parts:
         memory(airline)
+    if "joining" in parts:
+        joining()
+    if "bounds" in parts:
+        bounds()
     if "peers" in parts:
         compare_with_peers(native)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["speed", "hook", "memory", "peers"])
+    main(sys.argv[1:] or ["speed", "hook", "memory", "joining", "bounds", "peers"])
