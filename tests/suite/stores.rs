@@ -169,6 +169,48 @@ fn a_plain_function_that_a_model_asked_for_is_its_call() {
 }
 
 #[test]
+fn a_call_that_a_response_leaves_out_is_noticed() {
+    let request = |id: u64, input: Value, output: Value| {
+        json!({"span_id": id, "root_span_id": "s", "span_attributes": {"name": "m", "type": "llm"},
+            "input": input, "output": output})
+    };
+    let stopped = json!({"generations": [[{"generation_info": {"finish_reason": "tool_calls"}}]]});
+    show(request(1, json!([]), stopped).to_string()).assert_refused(&["seems to ask for"]);
+
+    let history = json!([{"type": "ai", "content": "", "tool_calls": [{"name": "pay", "id": "c"}]},
+        {"type": "tool", "content": "paid", "tool_call_id": "c"}]);
+    let requests = [request(1, json!([]), json!("")), request(2, history, json!("Done."))];
+    show(lines(&requests)).assert_refused(&["`pay`", "a later request"]);
+    assert_eq!(run_in(lines(&requests[1..]))["output"], "Done.");
+}
+
+#[test]
+fn a_stores_attributes_are_read_on_any_span() {
+    let span = |attributes: Value| {
+        json!({"trace_id": "t", "span_id": "s", "name": "pay", "attributes": attributes,
+            "start_time": 1767225600.1, "end_time": 1767225600.3})
+    };
+    let of_mlflow = json!({"mlflow.spanType": "\"TOOL\"", "mlflow.spanInputs": "{\"id\": 1}",
+        "metadata": "{\"lc_agent_name\": \"desk\"}"});
+    let of_langfuse = json!({"langfuse.observation.type": "tool",
+        "langfuse.observation.input": r#"{"args": [], "kwargs": {"id": 1}}"#,
+        "langfuse.observation.metadata.lc_agent_name": "desk"});
+    let mut by_script = span(json!({"agent.name": "desk"}));
+    (by_script["span_type"], by_script["inputs"]) = (json!("TOOL"), json!({"id": 1}));
+    for (span, status) in [
+        (span(of_mlflow.to_string().into()), None),
+        (span(of_mlflow), None),
+        (by_script, None),
+        (span(of_langfuse), Some("ok")),
+    ] {
+        assert_eq!(
+            fields(&run_in(span.to_string()), &["tool", "args", "agent", "status", "duration"]),
+            json!([["pay", {"id": 1}, "desk", status, 0.2]])
+        );
+    }
+}
+
+#[test]
 fn a_scorer_is_no_part_of_the_run() {
     let mut rows = document("braintrust.json")["events"].as_array().unwrap().clone();
     let run = run_in(lines(&rows));

@@ -4,7 +4,7 @@ use crate::json::{Kind, Node};
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{
-    Record, Role, Spans, Stated, Store, amount, nanoseconds, text_in, tokens_in,
+    Record, Role, Spans, Stated, Store, amount, langchain_agent, nanoseconds, text_in, tokens_in,
 };
 
 pub static FORMAT: Format = Format {
@@ -84,6 +84,7 @@ fn read<'a>(row: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
             call_id: metadata
                 .and_then(|it| text_in(it, &["tool_call_id", "toolCallId", "gen_ai.tool.call.id"]))
                 .map(Into::into),
+            agent: metadata.and_then(|it| langchain_agent(it.get("metadata")?)),
             model: model
                 .or_else(|| row.at(&["input", "model", "modelId"]))
                 .filter(|it| it.is(Kind::String))

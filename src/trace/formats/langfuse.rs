@@ -5,7 +5,8 @@ use crate::run::Status;
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{
-    Attributes, Header, Record, Role, Spans, Stated, Store, amount, nanoseconds, text_in, tokens_in,
+    Attributes, Header, Record, Role, Spans, Stated, Store, amount, langchain_agent, nanoseconds,
+    text_in, tokens_in,
 };
 use crate::trace::spelling::{is_empty, type_of};
 
@@ -147,6 +148,9 @@ fn observation<'a>(
             input: node.get("input").map(Node::data),
             output: node.get("output").map(Node::data),
             call_id: None,
+            agent: node
+                .get("metadata")
+                .and_then(|it| langchain_agent(it.json().parse_through_string().root())),
             model: node
                 .first_of(&["model", "providedModelName", "provided_model_name"])
                 .filter(|&it| !is_empty(it))

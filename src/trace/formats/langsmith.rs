@@ -6,7 +6,10 @@ use crate::json::{Kind, Node};
 use crate::run::Status;
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Format, Holds};
-use crate::trace::spans::{Record, Role, Spans, Stated, Store, amount, nanoseconds, only, text_in};
+use crate::trace::spans::{
+    Record, Role, Spans, Stated, Store, amount, langchain_agent, nanoseconds, only, text_in,
+    tokens_in,
+};
 
 pub static FORMAT: Format = Format {
     id: "langsmith",
@@ -78,6 +81,11 @@ fn read_under<'a>(
     let id = text_in(run, ID).unwrap_or_else(|| format!("at {}", run.offset()).into());
     let failed = run.str("status").is_some_and(|status| status == "error");
     let outputs = run.get("outputs").inspect(|it| it.mark_data());
+    // A run that failed has an empty dictionary, or one with nothing under `output`.
+    let is_nothing = |it: Node| {
+        it.is(Kind::Object) && it.members().all(|it| it.raw_key() == b"output" && it.is(Kind::Null))
+    };
+    let outputs = outputs.filter(|&it| !(run.has("error") && is_nothing(it)));
     let model = metadata(run).and_then(|it| it.get("ls_model_name"));
     let mut record = Record {
         offset: run.offset(),
@@ -93,13 +101,15 @@ fn read_under<'a>(
             // What is not a dictionary is put in one.
             output: outputs.map(|it| only(it, "output").unwrap_or(it).json()),
             call_id: run.get("extra").and_then(|it| text_in(it, &["tool_call_id"])).map(Into::into),
+            agent: metadata(run).and_then(langchain_agent),
             model: model
                 .or_else(|| run.at(&["extra", "invocation_params", "model"]))
                 .map(Node::json),
             tokens: run
                 .get("total_tokens")
                 .or_else(|| run.at(&["token_usage", "total_tokens"]))
-                .and_then(amount),
+                .and_then(amount)
+                .or_else(|| tokens_in(metadata(run)?.get("usage_metadata")?)),
             cost: run
                 .get("total_cost")
                 .or_else(|| run.at(&["costs", "total_cost"]))

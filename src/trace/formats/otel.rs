@@ -8,7 +8,7 @@ use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Extent, Format, Holds, Piece};
 use crate::trace::options::{ReadOptions, RunBy};
 use crate::trace::spans::{
-    self, Attributes, Record, SpanEvent, Spans, Stated, nanoseconds, text_in,
+    self, Attributes, Record, Role, SpanEvent, Spans, Stated, nanoseconds, text_in,
 };
 use crate::trace::spelling::{self, is_empty};
 
@@ -171,6 +171,15 @@ pub fn read<'a>(node: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
         stated: Stated::default(),
     };
     record.read_store_attributes();
+    // A script that saves MLflow's spans may write their properties in place of their attributes.
+    if let Some(kind) = node.str("span_type") {
+        record.stated.update(Stated {
+            role: Role::named(&kind),
+            input: node.get("inputs").map(Node::data),
+            output: node.get("outputs").map(Node::data),
+            ..Stated::default()
+        });
+    }
     spans.add_whole(record);
     Ok(())
 }

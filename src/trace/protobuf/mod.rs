@@ -1,12 +1,13 @@
 //! OTLP's protobuf as OTLP's JSON, with a message on each line.
 
-mod schema;
-mod wire;
+mod messages;
 
+use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use self::schema::{REQUEST, RESOURCE_SPANS};
-use self::wire::{Damage, Wire};
+use prost::Message;
+
+use self::messages::{Request, ResourceSpans};
 use crate::limits;
 
 /// How much of a file [`Framing::of`] needs.
@@ -34,6 +35,8 @@ impl Framing {
         let after_varint = head.iter().take(5).position(|byte| byte & 0x80 == 0)? + 1;
         match head {
             [0..FIRST_TAG, _, _, _, rest @ ..] if rest.starts_with(ZSTD) => Some(Self::Fixed),
+            // UTF-16 may have any byte.
+            [0xfe, 0xff, 0, ..] => None,
             _ if !head.contains(&SECOND_TAG) => None,
             [FIRST_TAG, ..] => Some(Self::Bare),
             [0..FIRST_TAG, _, _, _, FIRST_TAG, ..] => Some(Self::Fixed),
@@ -69,57 +72,55 @@ impl<R: Read> Decoder<R> {
         let mut bytes = Vec::new();
         self.position += (&mut self.source).take(count as u64).read_to_end(&mut bytes)?;
         if bytes.len() < count {
-            return Err(
-                Damage { offset: self.position, cause: "it is cut off before its end" }.into()
-            );
+            return Err(invalid(self.position, "it is cut off before its end"));
         }
         Ok(bytes)
     }
 
-    fn length(&mut self) -> io::Result<u64> {
+    fn length(&mut self) -> io::Result<usize> {
         let offset = self.position;
         if self.framing == Framing::Fixed {
-            return Ok(self
-                .bytes(4)?
-                .iter()
-                .fold(0, |length, &byte| length << 8 | u64::from(byte)));
+            return Ok(self.bytes(4)?.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte)));
         }
         if self.framing == Framing::Bare && self.bytes(1)? != [FIRST_TAG] {
-            return Err(Damage { offset, cause: "expected `resource_spans`" }.into());
+            return Err(invalid(offset, "expected `resource_spans`"));
         }
         let mut varint = self.bytes(1)?;
         while varint.len() < 10 && varint.last().is_some_and(|byte| byte & 0x80 != 0) {
             varint.extend(self.bytes(1)?);
         }
-        Ok(Wire { bytes: &varint, offset }.varint()?)
+        prost::decode_length_delimiter(&varint[..]).map_err(|cause| invalid(offset, cause))
     }
 
     fn next_line(&mut self) -> io::Result<Vec<u8>> {
         let (offset, length) = (self.position, self.length()?);
-        if length > limits::RUN_BYTES as u64 {
-            return Err(
-                Damage { offset, cause: "a message is larger than the limit for a run" }.into()
-            );
+        let too_large = || invalid(offset, "a message is larger than the limit for a run");
+        if length > limits::RUN_BYTES {
+            return Err(too_large());
         }
-        let (offset, mut bytes) = (self.position, self.bytes(length as usize)?);
+        let mut bytes = self.bytes(length)?;
         if self.framing == Framing::Fixed && bytes.starts_with(ZSTD) {
             bytes = (self.decompress)(bytes)?;
         }
-        let (wire, mut line) = (Wire { bytes: &bytes, offset }, String::new());
-        match self.framing {
+        let request = match self.framing {
+            _ if bytes.len() > limits::RUN_BYTES => return Err(too_large()),
             // The collector frames JSON too, if it compresses it.
             Framing::Fixed if bytes.starts_with(b"{") => return Ok([&bytes, &b"\n"[..]].concat()),
-            _ if bytes.is_empty() => {}
+            Framing::Fixed | Framing::Delimited => Request::decode(&bytes[..]),
             Framing::Bare => {
-                line.push_str("{\"resourceSpans\":[");
-                wire.write(&RESOURCE_SPANS, 0, &mut line)?;
-                line.push_str("]}");
+                ResourceSpans::decode(&bytes[..]).map(|it| Request { resource_spans: vec![it] })
             }
-            Framing::Fixed | Framing::Delimited => wire.write(&REQUEST, 0, &mut line)?,
-        }
-        line.push('\n');
-        Ok(line.into_bytes())
+        };
+        let request = request.map_err(|cause| invalid(offset, cause))?;
+        let mut line = serde_json::to_vec(&request).map_err(|cause| invalid(offset, cause))?;
+        line.push(b'\n');
+        Ok(line)
     }
+}
+
+fn invalid(offset: usize, cause: impl Display) -> io::Error {
+    let text = format!("this is not valid OTLP protobuf of traces, at byte {offset}: {cause}");
+    io::Error::new(io::ErrorKind::InvalidData, text)
 }
 
 impl<R: Read> Read for Decoder<R> {

@@ -41,6 +41,13 @@ impl<'t, 'a> Attributes<'t, 'a> {
     /// Those under the key `attributes` of `owner`.
     pub fn of(owner: Node<'t, 'a>) -> Self {
         let Some(list) = owner.get("attributes") else { return Self::default() };
+        // A table's export has the whole map as JSON in a string.
+        if let Some(document) = list.as_str().and_then(Document::parse) {
+            let members = document.root().members();
+            return members
+                .map(|it| (it.key().into_owned().into(), it.json().into_owned()))
+                .collect();
+        }
         let mut all = Self::from_iter(list.members().map(|member| (member.key(), member.json())));
         let typed = |pair: Node<'t, 'a>| Some((pair.str("key")?, Value::Typed(pair.get("value")?)));
         all.0.extend(list.items().filter_map(typed));

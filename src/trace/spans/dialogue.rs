@@ -31,6 +31,8 @@ pub struct Dialogue {
     pub replies: Vec<Reply>,
     /// How many of `replies` came before the model last spoke.
     pub old_replies: usize,
+    /// The first tool that the request shows to have been called since the user last spoke.
+    pub called_before: Option<String>,
     /// What the model said, in order.
     pub answers: Vec<Json<'static>>,
     pub calls: Vec<Call>,
@@ -66,9 +68,13 @@ pub fn read(
             Part::Text(EventKind::User, text) if is_relayed(&text) => {}
             Part::Text(EventKind::User, text) => {
                 dialogue.asked.push(text);
-                dialogue.ends_with_user = true;
+                (dialogue.ends_with_user, dialogue.called_before) = (true, None);
             }
-            Part::Text(..) | Part::Call(_) => dialogue.old_replies = dialogue.replies.len(),
+            Part::Text(..) => dialogue.old_replies = dialogue.replies.len(),
+            Part::Call(call) => {
+                dialogue.old_replies = dialogue.replies.len();
+                dialogue.called_before.get_or_insert_with(|| call.step.name.into_owned());
+            }
             Part::Reply(reply) => dialogue.replies.push(reply),
             Part::Unknown(_) => {}
         }

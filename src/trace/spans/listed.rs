@@ -37,7 +37,7 @@ pub fn settle(spans: &mut [Span]) -> Vec<Unread> {
 
     drop_refused(spans, &with_tool_spans);
 
-    let mut missing = Vec::new();
+    let (mut missing, mut results_at_start) = (Vec::new(), HashMap::default());
     for span in spans {
         let (name, offset) = (&span.event.name, span.offset);
         let mut report = |what| missing.push(Unread::new(offset, what));
@@ -50,6 +50,16 @@ pub fn settle(spans: &mut [Span]) -> Vec<Unread> {
                 report(format!("a model's call of `{tool}` that has no tool span"));
             }
         }
+        let has_calls = has_tool_spans || with_lists.contains(&span.trace);
+        // What a trace's first request shows was done before the trace began.
+        if span.dialogue.is_model && !has_calls {
+            let sent = *results_at_start.entry(span.trace).or_insert(span.dialogue.replies.len());
+            if let Some(tool) = &span.dialogue.called_before
+                && span.dialogue.replies.len() > sent
+            {
+                report(format!("a call of `{tool}` that only a later request shows"));
+            }
+        }
         if let Some(kind) = &span.dialogue.unknown_part {
             report(format!("a `{kind}` part in the output of the span `{name}`"));
         }
@@ -57,18 +67,10 @@ pub fn settle(spans: &mut [Span]) -> Vec<Unread> {
             Some(Sign::IsCall(why)) => {
                 report(format!("the call that the span `{name}` seems to be (by {why})"))
             }
-            Some(Sign::AsksForCall(key))
-                if !has_tool_spans && !with_lists.contains(&span.trace) =>
-            {
-                report(format!(
-                    "the call that the span `{name}` seems to ask for (by its attribute `{key}`)"
-                ))
-            }
-            Some(Sign::InOutput)
-                if !has_tool_spans
-                    && !with_lists.contains(&span.trace)
-                    && !with_history.contains(&span.trace) =>
-            {
+            Some(Sign::AsksForCall(key)) if !has_calls => report(format!(
+                "the call that the span `{name}` seems to ask for (by its attribute `{key}`)"
+            )),
+            Some(Sign::InOutput) if !has_calls && !with_history.contains(&span.trace) => {
                 report(format!("a call in the output of the span `{name}`"))
             }
             _ => {}

@@ -30,5 +30,5 @@ pub use self::conventions::conversation;
 pub use self::gather::{Header, Spans};
 pub use self::payload::only;
 pub use self::record::{Record, nanoseconds, text_in};
-pub use self::stated::{Role, Stated, amount, tokens_in};
+pub use self::stated::{Role, Stated, amount, langchain_agent, tokens_in};
 pub use self::store::Store;

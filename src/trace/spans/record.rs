@@ -48,6 +48,13 @@ impl<'a> Record<'_, 'a> {
             (self.status, self.code) = (Status::Error, Some(Json::from_value(Status::Error as u8)));
             let message = || attributes.json(&["langfuse.observation.status_message"]);
             self.message = self.message.take().or_else(message);
+        } else if self.status == Status::Unset
+            && self.end.is_some()
+            && attributes.has("langfuse.observation.type")
+            && !self.events.iter().any(|it| it.name == "exception")
+        {
+            // Langfuse marks every failure, and no success.
+            self.status = Status::Ok;
         }
     }
 
@@ -81,13 +88,13 @@ pub fn nanoseconds(node: Node, keys: &[&str]) -> Reading<Option<u64>> {
         _ if size < 1e9 && !time.raw().contains('.') => 1,
         _ => 1_000_000_000,
     };
-    let number =
-        || {
-            let (size, exact) = (spelling::float(time)?, spelling::whole_number(time));
-            Some(exact.map_or((size * unit(size) as f64) as u64, |exact| {
-                exact.saturating_mul(unit(size))
-            }))
-        };
+    let number = || {
+        let (size, exact) = (spelling::float(time)?, spelling::whole_number(time));
+        // A float of seconds since 1970 is exact only to a microsecond.
+        let step = if size >= 1e9 && unit(size) > 1_000 { 1_000 } else { 1 };
+        let rounded = ((size * (unit(size) / step) as f64).round() as u64).saturating_mul(step);
+        Some(exact.map_or(rounded, |exact| exact.saturating_mul(unit(size))))
+    };
     let pair = || {
         let mut parts = time.items().map(spelling::whole_number);
         parts.next()??.checked_mul(1_000_000_000)?.checked_add(parts.next()??)

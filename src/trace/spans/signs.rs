@@ -51,7 +51,13 @@ pub enum Sign {
 /// For the output that a store keeps of a span that is no call.
 pub fn in_output(output: &Json, is_model: bool) -> Option<Sign> {
     let sign = if is_model { Sign::AsksForCall("output".to_owned()) } else { Sign::InOutput };
-    audit::holds_call(output.parse().root()).then_some(sign)
+    // Braintrust saves LangChain's responses without their calls.
+    let stops_for_call = || {
+        let folded = fold(&output.text());
+        ["finishreasontoolcall", "stopreasontooluse"].iter().any(|it| folded.contains(it))
+    };
+    let has_call = audit::holds_call(output.parse().root());
+    (has_call || (is_model && output.raw().contains("_reason") && stops_for_call())).then_some(sign)
 }
 
 pub fn of_agent(span: &str, attributes: &Attributes) -> bool {

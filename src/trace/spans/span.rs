@@ -125,6 +125,7 @@ impl<'a> Span<'a> {
         };
         let event = &mut span.event;
         event.details_mut().agent = conventions::agent(&name, &attributes)
+            .or(stated.agent)
             .or_else(|| (stated.role == Some(Role::Agent)).then(|| Json::string(&name)));
         // promptfoo puts a sub-agent's calls beside the call that started it.
         event.details_mut().depth = attributes.has("tool.parent_id").into();

@@ -40,6 +40,7 @@ pub struct Stated<'a> {
     pub input: Option<Json<'a>>,
     pub output: Option<Json<'a>>,
     pub call_id: Option<String>,
+    pub agent: Option<Json<'a>>,
     pub model: Option<Json<'a>>,
     pub tokens: Option<Number>,
     pub cost: Option<Number>,
@@ -59,6 +60,8 @@ impl<'a> Stated<'a> {
             let stated = attributes.json(&["braintrust.span_attributes"])?;
             Some(stated.parse_through_string().root().str("type")?.into_owned())
         };
+        let in_mlflow =
+            || langchain_agent(attributes.json(&["metadata"])?.parse_through_string().root());
         let kind = attributes.text(&[
             "langfuse.observation.type",
             "mlflow.spanType",
@@ -82,6 +85,12 @@ impl<'a> Stated<'a> {
                 "gen_ai.completion",
             ]),
             call_id: None,
+            agent: attributes
+                .json(&[
+                    "langfuse.observation.metadata.lc_agent_name",
+                    "langsmith.metadata.lc_agent_name",
+                ])
+                .or_else(in_mlflow),
             model: attributes.json(&["langfuse.observation.model.name", "mlflow.llm.model"]),
             tokens: inside(
                 &["langfuse.observation.usage_details", "mlflow.chat.tokenUsage"],
@@ -100,6 +109,7 @@ impl<'a> Stated<'a> {
             input: later.input.or(self.input.take()),
             output: later.output.or(self.output.take()),
             call_id: later.call_id.or(self.call_id.take()),
+            agent: later.agent.or(self.agent.take()),
             model: later.model.or(self.model.take()),
             tokens: later.tokens.or(self.tokens.take()),
             cost: later.cost.or(self.cost.take()),
@@ -120,6 +130,11 @@ impl<'a> Stated<'a> {
             .or_else(|| message().map(|it| it.get("kwargs").unwrap_or(it))?.get("usage_metadata"));
         self.tokens = usage.and_then(tokens_in);
     }
+}
+
+/// The agent that LangChain names in the metadata of each of its spans.
+pub fn langchain_agent(metadata: Node) -> Option<Json<'static>> {
+    Some(metadata.get("lc_agent_name")?.json().into_owned())
 }
 
 /// A number, or a string that spells one. Stores write 0 for what they have not measured.
