@@ -10,7 +10,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from trajc import _claude
+from trajc import _claude, _frameworks
 from trajc._errors import TraceError
 
 
@@ -25,6 +25,8 @@ def strictly(value: Any) -> object:
     """Refuses a class that it does not know: as text, it could be taken for a tool's name."""
     if _claude.is_message(value):
         return _claude.stream_line(value)
+    if (record := _frameworks.record(value)) is not None:
+        return record
     if _is_from(value, "opentelemetry") and hasattr(value, "to_json"):
         return _span(value)
     if hasattr(value, "model_dump"):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal
 
-from trajc import _json, _native
+from trajc import _frameworks, _json, _native
 from trajc._errors import TraceError, warn
 
 
@@ -23,6 +23,8 @@ class _Operation:
     depth: int = 0
     unfinished: bool = field(default=False, compare=False)
     """The trace never shows its end, so `unset is ok` does not apply to it."""
+    time: str | None = field(default=None, compare=False)
+    """When it started, in ISO 8601."""
 
 
 @dataclass
@@ -58,6 +60,7 @@ class Message:
     _: KW_ONLY
     agent: str | None = None
     depth: int = 0
+    time: str | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass
@@ -129,6 +132,9 @@ def encode(run: object) -> bytes:
             return run.encode(errors="replace")
         case None:
             raise TraceError("expected a run, but found None")
+        case tuple() if _frameworks.owns(run):
+            # `json` would write a named tuple as a list, without asking.
+            return _json.dump(_frameworks.record(run) or run, _json.leniently)
     return _json.dump(run, _convert)
 
 
@@ -137,6 +143,9 @@ def _convert(value: object) -> object:
         return json.loads(encode(value))
     if isinstance(value, Step | Message | Span):
         return json.loads(_json.dump(_event_record(value), _json.leniently))
+    if _frameworks.owns(value):
+        # What its tools took and returned may be anything.
+        return json.loads(_json.dump(_json.strictly(value), _json.leniently))
     return _json.strictly(value)
 
 
@@ -183,6 +192,7 @@ def _brief(event: _Operation, first: str) -> str:
     """Most fields are unset in most events."""
     fields = _renamed(event)
     fields.pop("unfinished")
+    fields.pop("time", None)
     shown = [repr(fields.pop(first, None))]
     shown += [f"{key}={value!r}" for key, value in fields.items() if key != "depth" or value]
     return f"{type(event).__name__}({', '.join(shown)})"

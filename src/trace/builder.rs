@@ -108,6 +108,13 @@ impl<'a> Builder<'a> {
         self.run.events.get_mut(call as usize)
     }
 
+    /// Lets [`call`](Self::call) find the call with this `id` under another.
+    pub fn alias(&mut self, alias: Text<'a>, id: &str) {
+        if let Some(current) = self.waiting.get(id).map(|calls| calls.current) {
+            self.waiting.entry(alias).or_default().current = current;
+        }
+    }
+
     /// Gives a result to the latest unanswered call with its id, or else the oldest of its name.
     /// `node` is the record of the result.
     pub fn answer(&mut self, node: Node, answer: Answer<'a>) -> Option<&mut Event<'a>> {
@@ -144,6 +151,12 @@ impl<'a> Builder<'a> {
     #[cold]
     pub fn leave_unread(&mut self, node: Node, what: String) {
         node.mark_data();
+        self.run.unread.push(Unread::new(node.offset(), what));
+    }
+
+    /// Reports a sub-agent that ran, and whose calls the trace does not have.
+    pub fn lack_agent(&mut self, node: Node, name: &str) {
+        let what = format!("what the sub-agent `{}` did", shorten(name, 60));
         self.run.unread.push(Unread::new(node.offset(), what));
     }
 

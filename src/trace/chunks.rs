@@ -296,7 +296,7 @@ fn first_layout(text: &str, options: &ReadOptions) -> Option<Layout> {
 }
 
 fn layout_of<'a>(record: Node<'_, 'a>, options: &'a ReadOptions) -> Option<Layout> {
-    if record.is(Kind::Array) {
+    if record.is(Kind::Array) && registry::is_run(record, options) {
         return Some(Layout::Documents);
     }
     let (format, extent) = registry::detect(record, options)?;

@@ -20,6 +20,8 @@ pub struct Format {
     pub marks: Marks,
     /// Recognises a record by common keys. It is tried when no format's `marks` fit.
     pub weak_marks: Marks,
+    /// Recognises a list that is one piece of a run, as Python writes a tuple.
+    pub is_tuple: fn(Node) -> bool,
     /// Reads a record that is one run or more. A format with no reader is refused by name.
     pub read: Option<for<'a> fn(Node<'_, 'a>, Context, Deliver<'_, 'a>)>,
     /// Starts to gather pieces, the first of which is at this offset.
@@ -56,6 +58,7 @@ impl Format {
         title: "",
         marks: |_, _| None,
         weak_marks: |_, _| None,
+        is_tuple: |_| false,
         read: None,
         pieces: None,
         split: None,
@@ -204,6 +207,8 @@ pub enum Block<'t, 'a> {
     Text(Node<'t, 'a>),
     /// It wraps another block, or a list of them.
     Wrapper(Node<'t, 'a>),
+    /// The calls from here to the next such block are one batch. It may wrap the first blocks.
+    Batch(Option<Node<'t, 'a>>),
     /// A call that the message's `tool_calls` may list as well.
     Call(Node<'t, 'a>),
     /// A call that is listed nowhere else, and may carry its own result.

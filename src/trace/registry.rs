@@ -6,6 +6,7 @@ use super::formats::{
     jaeger, journal, langchain, langfuse, langsmith, mlflow, native, openai, openai_tracing, otel,
     responses, tau_bench, tau2_bench, unsupported, vercel,
 };
+use super::formats::{langgraph, mastra, pydantic_ai, run_items, smolagents};
 use super::options::ReadOptions;
 use crate::json::{Kind, Node};
 
@@ -31,19 +32,22 @@ pub static FORMATS: Registry = &[
     &unsupported::CURSOR,
     &unsupported::OPENHANDS,
     &unsupported::MINI_SWE_AGENT,
-    &unsupported::SMOLAGENTS,
-    &unsupported::PYDANTIC_AI,
     &unsupported::MCP,
     &tau2_bench::FORMAT,
     &inspect::FORMAT,
     &tau_bench::FORMAT,
+    &smolagents::FORMAT,
+    &pydantic_ai::FORMAT,
+    &run_items::FORMAT,
+    &mastra::FORMAT,
+    &vercel::FORMAT,
     &openai::FORMAT,
     &gemini::FORMAT,
     &bedrock::FORMAT,
     &anthropic::FORMAT,
     &langchain::FORMAT,
-    &vercel::FORMAT,
     &responses::FORMAT,
+    &langgraph::FORMAT,
 ];
 
 /// The formats that `--from` can name.
@@ -58,7 +62,9 @@ fn forced(options: &ReadOptions) -> Option<&'static Format> {
 
 pub fn detect(record: Node, options: &ReadOptions) -> Option<(&'static Format, Extent)> {
     if !record.is(Kind::Object) {
-        return None;
+        let format = FORMATS.iter().find(|format| (format.is_tuple)(record))?;
+        let is_allowed = forced(options).is_none_or(|forced| forced == *format);
+        return is_allowed.then_some((format, Extent::Piece));
     }
     let is_grade = || options.grades_suffice && native::is_grade_alone(record);
     let detected =
@@ -101,5 +107,5 @@ pub fn detect_list(list: Node, options: &ReadOptions) -> Option<&'static Format>
 
 /// Whether a list that starts with this item is a list of runs.
 pub fn is_run(item: Node, options: &ReadOptions) -> bool {
-    item.is(Kind::Array) || matches!(detect(item, options), Some((_, Extent::Run)))
+    detect(item, options).map_or(item.is(Kind::Array), |(_, extent)| extent == Extent::Run)
 }

@@ -24,6 +24,7 @@ mod fixes;
 mod fmt_command;
 mod formats;
 mod formatting;
+mod frameworks;
 mod guard;
 mod guard_hook;
 mod guard_mcp;

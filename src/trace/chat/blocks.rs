@@ -10,7 +10,8 @@ pub fn classify<'t, 'a>(
     registry: Registry,
 ) -> Option<(Block<'t, 'a>, Option<&'static Format>)> {
     let text = plain_text(block).map(|text| (Block::Text(text), None));
-    if text.is_some() && !block.children().any(|member| member.is(Kind::Object)) {
+    let may_wrap = |member: Node| member.is(Kind::Object) || member.raw_key() == b"parts";
+    if text.is_some() && !block.members().any(may_wrap) {
         return text;
     }
     dialects(registry).find_map(|(format, it)| Some(((it.block)(block)?, Some(format)))).or(text)

@@ -18,7 +18,22 @@ pub fn read<'a>(
     has_twins: bool,
     turn: &mut Turn<'a>,
 ) -> Reading {
-    let mut reader = Reader { builder, speaker, has_twins, texts: Vec::new() };
+    let mut reader = Reader { builder, speaker, has_twins, is_one_batch: false, texts: Vec::new() };
+    let outer = turn.batch.clone();
+    let outcome = reader.blocks(content, turn);
+    reader.say();
+    turn.batch = outer;
+    outcome
+}
+
+/// Adds one response of a model, among whose calls their results may have streamed in.
+pub fn response_blocks<'a>(
+    builder: &mut Builder<'a>,
+    content: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> Reading {
+    let (speaker, texts) = (EventKind::Assistant, Vec::new());
+    let mut reader = Reader { builder, speaker, has_twins: false, is_one_batch: true, texts };
     reader.blocks(content, turn)?;
     reader.say();
     Ok(())
@@ -28,6 +43,7 @@ struct Reader<'b, 't, 'a> {
     builder: &'b mut Builder<'a>,
     speaker: EventKind,
     has_twins: bool,
+    is_one_batch: bool,
     /// Text blocks in a row, which make one message.
     texts: Vec<Node<'t, 'a>>,
 }
@@ -57,6 +73,12 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
                 self.texts.extend((!is_empty(text) && !is_injected).then_some(text));
             }
             Block::Wrapper(inner) => self.blocks(inner, turn)?,
+            Block::Batch(inner) => {
+                self.say();
+                self.builder.end_batch();
+                turn.batch = Some("".into());
+                inner.into_iter().try_for_each(|inner| self.blocks(inner, turn))?;
+            }
             Block::Call(_) if self.has_twins => node.mark_copy(),
             Block::Call(inner) => {
                 self.say();
@@ -69,7 +91,7 @@ impl<'t, 'a> Reader<'_, 't, 'a> {
             Block::Result(inner, read) => {
                 read(self.builder, inner, turn)?;
                 // What a server's tool answers is known before the message goes on.
-                if self.speaker == EventKind::Assistant {
+                if self.speaker == EventKind::Assistant && !self.is_one_batch {
                     self.builder.end_batch();
                 }
             }

@@ -3,6 +3,7 @@
 use super::blocks::{classify, text_of};
 use super::calls::call_with_outcome;
 use super::content;
+use super::origin::{at_time_of, author_of};
 use crate::json::{Json, Kind, Node};
 use crate::run::{EventKind, Status};
 use crate::trace::builder::{Answer, Builder};
@@ -19,12 +20,18 @@ enum Role {
 
 fn role(node: Node) -> Option<Role> {
     any_case(word(node), |word| match word {
-        b"user" | b"human" | b"humanmessage" => Some(Role::Speaker(EventKind::User)),
+        b"user" | b"human" | b"humanmessage" | b"humanmessagechunk" => {
+            Some(Role::Speaker(EventKind::User))
+        }
         b"assistant" | b"ai" | b"model" | b"agent" | b"aimessage" | b"aimessagechunk" => {
             Some(Role::Speaker(EventKind::Assistant))
         }
-        b"tool" | b"function" | b"toolmessage" | b"functionmessage" => Some(Role::Tool),
-        b"system" | b"developer" | b"systemmessage" | b"remove" => Some(Role::System),
+        b"tool" | b"function" | b"toolmessage" | b"toolmessagechunk" | b"functionmessage" => {
+            Some(Role::Tool)
+        }
+        b"system" | b"developer" | b"systemmessage" | b"remove" | b"removemessage" | b"signal" => {
+            Some(Role::System)
+        }
         _ => None,
     })
 }
@@ -162,7 +169,11 @@ fn read<'a>(
             content::read(builder, content, EventKind::User, false, turn)
         }
         (Role::Tool, _) => answer(builder, message, parts, turn),
-        (Role::Speaker(kind), _) => speech(builder, message, parts, kind, turn),
+        (Role::Speaker(kind), _) => {
+            let more = parts.has_more.then_some(message);
+            builder.name_model(more.filter(|_| kind == EventKind::Assistant).and_then(author_of));
+            at_time_of(builder, more, |builder| speech(builder, message, parts, kind, turn))
+        }
     }
 }
 
@@ -176,8 +187,9 @@ fn speech<'a>(
     let more = |key| parts.has_more.then(|| message.get(key)).flatten().filter(|&it| !is_empty(it));
     let registry = if parts.has_more { turn.dialects } else { &[] };
     let more_calls = dialects(registry).find_map(|(_, dialect)| (dialect.more_calls)(message));
+    let spoken = || more("audio")?.get("transcript");
     let has_calls = parts.calls.or(more_calls).is_some();
-    match parts.content.or(parts.text).or_else(|| more("refusal")) {
+    match parts.content.or(parts.text).or_else(|| more("refusal")).or_else(spoken) {
         Some(content)
             if parts.text.is_none() && kind == EventKind::Assistant && is_empty(content) => {}
         Some(content)

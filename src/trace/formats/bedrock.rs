@@ -31,6 +31,7 @@ fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
             b"toolResult" => Block::Result(member, |builder, result, _| {
                 answer_block(builder, result, result.get("content"), Status::Ok).map(drop)
             }),
+            b"toolAddition" | b"toolRemoval" => Block::Nothing,
             b"guardContent" => Block::Text(member.at(&["text", "text"])?),
             b"citationsContent" => Block::Wrapper(member.get("content")?),
             _ => return None,

@@ -6,7 +6,7 @@ use super::native::{facts, record as native, step};
 use crate::json::{Kind, Node};
 use crate::run::{EventKind, Run};
 use crate::trace::builder::Builder;
-use crate::trace::chat::{is_message, message, messages};
+use crate::trace::chat::{at_time_of, is_message, message, messages, model_of};
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Context, Deliver, Extent, Format, Registry, Turn, dialects};
 
@@ -59,7 +59,9 @@ fn conversation<'a>(record: Node<'_, 'a>, context: Context) -> Reading<(Run<'a>,
     }
     if let Some((format, reply)) = response {
         turn.notice(format);
-        messages(&mut builder, reply, &mut turn)?;
+        let body = bodies(record, "response").filter(|body| body.contains(reply)).last();
+        builder.name_model(body.and_then(model_of));
+        at_time_of(&mut builder, body, |builder| messages(builder, reply, &mut turn))?;
         taken.extend(if reply.offset() == record.offset() {
             record.get("content")
         } else {
@@ -92,5 +94,6 @@ fn conversation<'a>(record: Node<'_, 'a>, context: Context) -> Reading<(Run<'a>,
     let holders = SmallVec::<[Node; 2]>::from_iter(record.members().filter(is_holder));
     taken.extend(holders);
     facts::read(record, &mut builder, &taken)?;
+    builder.name_model(bodies(record, "request").find_map(model_of));
     Ok((builder.finish(), turn.format))
 }

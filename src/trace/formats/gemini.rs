@@ -37,6 +37,20 @@ pub static FORMAT: Format = Format {
 /// What Gemini's requests call its interpreter.
 const CODE_TOOL: &str = "code_execution";
 
+/// The steps of an interaction that answer a call.
+const RESULT_STEPS: &[&[u8]] = &[
+    b"function_result",
+    b"code_execution_result",
+    b"file_search_result",
+    b"google_maps_result",
+    b"google_search_result",
+    b"mcp_server_tool_result",
+    b"processing_result",
+    b"retrieval_result",
+    b"tool_search_result",
+    b"url_context_result",
+];
+
 fn request<'t, 'a>(body: Node<'t, 'a>, registry: Registry) -> Option<Node<'t, 'a>> {
     let list =
         |key, fits: &dyn Fn(Node) -> bool| body.get(key).filter(|list| list.items().any(fits));
@@ -64,7 +78,12 @@ fn item(item: Node) -> Option<ReadNode> {
         b"model_output" if item.has("content") => {
             |builder, step, turn| chat::message_from(builder, step, EventKind::Assistant, turn)
         }
-        b"function_result" if item.has("call_id") => |builder, step, _| {
+        b"system_input" => |_, step, _| {
+            step.mark_data();
+            Ok(())
+        },
+        b"thought" if item.first_of(&["signature", "summary"]).is_some() => |_, _, _| Ok(()),
+        kind if RESULT_STEPS.contains(&kind) && item.has("call_id") => |builder, step, _| {
             builder.end_batch();
             answer_block(builder, step, step.get("result"), Status::Unset).map(drop)
         },
@@ -78,15 +97,30 @@ fn adk_event<'a>(builder: &mut Builder<'a>, event: Node<'_, 'a>, turn: &mut Turn
         event.mark_copy();
         return Ok(());
     }
-    // A session also has events that only change its state.
-    let Some(content) = event.get("content").filter(|_| has_parts(event)) else { return Ok(()) };
     builder.add_tokens(
         event.first_of(&["usageMetadata", "usage_metadata"]).and_then(spelling::tokens),
     );
+    builder.name_model(chat::model_of(event));
     builder.agent.0 = event.get("author").filter(|author| word(*author) != b"user").map(Node::json);
-    let outcome = chat::message(builder, content, turn);
+    let outcome = chat::at_time_of(builder, Some(event), |builder| {
+        model_error(builder, event);
+        // A session also has events that only change its state.
+        let content = event.get("content").filter(|_| has_parts(event));
+        content.map_or(Ok(()), |content| chat::message(builder, content, turn))
+    });
     builder.agent.0 = None;
     outcome
+}
+
+/// Some versions record a response that merely ended as the error `STOP`.
+fn model_error<'a>(builder: &mut Builder<'a>, event: Node<'_, 'a>) {
+    let code = event.first_of(&["errorCode", "error_code"]);
+    let Some(code) = code.filter(|&code| !is_empty(code) && word(code) != b"STOP") else { return };
+    let mut span = Event::step("error");
+    (span.kind, span.status) = (EventKind::Span, Status::Error);
+    let details = builder.push(span, event.offset(), None).details_mut();
+    details.code = Some(code.json());
+    details.message = event.first_of(&["errorMessage", "error_message"]).map(Node::json);
 }
 
 fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
@@ -112,20 +146,21 @@ fn response<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>)
     answer_block(builder, part, response, status).map(drop)
 }
 
-/// A built-in tool has a type, such as `GOOGLE_SEARCH_WEB`, and no name.
+/// A built-in tool has a type, such as `GOOGLE_SEARCH_WEB`, and mostly no name.
 fn server_call<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
     let tool = part.first_of(&["toolType", "tool_type"]).filter(|&tool| !is_empty(tool));
     let tool = tool.ok_or_else(|| Problem::expected("a `toolCall` with a `toolType`", part))?;
     part.mark_read();
-    builder.push(Event::step(tool.text().to_lowercase()), part.offset(), None).args =
-        part.get("args").map(Node::data);
+    let name = part.first_of(&["toolName", "tool_name"]).filter(|&name| !is_empty(name));
+    let name = name.map_or_else(|| tool.text().to_lowercase().into(), Node::text);
+    builder.push(Event::step(name), part.offset(), None).args = part.get("args").map(Node::data);
     builder.expect_answer(part.str("id"));
     Ok(())
 }
 
 fn code<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
     builder.push(Event::step(CODE_TOOL), part.offset(), None).args = Some(part.data());
-    builder.expect_answer(None);
+    builder.expect_answer(part.str("id"));
     Ok(())
 }
 
@@ -133,7 +168,7 @@ fn code_result<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'
     let outcome =
         part.get("outcome").map(word).filter(|&outcome| outcome != b"OUTCOME_UNSPECIFIED");
     let answer = Answer {
-        id: None,
+        id: part.str("id"),
         name: Some(CODE_TOOL.into()),
         result: part.get("output").map(Node::data),
         status: outcome.map_or(Status::Unset, |it| Status::from_success(it == b"OUTCOME_OK")),

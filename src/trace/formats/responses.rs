@@ -8,7 +8,7 @@ use crate::trace::builder::{Answer, Builder};
 use crate::trace::chat::{call, is_message, own_outcome, text_of};
 use crate::trace::error::Reading;
 use crate::trace::format::{Block, Dialect, Format, ReadNode, Registry, Turn};
-use crate::trace::spelling::{type_of, word};
+use crate::trace::spelling::{is_running, type_of, word};
 
 pub static FORMAT: Format = Format {
     id: "responses",
@@ -35,6 +35,10 @@ const PASSED_OVER: &[&[u8]] = &[
     b"compaction",
     b"compaction_trigger",
     b"item_reference",
+    b"additional_tools",
+    b"configuration_update",
+    b"current_time_reminder",
+    b"reasoning_deadline",
     b"mcp_list_tools",
     b"mcp_approval_request",
     b"mcp_approval_response",
@@ -54,6 +58,8 @@ fn item(node: Node) -> Option<ReadNode> {
         b"tool_call" => return None,
         b"function_call" | b"program" if !has_id() => return None,
         b"program" => call_item,
+        b"hosted_tool_call" => hosted_item,
+        b"tool_search_output" => output_item,
         kind if kind.ends_with(b"_call") => call_item,
         kind if (kind.ends_with(b"_output") || kind.ends_with(b"_call_result")) && has_id() => {
             output_item
@@ -105,15 +111,44 @@ fn call_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>
     Ok(())
 }
 
+/// The Agents SDK for JavaScript names a hosted call by its type, and keeps the rest apart.
+fn hosted_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+    let inner = node.get("providerData").filter(|&inner| inner.has("type"));
+    let kind = inner.map(type_of).or(node.get("name").map(word)).unwrap_or_default();
+    if PASSED_OVER.contains(&kind) {
+        node.mark_data();
+        return Ok(());
+    }
+    node.mark_read();
+    call_item(builder, inner.filter(|_| kind.ends_with(b"_call")).unwrap_or(node), turn)?;
+    if let Some(step) = builder.run.events.last_mut() {
+        step.content = node.get("output").map(Node::data).or(step.content.take());
+        match node.get("status").map(word) {
+            Some(b"failed") => (step.status, step.unfinished) = (Status::Error, false),
+            Some(b"in_progress" | b"incomplete") => step.unfinished = step.status == Status::Unset,
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 fn output_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
     builder.end_batch();
+    let output = node.first_of(&["output", "tools", "result"]);
+    output.into_iter().for_each(Node::mark_data);
+    // The Agents SDK for JavaScript wraps text in one block.
+    let text = output.filter(|&it| type_of(it) == b"text").and_then(|it| it.get("text"));
     let answer = Answer {
         id: node.first_of(IDS).map(Node::text),
-        name: None,
-        result: node.first_of(&["output", "tools", "result"]).map(text_of),
+        // A search that the server ran has no `call_id`.
+        name: (type_of(node) == b"tool_search_output").then(|| "tool_search".into()),
+        result: text.or(output).map(text_of),
         status: output_status(node),
     };
-    builder.answer(node, answer);
+    if let Some(step) = builder.answer(node, answer) {
+        step.unfinished =
+            step.status == Status::Unset && node.get("status").is_some_and(is_running);
+    }
     Ok(())
 }
 
@@ -133,9 +168,9 @@ fn output_status(node: Node) -> Status {
         (b"shell_call_output", _) => {
             let commands = node.get("output").into_iter().flat_map(Node::items);
             // One that timed out has no exit code.
-            let exits = commands
-                .filter_map(|command| command.get("outcome"))
-                .map(|outcome| outcome.get("exit_code").is_some_and(|code| code.raw() == "0"));
+            let exits = commands.filter_map(|command| command.get("outcome")).map(|outcome| {
+                outcome.first_of(&["exit_code", "exitCode"]).map(word) == Some(b"0")
+            });
             exits.reduce(|all, this| all && this).map_or(Status::Unset, Status::from_success)
         }
         _ => Status::Unset,

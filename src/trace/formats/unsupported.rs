@@ -43,11 +43,4 @@ unsupported!(OPENHANDS, "OpenHands", |it| {
     has_all(it, &["source", "timestamp"]) && has_any(it, &["action", "observation"])
 });
 unsupported!(MINI_SWE_AGENT, "mini-swe-agent", |it| it.has("trajectory_format"));
-unsupported!(SMOLAGENTS, "smolagents", |it| {
-    let steps = it.get("steps").into_iter().flat_map(Node::items);
-    steps.take(3).any(|step| step.has("model_input_messages"))
-});
-unsupported!(PYDANTIC_AI, "Pydantic AI", |it| {
-    it.get("parts").and_then(|parts| parts.items().next()).is_some_and(|it| it.has("part_kind"))
-});
 unsupported!(MCP, "MCP's own messages", |it| it.has("jsonrpc"));

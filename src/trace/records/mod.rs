@@ -100,7 +100,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn document(&mut self, node: Node<'_, 'a>) {
-        if !node.is(Kind::Array) {
+        if !node.is(Kind::Array) || registry::detect(node, self.options).is_some() {
             return self.record(node);
         }
         let first = node.items().next();
