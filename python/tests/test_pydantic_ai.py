@@ -67,7 +67,9 @@ def test_structured_output_is_the_output():
     class Answer:
         total: int
 
-    result = scripted([ToolCallPart("final_result", {"total": 4})], output_type=Answer).run_sync("?")
+    result = scripted([ToolCallPart("final_result", {"total": 4})], output_type=Answer).run_sync(
+        "?"
+    )
     assert outline(result) == [("final_result", "ok")]
     assert Trajectory.read(result).output == {"total": 4}
 

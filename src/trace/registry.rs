@@ -3,10 +3,10 @@
 use super::format::{Extent, Format, Registry};
 use super::formats::{
     anthropic, atif, bedrock, braintrust, claude, codex, codex_exec, gemini, gemini_cli, inspect,
-    jaeger, journal, langchain, langfuse, langsmith, mlflow, native, openai, openai_tracing, otel,
-    responses, tau_bench, tau2_bench, unsupported, vercel,
+    jaeger, journal, langchain, langfuse, langgraph, langsmith, mastra, mlflow, native, openai,
+    openai_tracing, otel, pydantic_ai, responses, run_items, smolagents, tau_bench, tau2_bench,
+    unsupported, vercel,
 };
-use super::formats::{langgraph, mastra, pydantic_ai, run_items, smolagents};
 use super::options::ReadOptions;
 use crate::json::{Kind, Node};
 

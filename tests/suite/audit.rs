@@ -47,6 +47,7 @@ const NOT_THE_AGENTS: &[&str] = &[
     "input",
     "result",
     "output",
+    "request",
     "response",
     "content",
     "json",

@@ -32,7 +32,7 @@ fn each_fixture_has_the_right_values() {
         ("langgraph.jsonl", [common, "called refund(@depth == 1); called ask(@depth == 0)"]),
         (
             "openai-agents-run.json",
-            ["called failed lookup", r#"called refund(@agent == "billing")"#],
+            ["unset is ok; count(failed lookup) == 1", r#"called refund(@agent == "billing")"#],
         ),
         ("smolagents.json", [r#"called lookup(@result == "unknown")"#, "duration == 3.5"]),
     ] {
@@ -49,6 +49,26 @@ fn steps_on_lines_are_cut_into_runs() {
         let run = show(&steps).json();
         assert_eq!(show(lines(steps.as_array().unwrap()).repeat(2)).lines(), [run.clone(), run]);
     }
+}
+
+#[test]
+fn states_that_look_like_updates_stay_apart() {
+    let state = |id: &str| {
+        let reply = json!({"type": "ai", "content": "", "tool_calls": [{"id": id, "name": id}]});
+        json!({"final": {"messages": [{"type": "human", "id": id, "content": "Go."}, reply]}})
+    };
+    let runs = show(lines(&[state("a"), state("b")])).lines();
+    assert_eq!(Vec::from_iter(runs.iter().map(|run| &run["trajectory"][1]["tool"])), ["a", "b"]);
+}
+
+#[test]
+fn vercel_steps_may_be_cut_down_to_their_lists() {
+    let call = json!({"toolCallId": "1", "toolName": "pay", "input": {}, "output": 7});
+    let run = show(json!({"steps": [{"toolCalls": [call], "toolResults": [call]}]})).json();
+    assert_eq!(
+        run["trajectory"],
+        json!([{"tool": "pay", "args": {}, "result": 7, "status": "ok"}])
+    );
 }
 
 #[test]

@@ -86,20 +86,16 @@ impl<'k> Walk<'_, 'k> {
             Mark::Data => return,
             Mark::Copy => scope.is_in_copy = true,
             Mark::Read => scope.is_nested = true,
-            Mark::None => {
-                if let Some(shape) = shapes::of(node, scope.around) {
-                    self.report(node, shape, scope);
-                    // Its arguments and its result are data, but it may have calls of its own.
-                    let others = node.members().filter(|&member| !shapes::is_payload(member));
-                    return others
-                        .for_each(|it| self.member(it, Scope { is_nested: true, ..scope }));
-                }
-            }
+            Mark::None => {}
         }
-        if node.mark() == Mark::Copy
+        if node.mark() != Mark::Read
             && let Some(shape) = shapes::of(node, scope.around)
         {
-            return self.report(node, shape, scope);
+            self.report(node, shape, scope);
+            // Its arguments and its result are data, but it may have calls of its own.
+            let inner = node.get("function").into_iter().flat_map(Node::members);
+            let others = node.members().chain(inner).filter(|&it| !shapes::is_payload(it));
+            return others.for_each(|it| self.member(it, Scope { is_nested: true, ..scope }));
         }
         match node.kind() {
             Kind::Object => node.members().for_each(|member| self.member(member, scope)),

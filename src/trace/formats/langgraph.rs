@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::langchain;
 use crate::json::{Json, Kind, Node};
-use crate::run::EventKind;
+use crate::run::{EventKind, Run};
 use crate::trace::builder::Builder;
 use crate::trace::chat;
 use crate::trace::error::{Problem, Reading};
@@ -24,6 +24,7 @@ pub static FORMAT: Format = Format {
     is_tuple: |list| tagged(list).is_some(),
     pieces: Some(|context, offset| {
         Box::new(Stream {
+            earlier: Vec::new(),
             builder: Builder::new(offset),
             turn: Turn::new(&FORMAT, context.registry),
             seen: HashMap::default(),
@@ -142,7 +143,13 @@ impl<'t, 'a> Chunk<'t, 'a> {
     }
 }
 
+fn mark_repeat(message: Node, fields: Node) {
+    message.mark_copy();
+    fields.get("content").into_iter().for_each(Node::mark_data);
+}
+
 struct Stream<'a> {
+    earlier: Vec<Run<'a>>,
     builder: Builder<'a>,
     turn: Turn<'a>,
     /// The rank of each message with an id. A subgraph's messages come again in its parent's update.
@@ -167,6 +174,9 @@ impl<'a> Pieces<'a> for Stream<'a> {
         if !matches!(chunk.mode, "updates" | "values") {
             piece.mark_copy();
         }
+        if chunk.path.is_empty() && chunk.writes().any(|it| self.is_another_conversation(it)) {
+            self.end_run(piece.offset());
+        }
         let names = || chunk.path.iter().filter_map(|name| name.split(':').next());
         // A graph that runs inside a tool is a sub-agent. Any other is a part of the agent.
         let depth = names().filter(|&name| name == "tools").count() as u32;
@@ -180,24 +190,42 @@ impl<'a> Pieces<'a> for Stream<'a> {
     }
 
     fn runs(&self) -> usize {
-        1
+        self.earlier.len() + 1
     }
 
-    fn finish(self: Box<Self>, deliver: Deliver<'_, 'a>) {
-        let mut run = self.builder.finish();
-        if run.events.is_empty() {
+    fn finish(mut self: Box<Self>, deliver: Deliver<'_, 'a>) {
+        if self.builder.run.events.is_empty() {
             let cause = "this stream has no `messages` in the mode \"updates\" or \"values\"";
-            return deliver(Err(Problem { offset: run.offset as usize, cause: cause.to_owned() }));
+            let offset = self.builder.run.offset as usize;
+            return deliver(Err(Problem { offset, cause: cause.to_owned() }));
         }
-        let mut events = Vec::from_iter(self.ranks.into_iter().zip(run.events));
-        events.sort_by_key(|(rank, _)| *rank);
-        run.events = events.into_iter().map(|(_, event)| event).collect();
-        run.regroup_batches();
-        deliver(Ok((run, &FORMAT)));
+        self.end_run(0);
+        self.earlier.into_iter().for_each(|run| deliver(Ok((run, &FORMAT))));
     }
 }
 
 impl<'a> Stream<'a> {
+    /// Whether this has its own prompt, and nothing in common with a run that has one too.
+    fn is_another_conversation(&self, written: Node) -> bool {
+        let messages = || written.items().filter_map(langchain::unwrap);
+        let is_human = |kind| matches!(word(kind), b"human" | b"HumanMessage");
+        let is_seen = |fields: Node| fields.str("id").is_some_and(|id| self.seen.contains_key(&id));
+        messages().next().is_some_and(|(kind, _)| is_human(kind))
+            && messages().any(|(kind, _)| !is_human(kind))
+            && !messages().any(|(_, fields)| is_seen(fields))
+            && self.builder.run.events.iter().any(|event| event.kind == EventKind::User)
+    }
+
+    fn end_run(&mut self, next_offset: usize) {
+        let mut run = std::mem::replace(&mut self.builder, Builder::new(next_offset)).finish();
+        let mut events = Vec::from_iter(self.ranks.drain(..).zip(run.events));
+        events.sort_by_key(|(rank, _)| *rank);
+        run.events = events.into_iter().map(|(_, event)| event).collect();
+        run.regroup_batches();
+        self.seen.clear();
+        self.earlier.push(run);
+    }
+
     fn write(&mut self, written: Node<'_, 'a>) -> Reading {
         let mut first_new = self.ranks.len();
         let is_pair = written.items().next().is_some_and(chat::is_role);
@@ -209,7 +237,7 @@ impl<'a> Stream<'a> {
                 // The prompt is in no update until a subgraph hands back its whole state.
                 self.ranks[first_new..].fill(rank - 1);
                 self.revise(fields)?;
-                message.mark_data();
+                mark_repeat(message, fields);
                 first_new = self.ranks.len();
             } else {
                 self.message(message, fields)?;
@@ -225,8 +253,12 @@ impl<'a> Stream<'a> {
         let call = fields.str("tool_call_id").and_then(|id| self.builder.call(&id));
         // A tool's message may get its id only after it was streamed.
         if call.is_some_and(|call| !call.unfinished) {
-            message.mark_data();
+            mark_repeat(message, fields);
             return Ok(());
+        }
+        // A sub-agent signs its messages, if it has a name.
+        if let (1.., Some(name)) = (self.builder.agent.1, fields.get("name")) {
+            self.builder.agent.0 = Some(name.json());
         }
         if message.is(Kind::Object) {
             return chat::message(&mut self.builder, message, &mut self.turn);
@@ -253,7 +285,8 @@ impl<'a> Stream<'a> {
 
     fn edit(&mut self, id: &str, call: Node<'_, 'a>) {
         if let (Some(step), Some(name)) = (self.builder.call(id), call.str("name")) {
-            call.mark_data();
+            call.mark_read();
+            call.get("args").into_iter().for_each(Node::mark_data);
             if step.unfinished {
                 (step.name, step.args) = (name, call.get("args").map(Node::json));
             }

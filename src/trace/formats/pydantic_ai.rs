@@ -93,7 +93,9 @@ fn part<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>) -> Reading {
         b"tool-return" | b"builtin-tool-return" => answer(builder, part, outcome(part)?),
         b"retry-prompt" if part.has("tool_name") => answer(builder, part, Status::Error),
         // With no tool, it is about the model's text.
-        b"retry-prompt" | b"retry-feedback" | b"system-prompt" | b"thinking" => part.mark_data(),
+        b"retry-prompt" | b"retry-feedback" | b"system-prompt" | b"thinking" => {
+            part.get("content").into_iter().for_each(Node::mark_data);
+        }
         kind if kind.ends_with(b"-delta") => part.mark_data(),
         _ if kind.raw().contains("tool") => {
             let what = format!("a part of the unknown kind `{}`", shorten(&kind.text(), 60));

@@ -34,8 +34,9 @@ const INPUTS: &[&str] = &["original_input", "originalInput", "input"];
 /// A hand-off may filter the generated items, and leaves the session's whole.
 const ITEMS: &[&str] =
     &["session_items", "new_items", "newItems", "generated_items", "generatedItems"];
-/// The saved states of agents that run as tools, which are left to the audit.
-const NESTED_RUNS: &[u8] = b"pendingAgentToolRuns";
+/// Where a state has the program's own data, or tools' definitions.
+const DATA: &[&[&str]] =
+    &[&["context", "context"], &["last_processed_response"], &["lastProcessedResponse"]];
 
 fn raw_item<'t, 'a>(item: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
     item.first_of(&["raw_item", "rawItem"])
@@ -75,11 +76,11 @@ fn run<'a>(
     let mut taken = Vec::from_iter(input.into_iter().chain(items));
     if holder.has("$schemaVersion") {
         // The rest of a state is what the SDK needs to resume: tools, approvals and copies.
-        for member in holder.members() {
-            if member.raw_key() != NESTED_RUNS && !taken.iter().any(|it| it.contains(member)) {
-                member.mark_data();
-            }
-        }
+        holder
+            .members()
+            .filter(|it| !taken.iter().any(|list| list.contains(*it)))
+            .for_each(Node::mark_copy);
+        DATA.iter().filter_map(|path| holder.at(path)).for_each(Node::mark_data);
         taken = holder.members().chain([holder]).collect();
     }
     taken.extend(holder.first_of(&["final_output", "finalOutput"]));
@@ -91,11 +92,11 @@ fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) 
     let Some(raw) = raw_item(item).filter(|&raw| !is_empty(raw)) else { return Ok(()) };
     // A call that awaits approval is listed as a call too.
     if type_of(item) == b"tool_approval_item" {
-        item.mark_data();
+        item.mark_copy();
         return Ok(());
     }
     item.mark_read();
-    let own = ["agent", "output", "custom_data", "customData", "tool_origin"];
+    let own = ["output", "custom_data", "customData", "tool_origin"];
     own.iter().filter_map(|key| item.get(key)).for_each(Node::mark_data);
     let agent = item.at(&["agent", "name"]).filter(|_| type_of(item) != b"input_item");
     builder.name_model(item.get("agent").and_then(chat::model_of));

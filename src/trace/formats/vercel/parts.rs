@@ -10,6 +10,10 @@ use crate::trace::spelling::{is_empty, type_of, word};
 
 pub fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
     Some(match type_of(block) {
+        // A UI's part has its tool's name in its type, and that may be `result`.
+        kind if kind.starts_with(b"tool-") && block.has("state") && !block.has("toolName") => {
+            Block::OwnCall(block, invocation)
+        }
         b"tool-call" => Block::Call(block),
         b"tool-result" | b"tool-error" => Block::Result(block, result),
         b"tool-approval-request" => Block::OwnCall(block, approval_request),
@@ -20,8 +24,10 @@ pub fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
             Block::OwnCall(block.get("toolInvocation")?, invocation)
         }
         b"dynamic-tool" => Block::OwnCall(block, invocation),
-        b"" if block.has("toolName") && block.has("state") => Block::OwnCall(block, invocation),
-        kind if kind.starts_with(b"tool-") && block.has("state") => {
+        kind if (kind.is_empty() || kind.starts_with(b"tool-"))
+            && block.has("toolName")
+            && block.has("state") =>
+        {
             Block::OwnCall(block, invocation)
         }
         _ => return None,

@@ -39,9 +39,15 @@ pub fn is_step(item: Node) -> bool {
         && item.first_of(&["role", "steps"]).is_none()
 }
 
+/// People often save only these lists of a step. On its own, such a record is a native run.
+fn is_listed_step(item: Node) -> bool {
+    let is_list = |key| item.get(key).is_some_and(|it| it.is(Kind::Array));
+    is_step(item) || (is_list("toolCalls") && is_list("toolResults") && !item.has("role"))
+}
+
 /// The steps of a whole result.
 pub fn of<'t, 'a>(record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
-    record.get("steps").filter(|steps| steps.items().next().is_some_and(is_step))
+    record.get("steps").filter(|steps| steps.items().next().is_some_and(is_listed_step))
 }
 
 pub fn position<'a>(step: Node<'_, 'a>) -> Position<'a> {
@@ -71,7 +77,12 @@ pub fn result<'a>(
     }
     let lists = ["initialResponseMessages", "responseMessages"];
     resumed(&mut builder, record.first_of(&lists), &mut turn)?;
-    chat::messages(&mut builder, steps, &mut turn)?;
+    for item in steps.items() {
+        match is_listed_step(item) {
+            true => step(&mut builder, item, &mut turn)?,
+            false => chat::message(&mut builder, item, &mut turn)?,
+        }
+    }
     record.mark_read();
     mark_the_rest(record);
     // From version 5 to 6, `usage` is that of the last step alone.
