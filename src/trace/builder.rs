@@ -198,7 +198,7 @@ impl<'a> Builder<'a> {
         if self.has_batches {
             self.run.regroup_batches();
         }
-        self.run.call_ids = self.waiting.into_keys().collect();
+        self.run.call_ids.extend(self.waiting.into_keys());
         self.run.tokens = self.run.tokens.or(self.tokens.map(Json::from_value));
         self.run
     }

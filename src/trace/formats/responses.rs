@@ -121,6 +121,8 @@ fn hosted_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, turn: &mut Tur
     }
     node.mark_read();
     call_item(builder, inner.filter(|_| kind.ends_with(b"_call")).unwrap_or(node), turn)?;
+    // A copy of the item has another name than its step, so it is known by its id.
+    builder.run.call_ids.extend(node.str("id"));
     if let Some(step) = builder.run.events.last_mut() {
         step.content = node.get("output").map(Node::data).or(step.content.take());
         match node.get("status").map(word) {
