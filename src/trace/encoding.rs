@@ -5,6 +5,7 @@ use std::io::{self, Cursor, Read};
 use either::Either;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::archive;
 use super::protobuf::{self, Framing};
 #[cfg(target_family = "wasm")]
 use super::zstd;
@@ -18,11 +19,18 @@ const ZSTD_SKIPPABLE: &[u8] = b"\x50\x2a\x4d\x18";
 ///
 /// Bytes that are not UTF-8 pass through, so that the caller can say where they are.
 pub fn plain<R: Read>(reader: R) -> io::Result<impl Read + use<R>> {
-    let bytes = without_protobuf(decompressed(reader)?)?;
+    let bytes = without_protobuf(unzipped(decompressed(reader)?)?)?;
     Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
 }
 
-fn decompressed<R: Read>(mut reader: R) -> io::Result<impl Read + use<R>> {
+fn unzipped<R: Read>(mut reader: R) -> io::Result<impl Read + use<R>> {
+    let mut magic = Vec::new();
+    (&mut reader).take(4).read_to_end(&mut magic)?;
+    let (is_zip, reader) = (magic == archive::MAGIC, Cursor::new(magic).chain(reader));
+    Ok(if is_zip { Either::Left(archive::unpacked(reader)?) } else { Either::Right(reader) })
+}
+
+pub fn decompressed<R: Read>(mut reader: R) -> io::Result<impl Read + use<R>> {
     let mut magic = Vec::new();
     (&mut reader).take(4).read_to_end(&mut magic)?;
     let reader = Cursor::new(magic.clone()).chain(reader);

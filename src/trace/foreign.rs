@@ -12,8 +12,7 @@ pub fn other_content(text: &str) -> Option<String> {
     let start = shorten(line, 40);
     Some(match () {
         () if line.starts_with("PK\x03\x04") => {
-            "it is a zip archive; for an Inspect `.eval` log, use `inspect log convert --to json`"
-                .to_owned()
+            "it is a zip archive, and no Inspect log; unpack it first".to_owned()
         }
         () if line.contains('\0') => "it is binary data, and a trace is JSON".to_owned(),
         () if crate::syntax::looks_like_a_spec(text) => {

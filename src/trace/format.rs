@@ -41,6 +41,8 @@ pub struct Format {
     pub ignores_text_calls: bool,
     /// Whether a file that is no trace is one that the same tool writes beside its traces.
     pub is_companion: fn(&Path) -> bool,
+    /// Lays out a zip archive with these members as one record, if it is this format's.
+    pub archive: fn(&[&str]) -> Option<Result<Vec<ArchivePart>, String>>,
     /// Ties a file to others of its run, given a record at its head and its absolute path.
     pub link: Option<fn(Node, &Path) -> Option<Link>>,
     /// How it writes chat messages, if in a way of its own.
@@ -67,6 +69,7 @@ impl Format {
         places: &[],
         ignores_text_calls: false,
         is_companion: |_| false,
+        archive: |_| None,
         link: None,
         dialect: None,
         is_generic: false,
@@ -99,6 +102,13 @@ pub enum Extent {
     Run,
     /// A step, a message, a span or a log line.
     Piece,
+}
+
+/// A stretch of the text that an archive stands for.
+pub enum ArchivePart {
+    Text(&'static str),
+    /// The content of the member with this index.
+    Member(usize),
 }
 
 /// What a format keeps in one of its places.

@@ -3,6 +3,7 @@
 //! [`Chunks`] cuts a stream into pieces that hold whole runs, and [`Chunk::read`] finds the runs
 //! in one piece. The first is cheap and serial; the second is the work, and any thread can do it.
 
+mod archive;
 mod audit;
 mod builder;
 mod chat;

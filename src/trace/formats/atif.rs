@@ -38,6 +38,10 @@ fn read<'a>(record: Node<'_, 'a>) -> Reading<Run<'a>> {
     let mut builder = Builder::new(record.offset());
     let steps = trajectory(&mut builder, record, 0)?;
     facts::read(record, &mut builder, &[steps])?;
+    builder.name_model(record.at(&["agent", "model_name"]));
+    if let Some(rest) = record.get("continued_trajectory_ref").filter(|&it| !is_empty(it)) {
+        builder.leave_unread(rest, "the rest of the run, in another file,".to_owned());
+    }
     let costs = steps.items().filter_map(|step| step.at(&["metrics", "cost_usd"])?.as_number());
     let summed = Number::total(costs);
     let total = |key| record.at(&["final_metrics", key]);
@@ -111,6 +115,7 @@ fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, depth: u32) -> Readin
             ));
         }
     };
+    builder.time = step.get("timestamp").and_then(spelling::time);
     if let (Some(speaker), Some(message)) =
         (speaker, step.get("message").filter(|&message| !is_empty(message)))
     {

@@ -1,5 +1,7 @@
 //! The results of tau2-bench.
 
+use foldhash::HashMap;
+
 use super::native::facts;
 use crate::json::{Kind, Node};
 use crate::run::{Run, Status};
@@ -31,7 +33,19 @@ fn simulations<'t, 'a>(record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
 }
 
 fn read<'a>(record: Node<'_, 'a>, context: Context, deliver: Deliver<'_, 'a>) {
-    let mut each = |it| deliver(simulation(it, context).map(|run| (run, &FORMAT)));
+    let tasks = record.get("tasks").into_iter().flat_map(Node::items);
+    let tasks: HashMap<_, _> =
+        tasks.filter_map(|task| Some((task.get("id")?.text(), task))).collect();
+    let model = record.at(&["info", "agent_info", "llm"]);
+    let mut each = |it: Node<'_, 'a>| {
+        let task = it.get("task_id").and_then(|id| tasks.get(&id.text()));
+        let about = [("task", task.copied()), ("model", model)];
+        let about = about.into_iter().filter_map(|(key, it)| Some((key.into(), it?.json())));
+        deliver(simulation(it, context).map(|mut run| {
+            run.meta.splice(..0, about);
+            (run, &FORMAT)
+        }));
+    };
     match simulations(record) {
         Some(list) => list.items().for_each(each),
         None => each(record),
@@ -72,5 +86,6 @@ fn message<'a>(builder: &mut Builder<'a>, message: Node<'_, 'a>, turn: &mut Turn
             .filter_map(|key| message.get(key))
             .for_each(Node::mark_data);
     }
+    builder.time = message.get("timestamp").and_then(spelling::time);
     chat::message(builder, message, turn)
 }
