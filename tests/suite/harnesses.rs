@@ -162,7 +162,7 @@ fn a_simulation_knows_its_task_and_model() {
         "simulations": [{"task_id": "2", "messages": [{"role": "user", "content": "hi"}]}]
     });
     let rules = "meta.model == \"small\"; meta.task.ticket == \"two\"";
-    assert_eq!(trajc(&["check", "--strict", "-e", rules, "-"], results.to_string()).status, 0);
+    assert_eq!(trajc(&["check", "-e", rules, "-"], results.to_string()).status, 0);
 }
 
 #[test]

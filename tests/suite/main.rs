@@ -28,6 +28,7 @@ mod frameworks;
 mod guard;
 mod guard_hook;
 mod guard_mcp;
+mod harnesses;
 mod help;
 mod infer_command;
 mod joined_files;

@@ -73,7 +73,10 @@ impl<'t, 'a> Transcript<'t, 'a> {
             match kind {
                 b"span_begin" => self.spans.extend(event.str("id").zip(Some(scope.enter(event)))),
                 // Before there were spans, steps marked where scoring began.
-                b"step" => outer.is_judging |= spelling::type_of(event) == b"scorer",
+                b"step" => {
+                    event.mark_read();
+                    outer.is_judging |= spelling::type_of(event) == b"scorer";
+                }
                 _ if scope.is_judging => event.mark_data(),
                 b"model" => self.add_response(event, scope),
                 b"tool" => {
