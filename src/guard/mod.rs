@@ -39,7 +39,7 @@ pub struct Guard {
     rules: Vec<usize>,
     reported: Vec<bool>,
     /// The rules that were found broken and have yet to be reported.
-    news: Vec<Objection>,
+    unreported: Vec<Objection>,
     unjudged: Vec<Objection>,
 }
 
@@ -49,7 +49,7 @@ impl Guard {
             live: LiveRun::new(Arc::clone(program)),
             rules: (0..program.rules.len()).collect(),
             reported: vec![false; program.rules.len()],
-            news: Vec::new(),
+            unreported: Vec::new(),
             unjudged: Vec::new(),
             program: Arc::clone(program),
         }
@@ -90,7 +90,7 @@ impl Guard {
     ) -> Vec<Objection> {
         self.complete(call, outcome(Event::step("")).into_owned());
         self.review_outcome(call);
-        self.news()
+        self.take_unreported()
     }
 
     /// Adds what has happened without being asked about, such as a message, and returns the rules
@@ -99,7 +99,7 @@ impl Guard {
         let index = self.live.push(event.into_owned(), false);
         let counts = self.live.unjudged(index);
         self.unjudged.extend(self.objections(&counts));
-        self.news()
+        self.take_unreported()
     }
 
     /// The rules that could not judge what was recorded or observed since this was last called. Those
@@ -142,14 +142,14 @@ impl Guard {
     }
 
     /// Gives up the rules about events that the host never shows, which would deny sound calls.
-    pub(crate) fn blind_to(mut self, kinds: &[EventKind]) -> Self {
+    pub(crate) fn without_rules_on(mut self, kinds: &[EventKind]) -> Self {
         let reads = |rule: &Rule| kinds.iter().any(|&kind| rule.reads(kind, &self.program));
         self.rules.retain(|&rule| !reads(&self.program.rules[rule]));
         self
     }
 
     /// Adds an event without judging it. A step is in flight.
-    pub(crate) fn admit(&mut self, event: Event<'static>) -> CallId {
+    pub(crate) fn add_past(&mut self, event: Event<'static>) -> CallId {
         let is_in_flight = event.is_step();
         CallId(self.live.push(event, is_in_flight))
     }
@@ -164,9 +164,9 @@ impl Guard {
     }
 
     /// The rules that are broken and were not reported before.
-    pub(crate) fn news(&mut self) -> Vec<Objection> {
+    pub(crate) fn take_unreported(&mut self) -> Vec<Objection> {
         self.review();
-        std::mem::take(&mut self.news)
+        std::mem::take(&mut self.take_unreported)
     }
 
     /// Notes the rules that could not judge how a completed call ended.
@@ -189,7 +189,7 @@ impl Guard {
             while let Some(event) = self.live.broken_at(index) {
                 if !std::mem::replace(&mut self.reported[index], true) {
                     let violation = self.live.violation(index);
-                    self.news
+                    self.unreported
                         .extend(violation.map(|it| Objection::new(rule, index, it).too_late()));
                 }
                 if rule.only_warns() || !self.live.leave_out(index, event) {

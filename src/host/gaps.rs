@@ -64,7 +64,7 @@ impl Host {
     }
 
     pub(super) fn guard(self, spec: &Spec) -> Guard {
-        spec.guard().blind_to(self.unseen())
+        spec.guard().without_rules_on(self.unseen())
     }
 
     fn gap(self, rule: &Rule, program: &Program) -> Option<String> {

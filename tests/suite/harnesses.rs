@@ -149,7 +149,8 @@ fn an_old_log_nests_its_events_and_marks_scoring_with_a_step() {
 #[test]
 fn a_bridged_agents_result_is_in_the_next_request() {
     let mut next = response("m2", "", &[]);
-    next["input"] = json!([{"role": "tool", "tool_call_id": "1", "content": "no", "error": {"message": "x"}}]);
+    next["input"] =
+        json!([{"role": "tool", "tool_call_id": "1", "content": "no", "error": {"message": "x"}}]);
     let run = sample(json!([]), json!([response("m1", "", &[call("1", "Bash")]), next]));
     assert_eq!(outline(&run, &["tool", "status", "result"]), ["Bash error no"]);
 }

@@ -49,7 +49,8 @@ impl<'s> Session<'s> {
         match (entry, &mut self.guard) {
             (Entry::Call { id, step }, guard) => {
                 self.in_flight.push((id.clone(), step.clone()));
-                self.calls.insert(id, guard.as_mut().map_or(CallId(0), |guard| guard.admit(step)));
+                self.calls
+                    .insert(id, guard.as_mut().map_or(CallId(0), |guard| guard.add_past(step)));
             }
             (Entry::Outcome { id, mut step }, guard) => {
                 // A hook is told the status of every call that has ended.
@@ -61,7 +62,7 @@ impl<'s> Session<'s> {
                     guard.complete(call, step);
                 }
             }
-            (Entry::Message(message), Some(guard)) => drop(guard.admit(message)),
+            (Entry::Message(message), Some(guard)) => drop(guard.add_past(message)),
             (Entry::Reported { rule }, Some(guard)) => guard.mark_reported(&rule),
             (Entry::Reminded { rule, reason }, _) => drop(self.reminders.insert((rule, reason))),
             _ => {}
@@ -69,7 +70,7 @@ impl<'s> Session<'s> {
     }
 
     pub fn propose(&mut self, call: &Call) -> Reply {
-        let mut notices = self.news();
+        let mut notices = self.take_unreported();
         let Some(decision) = self.guard.as_mut().map(|guard| guard.ask(call.step.clone())) else {
             self.note_call("call", call, &[]);
             return Reply::Silence;
@@ -112,7 +113,7 @@ impl<'s> Session<'s> {
         );
         let call = self.calls.get(&id).copied();
         self.apply(Entry::Outcome { id, step });
-        let mut notices = self.news();
+        let mut notices = self.take_unreported();
         if let (Some(guard), Some(call)) = (&mut self.guard, call) {
             guard.review_outcome(call);
             notices.extend(guard.take_unjudged());
@@ -122,13 +123,13 @@ impl<'s> Session<'s> {
 
     pub fn hear(&mut self, message: Option<Event<'static>>) -> Reply {
         self.add_message(message);
-        notice(&self.news())
+        notice(&self.take_unreported())
     }
 
     /// Sends the agent back once for each debt.
     pub fn stop(&mut self, last_words: Option<Event<'static>>, was_sent_back: bool) -> Reply {
         self.add_message(last_words);
-        let mut notices = self.news();
+        let mut notices = self.take_unreported();
         let guard = self.guard.as_mut().filter(|_| !was_sent_back);
         let mut debts = guard.map(Guard::owed).unwrap_or_default();
         let is_new = |debt: &Objection| {
@@ -152,10 +153,10 @@ impl<'s> Session<'s> {
         self.apply(Entry::Message(message));
     }
 
-    fn news(&mut self) -> Vec<Objection> {
-        let news = self.guard.as_mut().map(Guard::news).unwrap_or_default();
-        news.iter().for_each(|broken| self.note_told("reported", broken));
-        news
+    fn take_unreported(&mut self) -> Vec<Objection> {
+        let unreported = self.guard.as_mut().map(Guard::take_unreported).unwrap_or_default();
+        unreported.iter().for_each(|broken| self.note_told("reported", broken));
+        unreported
     }
 
     fn note_told(&mut self, event: &str, objection: &Objection) {
