@@ -9,7 +9,7 @@ use crate::diagnostic::line_ends;
 use crate::error::Error;
 use crate::limits;
 use crate::spec::Spec;
-use crate::trace::plain;
+use crate::trace::plain_text;
 
 impl Spec {
     /// Reads and compiles a `.traj` file. [`Summary`](crate::Summary) has an example.
@@ -51,6 +51,6 @@ impl ToolList {
 /// Reads one byte past `limit`, if there is one.
 fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    plain(File::open(path)?)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    plain_text(File::open(path)?)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -42,7 +42,7 @@ pub use self::audit::has_lookalikes;
 pub use self::chunk::Chunk;
 pub use self::chunks::Chunks;
 pub use self::denials::{CANNOT_RUN, DENIAL};
-pub use self::encoding::plain;
+pub use self::encoding::{plain, plain_text};
 pub use self::error::{Doubt, ReadError};
 pub use self::format::Format;
 pub use self::formats::journal;

@@ -17,7 +17,7 @@ use crate::error::Error;
 use crate::json::Document;
 use crate::limits;
 use crate::spec::Spec;
-use crate::trace::{CANNOT_RUN, plain};
+use crate::trace::{CANNOT_RUN, plain_text};
 
 /// What a coding agent sent to its hook. [`Hook`] has an example.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ impl HookEvent {
     /// for a proposed call, so that it is denied.
     pub fn read(input: impl Read) -> Option<Self> {
         let mut bytes = Vec::new();
-        let read = plain(input)
+        let read = plain_text(input)
             .and_then(|input| input.take(limits::RUN_BYTES as u64).read_to_end(&mut bytes));
         let text = String::from_utf8_lossy(&bytes).into_owned();
         let moment = claude::moment(&text)?;
