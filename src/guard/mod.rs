@@ -166,7 +166,7 @@ impl Guard {
     /// The rules that are broken and were not reported before.
     pub(crate) fn take_unreported(&mut self) -> Vec<Objection> {
         self.review();
-        std::mem::take(&mut self.take_unreported)
+        std::mem::take(&mut self.unreported)
     }
 
     /// Notes the rules that could not judge how a completed call ended.
