@@ -42,7 +42,7 @@ pub struct Format {
     /// Whether a file that is no trace is one that the same tool writes beside its traces.
     pub is_companion: fn(&Path) -> bool,
     /// Lays out a zip archive with these members as one record, if it is this format's.
-    pub archive: fn(&[&str]) -> Option<Result<Vec<ArchivePart>, String>>,
+    pub archive: fn(&[&str]) -> Option<ArchiveLayout>,
     /// Ties a file to others of its run, given a record at its head and its absolute path.
     pub link: Option<fn(Node, &Path) -> Option<Link>>,
     /// How it writes chat messages, if in a way of its own.
@@ -103,6 +103,9 @@ pub enum Extent {
     /// A step, a message, a span or a log line.
     Piece,
 }
+
+/// The parts of an archive in order, or why it cannot be read.
+pub type ArchiveLayout = Result<Vec<ArchivePart>, String>;
 
 /// A stretch of the text that an archive stands for.
 pub enum ArchivePart {

@@ -13,7 +13,7 @@ use crate::trace::builder::Builder;
 use crate::trace::chat::call_with_outcome;
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{
-    ArchivePart, Block, Context, Deliver, Dialect, Extent, Format, Holds, Turn,
+    ArchiveLayout, ArchivePart, Block, Context, Deliver, Dialect, Extent, Format, Holds, Turn,
 };
 use crate::trace::spelling::{self, is_empty, type_of, word};
 
@@ -64,7 +64,7 @@ fn is_companion(path: &Path) -> bool {
 }
 
 /// A `.eval` log has the JSON log's header, and a member for each sample.
-fn archive(names: &[&str]) -> Option<Result<Vec<ArchivePart>, String>> {
+fn archive(names: &[&str]) -> Option<ArchiveLayout> {
     let position = |wanted| names.iter().position(|name| *name == wanted);
     // A run that has not ended has no header yet.
     let header = position("header.json").or_else(|| position("_journal/start.json"))?;
