@@ -106,9 +106,10 @@ pub fn join(inputs: Vec<Input>, options: &ReadOptions) -> Vec<FileGroup> {
     roots.into_iter().chain(others).filter_map(gather).collect()
 }
 
-/// Only a regular file can be read twice, and these logs are all JSON Lines.
+/// Only a regular file can be read twice, and these logs are JSON Lines, or a file for each event.
 fn peek(input: &Input, options: &ReadOptions) -> Option<(PathBuf, Link)> {
-    if input.size.is_none() || !input.path.file_name()?.to_string_lossy().contains(".jsonl") {
+    let name = input.path.file_name()?.to_string_lossy();
+    if input.size.is_none() || !(name.contains(".jsonl") || name.starts_with("event-")) {
         return None;
     }
     let path = input.path.canonicalize().ok()?;

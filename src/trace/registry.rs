@@ -2,10 +2,10 @@
 
 use super::format::{Extent, Format, Registry};
 use super::formats::{
-    anthropic, atif, bedrock, braintrust, claude, codex, codex_exec, gemini, gemini_cli, inspect,
-    jaeger, journal, langchain, langfuse, langgraph, langsmith, mastra, mlflow, native, openai,
-    openai_tracing, otel, pydantic_ai, responses, run_items, smolagents, tau_bench, tau2_bench,
-    unsupported, vercel,
+    anthropic, atif, bedrock, braintrust, claude, codex, codex_exec, copilot, cursor, gemini,
+    gemini_cli, inspect, jaeger, journal, langchain, langfuse, langgraph, langsmith, mastra,
+    mini_swe_agent, mlflow, native, openai, openai_tracing, opencode, openhands, otel, pydantic_ai,
+    responses, run_items, smolagents, swe_agent, tau_bench, tau2_bench, unsupported, vercel,
 };
 use super::options::ReadOptions;
 use crate::json::{Kind, Node};
@@ -13,8 +13,9 @@ use crate::json::{Kind, Node};
 /// A format comes before those whose marks its records also have.
 pub static FORMATS: Registry = &[
     &journal::FORMAT,
-    &unsupported::SWE_AGENT,
-    &unsupported::OPENCODE,
+    &swe_agent::FORMAT,
+    &opencode::FORMAT,
+    &openhands::FORMAT,
     &atif::FORMAT,
     &native::FORMAT,
     &langfuse::FORMAT,
@@ -26,12 +27,12 @@ pub static FORMATS: Registry = &[
     &otel::FORMAT,
     &codex::FORMAT,
     &codex_exec::FORMAT,
+    &cursor::FORMAT,
     &claude::FORMAT,
     &gemini_cli::FORMAT,
-    &unsupported::COPILOT,
-    &unsupported::CURSOR,
-    &unsupported::OPENHANDS,
-    &unsupported::MINI_SWE_AGENT,
+    &copilot::FORMAT,
+    &copilot::CHAT,
+    &mini_swe_agent::FORMAT,
     &unsupported::MCP,
     &tau2_bench::FORMAT,
     &inspect::FORMAT,

@@ -31,6 +31,13 @@ const FIXTURES: &[(&str, &str, &[&str])] = &[
     ("codex", "Codex rollout", &["codex.jsonl", "codex-items.jsonl"]),
     ("codex-exec", "codex exec", &["codex-exec.jsonl"]),
     ("gemini-cli", "Gemini CLI", &["gemini-cli.jsonl", "gemini-cli-stream.jsonl"]),
+    ("copilot", "GitHub Copilot", &["copilot.jsonl"]),
+    ("vscode-chat", "VS Code chat", &["vscode-chat.json", "vscode-chat-log.jsonl"]),
+    ("cursor", "Cursor", &["cursor.jsonl", "cursor-stream.jsonl"]),
+    ("opencode", "OpenCode", &["opencode.jsonl", "opencode-stream.jsonl"]),
+    ("openhands", "OpenHands", &["openhands.json", "openhands-sdk.jsonl"]),
+    ("swe-agent", "SWE-agent", &["swe-agent.json"]),
+    ("mini-swe-agent", "mini-swe-agent", &["mini-swe-agent-1.json", "mini-swe-agent-2.json"]),
     (
         "otel",
         "OpenTelemetry",

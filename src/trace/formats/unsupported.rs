@@ -3,19 +3,6 @@
 
 use crate::json::Node;
 use crate::trace::format::{Extent, Format};
-use crate::trace::spelling::word;
-
-fn has_all(record: Node, keys: &[&str]) -> bool {
-    keys.iter().all(|key| record.has(key))
-}
-
-fn has_any(record: Node, keys: &[&str]) -> bool {
-    record.first_of(keys).is_some()
-}
-
-fn kind<'a>(record: Node<'_, 'a>) -> &'a [u8] {
-    record.get("type").map(word).unwrap_or_default()
-}
 
 macro_rules! unsupported {
     ($name:ident, $title:literal, $marks:expr) => {
@@ -31,16 +18,4 @@ macro_rules! unsupported {
     };
 }
 
-unsupported!(SWE_AGENT, "SWE-agent", |it| has_all(it, &["environment", "trajectory", "history"]));
-unsupported!(OPENCODE, "OpenCode", |it| {
-    has_all(it, &["sessionID", "type"]) || it.at(&["info", "time", "created"]).is_some()
-});
-unsupported!(COPILOT, "GitHub Copilot", |it| {
-    it.has("data") && (kind(it) == b"session.start" || kind(it).starts_with(b"tool.execution_"))
-});
-unsupported!(CURSOR, "Cursor", |it| it.has("role") && it.at(&["message", "content"]).is_some());
-unsupported!(OPENHANDS, "OpenHands", |it| {
-    has_all(it, &["source", "timestamp"]) && has_any(it, &["action", "observation"])
-});
-unsupported!(MINI_SWE_AGENT, "mini-swe-agent", |it| it.has("trajectory_format"));
 unsupported!(MCP, "MCP's own messages", |it| it.has("jsonrpc"));

@@ -29,6 +29,8 @@ pub struct Agent<'a> {
     pub depth: u32,
     /// Its lines stand among its parent's, in the order in which they happened.
     pub is_inline: bool,
+    /// The working folder of the steps that are stamped now.
+    pub cwd: Option<Json<'a>>,
 }
 
 /// Where an event came from.
@@ -69,6 +71,10 @@ impl<'a> Agent<'a> {
     pub fn stamp(&mut self, stamp: Stamp<'a>) -> std::ops::Range<usize> {
         let new = self.stamps.len()..self.builder.run.events.len();
         self.stamps.resize(new.end, stamp);
+        if self.cwd.is_some() {
+            let events = self.builder.run.events.iter_mut().skip(new.start);
+            events.filter(|it| it.is_step()).for_each(|it| it.details_mut().cwd = self.cwd.clone());
+        }
         new
     }
 

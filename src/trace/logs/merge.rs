@@ -31,7 +31,12 @@ pub fn merge(mut agents: Vec<Agent<'_>>) -> Run<'_> {
         if let Some(call) = parents[index] {
             let parent = &mut agents[call.agent];
             let name = parent.spawn_at(call.event).and_then(|spawn| spawn.name.clone());
+            let cwd = parent.events()[call.event].details().cwd.clone();
             let (depth, child) = (parent.depth + 1, &mut agents[index]);
+            let steps = child.events().iter_mut().filter(|it| it.is_step() && cwd.is_some());
+            for step in steps.filter(|step| step.details().cwd.is_none()) {
+                step.details_mut().cwd.clone_from(&cwd);
+            }
             (child.depth, child.name) = (depth, child.name.take().or(name));
             start = moments[call.agent].get(call.event).copied();
         }

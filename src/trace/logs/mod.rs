@@ -5,6 +5,7 @@
 pub mod agent;
 mod copies;
 mod lineage;
+pub mod lines;
 pub mod merge;
 pub mod session;
 pub mod speech;
@@ -49,7 +50,11 @@ pub fn line_type<'a>(line: Node<'_, 'a>) -> Reading<&'a [u8]> {
 }
 
 pub fn stated_exit_code(outcome: Node) -> Option<i64> {
-    outcome.get("exit_code")?.raw().parse().ok()
+    exit_code(outcome.get("exit_code")?)
+}
+
+pub fn exit_code(code: Node) -> Option<i64> {
+    code.raw().parse().ok()
 }
 
 /// An MCP tool's result is in its `content`.

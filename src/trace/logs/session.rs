@@ -8,12 +8,13 @@ use super::merge::merge;
 use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Run, Status};
 use crate::trace::error::{Problem, Reading};
-use crate::trace::spelling::is_empty;
+use crate::trace::spelling::{self, is_empty};
 
 #[derive(Default)]
 pub struct Session<'a> {
     pub agent: Agent<'a>,
     pub tokens: Option<u64>,
+    pub cost: Option<f64>,
     /// The index of the latest call with each id.
     calls: HashMap<Text<'a>, usize>,
 }
@@ -46,6 +47,11 @@ impl<'a> Session<'a> {
         self.tokens = self.tokens.into_iter().chain(tokens).reduce(u64::saturating_add);
     }
 
+    pub fn add_cost(&mut self, cost: Option<Node>) {
+        self.cost =
+            self.cost.into_iter().chain(cost.and_then(spelling::float)).reduce(|a, b| a + b);
+    }
+
     /// Adds an event that is no call, and returns its index.
     pub fn push(&mut self, event: Event<'a>, offset: usize) -> usize {
         self.agent.builder.push(event, offset, None);
@@ -72,13 +78,26 @@ impl<'a> Session<'a> {
         let name = call.name.filter(|&name| !is_empty(name));
         let name = name.ok_or_else(|| Problem::expected("a tool call with a name", node))?;
         node.mark_read();
-        let builder = &mut self.agent.builder;
-        builder.push(Event::step(name.text()), node.offset(), call.batch).args =
-            call.args.map(Node::data);
-        builder.expect_answer(call.id.clone());
-        let index = self.stamp(node.offset(), call.id.clone());
-        self.calls.extend(call.id.map(|id| (id, index)));
-        Ok(index)
+        let mut step = Event::step(name.text());
+        (step.args, step.unfinished) = (call.args.map(Node::data), true);
+        Ok(self.add_step(step, node.offset(), call.id, call.batch))
+    }
+
+    /// Adds a step as it is, and returns its index.
+    pub fn add_step(
+        &mut self,
+        step: Event<'a>,
+        offset: usize,
+        id: Option<Text<'a>>,
+        batch: Option<Text<'a>>,
+    ) -> usize {
+        let (builder, unfinished) = (&mut self.agent.builder, step.unfinished);
+        builder.push(step, offset, batch);
+        builder.expect_answer(id.clone());
+        let index = self.stamp(offset, id.clone());
+        self.event(index).unfinished = unfinished;
+        self.calls.extend(id.map(|id| (id, index)));
+        index
     }
 
     fn stamp(&mut self, line: usize, call_id: Option<Text<'a>>) -> usize {
@@ -138,10 +157,21 @@ pub fn runs<'a>(sessions: Vec<Session<'a>>) -> impl Iterator<Item = Run<'a>> {
         owners.extend(agent.spawns.iter().filter_map(|it| Some((it.agent_id.clone()?, index))));
         groups[index].push(session);
     }
-    groups.into_iter().map(|group| {
-        let tokens = group.iter().filter_map(|it| it.tokens).reduce(u64::saturating_add);
-        let mut run = merge(group.into_iter().map(|it| it.agent).collect());
-        run.tokens = tokens.map(Json::from_value);
-        run
-    })
+    groups.into_iter().map(run)
+}
+
+/// Makes one run of a main agent and its sub-agents.
+pub fn run(group: Vec<Session<'_>>) -> Run<'_> {
+    let tokens = group.iter().filter_map(|it| it.tokens).reduce(u64::saturating_add);
+    let cost = group.iter().filter_map(|it| it.cost).reduce(|a, b| a + b);
+    let mut run = merge(group.into_iter().map(|it| it.agent).collect());
+    run.tokens = tokens.map(Json::from_value);
+    // Rounding hides the error of adding binary fractions, which could cross a rule's bound.
+    run.cost = cost.map(|cost| Json::from_value((cost * 1e12).round() / 1e12));
+    run
+}
+
+/// A duration in milliseconds, as seconds.
+pub fn milliseconds<'a>(duration: Node) -> Option<Json<'a>> {
+    Some(Json::from_value(spelling::float(duration)? / 1e3))
 }

@@ -10,7 +10,7 @@ use crate::trace::chat::{self, Turn};
 use crate::trace::error::{Problem, Reading};
 use crate::trace::format::Registry;
 use crate::trace::formats::anthropic;
-use crate::trace::logs::agent::{Agent, Spawn, Stamp, Text};
+use crate::trace::logs::agent::{self, Agent, Spawn, Stamp, Text};
 use crate::trace::logs::speech::{self, is_injected};
 use crate::trace::spelling::{self, word};
 
@@ -47,6 +47,8 @@ impl<'a> Transcript<'a> {
 
     pub fn add(&mut self, line: Node<'_, 'a>, time: Option<Timestamp>) -> Reading {
         let stamp = Stamp { time, line: line.offset(), may_be_copy: true, ..Stamp::default() };
+        self.agent.builder.time = agent::time(line);
+        self.agent.cwd = line.get("cwd").map(Node::json).or(self.agent.cwd.take());
         let name = || line.first_of(&["subagent_type", "attributionAgent"]).map(Node::json);
         if self.agent.depth > 0 && self.agent.name.is_none() {
             self.agent.name = name();
@@ -62,8 +64,7 @@ impl<'a> Transcript<'a> {
             b"progress" | b"tool_progress" => line.mark_copy(),
             b"system" => {
                 self.tasks.hear_system(line);
-                let model = line.get("model").map(|model| ("model".into(), model.json()));
-                self.agent.builder.run.meta.extend(model);
+                self.agent.builder.name_model(line.get("model"));
             }
             _ => {}
         }
@@ -88,9 +89,8 @@ impl<'a> Transcript<'a> {
             self.tokens.insert(label.clone(), tokens);
         }
         let builder = &mut self.agent.builder;
-        if let Some(model) = message.get("model").filter(|_| builder.run.meta.is_empty()) {
-            builder.run.meta.push(("model".into(), model.json()));
-        }
+        // The host writes its own errors as messages of this model.
+        builder.name_model(message.get("model").filter(|&model| word(model) != b"<synthetic>"));
         let is_injected = match self.agent.depth > 0 || is_generated(line) {
             true => |_: &str| true,
             false => is_injected as fn(&str) -> bool,

@@ -99,6 +99,10 @@ impl<'a> Thread<'a> {
             call_id: None,
             may_be_copy: self.is_fork && !is_own,
         };
+        self.agent.builder.time = time;
+        if matches!(kind, b"session_meta" | b"turn_context") {
+            self.agent.cwd = payload.get("cwd").map(Node::json).or(self.agent.cwd.take());
+        }
         match kind {
             b"response_item" if chat::is_message(payload, DIALECTS) => {
                 return self.item(payload, stamp);
