@@ -71,6 +71,9 @@ const NOT_THE_AGENTS: &[&str] = &[
     "eval",
     "raw_data",
     "usage_metadata",
+    "toolSpecificData",
+    "extras",
+    "observation",
     "parameters",
 ];
 
@@ -98,6 +101,8 @@ fn a_call_planted_anywhere_is_noticed() {
         objects(&json!(records), String::new(), &mut places);
         places.retain(|place| !place.split('/').any(|key| NOT_THE_AGENTS.contains(&key)));
         places.retain(|place| !place.split('/').any(|key| own_data(format).contains(&key)));
+        // SWE-agent's history, and OpenHands' responses, are copies of what they ran.
+        places.retain(|place| !place.contains("/history/") && !place.contains("/model_response/"));
         // Codex's items are a call's arguments, and tau2-bench's simulated user has calls too.
         let whole = json!(records);
         let is_users = |it: &Value| it["requestor"] == "user";

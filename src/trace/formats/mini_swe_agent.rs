@@ -33,6 +33,7 @@ pub static FORMAT: Format = Format {
         ("info/config", Holds::Definitions),
         ("tools", Holds::Definitions),
         ("messages/tool_calls", Holds::Copies),
+        ("arguments", Holds::Data),
         // The response to a malformed call is kept too, and that call never ran.
         ("extra/response", Holds::Data),
         ("extra/model_response", Holds::Data),
@@ -152,7 +153,9 @@ impl<'a> Messages<'a> {
             )));
         };
         if let Some(actions) = message.at(&["extra", "actions"]) {
-            calls.for_each(Node::mark_copy);
+            for call in calls.take(actions.items().count()) {
+                call.get("function").into_iter().chain([call]).for_each(Node::mark_read);
+            }
             for action in actions.items() {
                 let command = action.get("command");
                 let command = command.ok_or_else(|| Problem::expected("a `command`", action))?;

@@ -87,3 +87,42 @@ impl<'a> Agent<'a> {
 pub fn time(line: Node) -> Option<Timestamp> {
     spelling::timestamp(line.get("timestamp")?)
 }
+
+#[cfg(test)]
+mod tests {
+    /// The model, and the time and working folder of the last step.
+    fn facts(text: &str) -> String {
+        let run = crate::trace::read_runs(text.as_bytes()).next().unwrap().unwrap();
+        let (_, model) = run.meta.iter().find(|(key, _)| key == "model").unwrap();
+        let step = run.steps().last().unwrap().details();
+        let time = step.time.map(|time| time.to_string()).unwrap_or_default();
+        format!("{} {time} {}", model.text(), step.cwd.as_ref().unwrap().text())
+    }
+
+    #[test]
+    fn steps_have_their_time_and_working_folder() {
+        let claude = r#"
+            {"type": "assistant", "cwd": "/", "message": {"model": "<synthetic>", "content": "Oh"}}
+            {"type": "assistant", "cwd": "/app", "timestamp": "2026-03-01T10:00:00Z", "message":
+                {"model": "small", "content": [{"type": "tool_use", "id": "a", "name": "Read"}]}}"#;
+        let codex = r#"
+            {"type": "session_meta", "payload": {"id": "s", "cwd": "/"}}
+            {"type": "turn_context", "payload": {"model": "small", "cwd": "/app"}}
+            {"type": "response_item", "timestamp": "2026-03-01T10:00:00Z", "payload":
+                {"type": "function_call", "call_id": "a", "name": "shell", "arguments": "{}"}}"#;
+        for text in [claude, codex] {
+            assert_eq!(facts(text), "small 2026-03-01T10:00:00Z /app");
+        }
+        for file in [
+            "copilot.jsonl",
+            "cursor-stream.jsonl",
+            "opencode.jsonl",
+            "openhands.json",
+            "swe-agent.json",
+            "mini-swe-agent-2.json",
+        ] {
+            let text = std::fs::read_to_string(format!("tests/fixtures/{file}")).unwrap();
+            assert!(facts(&text).ends_with(" /app"), "{file}");
+        }
+    }
+}

@@ -41,7 +41,10 @@ pub static FORMAT: Format = Format {
         ("hook_input", Holds::Data),
         ("log_data", Holds::Data),
     ],
-    is_companion: |path| path.ends_with("base_state.json") || path.ends_with("TASKS.json"),
+    is_companion: |path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name == "base_state.json" || name == "TASKS.json" || name.starts_with(".eventlog")
+    },
     link: Some(link),
     ..Format::BASE
 };
