@@ -210,6 +210,53 @@ fn a_stores_attributes_are_read_on_any_span() {
     }
 }
 
+/// A model's observation, and then `others`.
+fn after_request(input: Value, output: Value, others: &[Value]) -> Value {
+    let request = json!({"type": "GENERATION", "input": input, "output": output});
+    let observations = [&[request], others].concat();
+    run_in(json!({"id": "t", "observations": observations}).to_string())
+}
+
+#[test]
+fn arguments_by_position_get_the_names_that_the_model_gave() {
+    let calls = ["A", "B", "C"].map(|id| json!({"name": "pay", "args": {"id": id}}));
+    let inputs = [json!({"args": ["C"], "kwargs": {}}), json!({"input": {"id": "B"}}), json!("A")];
+    let tools = inputs.map(|input| json!({"type": "TOOL", "name": "pay", "input": input}));
+    let run = after_request(json!([]), json!({"tool_calls": calls}), &tools);
+    assert_eq!(fields(&run, &["args"]), json!([[{"id": "C"}], [{"id": "B"}], [{"id": "A"}]]));
+}
+
+#[test]
+fn a_plain_function_fails_by_the_message_that_it_returns() {
+    let message = json!({"type": "tool", "content": "no", "status": "error"});
+    let twice_encoded = json!(message.to_string()).to_string();
+    let span = json!({"type": "SPAN", "name": "pay", "input": "{}", "output": twice_encoded});
+    let run = after_request(json!([]), json!({"tool_calls": [{"name": "pay"}]}), &[span]);
+    assert_eq!(fields(&run, &["tool", "result", "status"]), json!([["pay", "no", "error"]]));
+}
+
+#[test]
+fn of_a_joined_prompt_only_the_users_lines_are_the_users() {
+    let prompt = "system: Say yes.\nuser: Pay\nnow.\nassistant: Yes?\ntool: ok\nuser: yes";
+    for input in [json!(prompt), json!({"prompts": [prompt]})] {
+        let run = after_request(input, json!(""), &[]);
+        assert_eq!(fields(&run, &["role", "text"]), json!([["user", "Pay\nnow."]]));
+    }
+}
+
+#[test]
+fn pydantic_ais_parts_are_read_on_model_spans() {
+    let part = |kind| json!({"parts": [{"part_kind": kind, "tool_name": "pay", "tool_call_id": "c", "content": "x"}]});
+    let retry = json!({"type": "GENERATION", "input": {"messages": [part("retry-prompt")]}});
+    let run = after_request(
+        json!([part("user-prompt")]),
+        json!({"response": part("tool-call")}),
+        &[retry],
+    );
+    assert_eq!(fields(&run, &["role", "text"]), json!([["user", "x"]]));
+    assert_eq!(fields(&run, &["tool", "status"]), json!([["pay", "error"]]));
+}
+
 #[test]
 fn a_scorer_is_no_part_of_the_run() {
     let mut rows = document("braintrust.json")["events"].as_array().unwrap().clone();

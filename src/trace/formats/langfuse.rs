@@ -6,7 +6,7 @@ use crate::trace::error::{Problem, Reading};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{
     Attributes, Header, Record, Role, Spans, Stated, Store, amount, langchain_agent, nanoseconds,
-    text_in, tokens_in,
+    text_in, tokens_in, unquoted,
 };
 use crate::trace::spelling::{is_empty, type_of};
 
@@ -95,11 +95,12 @@ fn read<'a>(record: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
     trace.mark_read();
     spans.add_header(Header {
         offset: record.offset(),
-        input: trace.get("input").map(Node::data),
+        input: trace.get("input").map(Node::data).map(unquoted),
         // With no observations, a call in it is recorded nowhere else.
         output: trace
             .get("output")
-            .map(|it| if list.is_some_and(is_empty) { it.json() } else { it.data() }),
+            .map(|it| if list.is_some_and(is_empty) { it.json() } else { it.data() })
+            .map(unquoted),
         is_empty: list.is_some_and(is_empty),
     });
     // A list of traces has only the ids of their observations.
@@ -145,8 +146,8 @@ fn observation<'a>(
         attributes: node.get("metadata").map(|it| attributes(&it.json())).unwrap_or_default(),
         stated: Stated {
             role,
-            input: node.get("input").map(Node::data),
-            output: node.get("output").map(Node::data),
+            input: node.get("input").map(Node::data).map(unquoted),
+            output: node.get("output").map(Node::data).map(unquoted),
             call_id: None,
             agent: node
                 .get("metadata")

@@ -1,7 +1,8 @@
 //! Where each convention keeps what a model was sent and what it answered.
 
 use super::attributes::{Attributes, SpanEvent};
-use super::messages::{self, Call, Part, Reply, blocks_in, flattened, listed};
+use super::flattened::{flattened, in_prompt};
+use super::messages::{self, Call, Part, Reply, blocks_in, listed};
 use super::stated::{Role, Stated};
 use crate::json::{Json, Kind, Node};
 use crate::run::EventKind;
@@ -189,6 +190,9 @@ impl Source<'_, '_, '_> {
         let (root, is_input) = (document.root(), speaker == EventKind::User);
         if !root.is(Kind::Object) && !root.is(Kind::Array) {
             let is_text = value.is_string() && value.raw() != "\"\"";
+            if is_text && is_input && self.is_model {
+                return in_prompt(&value.text());
+            }
             return said(speaker, is_text.then(|| value.clone().into_owned()));
         }
         match (self.is_model, is_input) {

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::record::Record;
 use super::span::Span;
-use super::{listed, timeline, tree};
+use super::{listed, parameters, timeline, tree};
 use crate::json::{Json, Node};
 use crate::run::{EventKind, Status, Unread};
 use crate::trace::builder::Builder;
@@ -152,6 +152,7 @@ impl<'a> Pieces<'a> for Spans<'a> {
         let mut builder = Builder::new(offset);
         builder.run.has_no_agent = missing.is_none() && !spans.iter().any(|span| span.is_agentic);
         tree::arrange(&mut spans);
+        parameters::name(&mut spans);
         builder.run.unread = listed::settle(&mut spans);
         builder.run.unread.extend(missing);
         let mut run = timeline::run(spans, builder);

@@ -3,9 +3,7 @@
 //! They are copies, often cut short or without the call that a result answers. So they are taken
 //! apart here and paired up later, over the whole trace.
 
-use std::collections::BTreeMap;
-
-use super::attributes::Attributes;
+use super::flattened::in_prompt;
 use crate::json::{Json, Kind, Node};
 use crate::run::{Event, EventKind, Status};
 use crate::trace::chat::text_of;
@@ -55,10 +53,13 @@ pub fn listed(value: &Json, role: &str, most: usize) -> Vec<Part> {
 
 /// The parts of what a store keeps as a model's input: messages, or a vendor's whole request.
 pub fn request(input: Node) -> Vec<Part> {
-    let inner = input.first_of(&["messages", "contents", "input", "prompt", "prompts"]);
+    let inner = input.first_of(&["messages", "contents", "input", "prompt", "user_prompt"]);
+    if let Some(prompt) = input.get("prompts").and_then(|it| it.items().next()?.as_str()) {
+        return in_prompt(&prompt);
+    }
     let mut parts = Vec::new();
     match inner.unwrap_or(input) {
-        prompt if prompt.is(Kind::String) => parts.extend(text(b"user", prompt.json())),
+        prompt if prompt.is(Kind::String) => parts = in_prompt(&prompt.text()),
         list => messages(list, b"user", usize::MAX, &mut parts),
     }
     parts
@@ -75,8 +76,9 @@ pub fn response(output: Node) -> Vec<Part> {
         let lists = [output.get("steps"), output.at(&["response", "messages"])];
         lists.into_iter().flatten().find(|&list| first(list).is_some())
     };
+    let of_pydantic = || output.get("response").filter(|it| it.has("parts"));
     let mut parts = Vec::new();
-    match generation.or_else(choice).or_else(turns).unwrap_or(output) {
+    match generation.or_else(choice).or_else(turns).or_else(of_pydantic).unwrap_or(output) {
         answer if answer.str("output").is_some() => {
             parts.extend(answer.get("output").and_then(|it| text(b"assistant", it.json())));
         }
@@ -94,9 +96,9 @@ pub fn of_langchain<'t, 'a>(node: Node<'t, 'a>) -> Option<(&'static [u8], Node<'
     let class = || node.get("id")?.items().last();
     let kind = fields.get("type").or_else(class).or_else(|| node.get("type"))?;
     let role: &[u8] = match word(kind) {
-        b"human" | b"HumanMessage" => b"user",
+        b"human" | b"HumanMessage" | b"HumanMessageChunk" => b"user",
         b"ai" | b"AIMessage" | b"AIMessageChunk" => b"assistant",
-        b"tool" | b"ToolMessage" => b"tool",
+        b"tool" | b"ToolMessage" | b"ToolMessageChunk" => b"tool",
         b"system" | b"SystemMessage" => b"system",
         _ => return None,
     };
@@ -182,8 +184,16 @@ fn block(node: Node, role: &[u8], parts: &mut Vec<Part>) {
     if let Some(inner) = keyed(&["functionResponse", "function_response", "toolResult"]) {
         return parts.push(reply(inner));
     }
-    let kind = node.get("type").map(word).unwrap_or_default();
+    let kind = node.first_of(&["type", "part_kind"]).map(word).unwrap_or_default();
     parts.extend(match kind {
+        // Pydantic AI's parts say who speaks, and its messages do not.
+        b"user-prompt" => node.get("content").and_then(|it| text(b"user", it.json())),
+        b"text" if node.has("part_kind") => {
+            node.get("content").and_then(|it| text(b"assistant", it.json()))
+        }
+        b"retry-prompt" => node.has("tool_name").then(|| reply(node)),
+        b"tool-return" | b"builtin-tool-return" | b"tool_search_output" => Some(reply(node)),
+        b"builtin-tool-call" => Some(call(node, true)),
         // The Vercel AI SDK and any-agent list bare calls.
         b"" if role != b"tool" && node.first_of(&["toolName", "tool.name"]).is_some() => {
             Some(call(node, false))
@@ -247,7 +257,13 @@ fn reply(node: Node) -> Part {
     let flag = node.first_of(&["is_error", "isError"]).and_then(spelling::flag);
     let status = match (flag, node.get("status").map(spelling::status)) {
         _ if kind.starts_with(b"error-") || kind.ends_with(b"_result_error") => Status::Error,
-        _ if spelling::type_of(node) == b"tool-error" => Status::Error,
+        _ if matches!(
+            node.first_of(&["type", "part_kind"]).map(word),
+            Some(b"tool-error" | b"retry-prompt")
+        ) =>
+        {
+            Status::Error
+        }
         (Some(failed), _) => Status::from_success(!failed),
         (None, Some(Ok(status))) => status,
         (None, _) => Status::Unset,
@@ -258,54 +274,6 @@ fn reply(node: Node) -> Part {
         result: result.map_or_else(|| Json::string(""), |it| text_of(it).into_owned()),
         status,
     })
-}
-
-/// One message that is spread over attributes such as `llm.input_messages.0.message.content`.
-#[derive(Default)]
-struct Flattened<'k, 'a> {
-    members: Vec<(&'k str, Json<'a>)>,
-    texts: Vec<Json<'a>>,
-    calls: BTreeMap<usize, Vec<(&'k str, Json<'a>)>>,
-}
-
-/// As [`listed`], for the messages in the attributes that start with one of `prefixes`.
-pub fn flattened(attributes: &Attributes, prefixes: &[&str], role: &str, most: usize) -> Vec<Part> {
-    let mut messages = BTreeMap::<usize, Flattened>::new();
-    for (key, value) in attributes.with_prefix(prefixes) {
-        let Some((index, key)) = numbered(key) else { continue };
-        let message = messages.entry(index).or_default();
-        let key = key.trim_start_matches("message.");
-        let of_call = (key.strip_prefix("tool_calls.").and_then(numbered))
-            .or_else(|| Some((0, key.strip_prefix("function_call")?.get(1..)?)));
-        if let Some((index, key)) = of_call {
-            let key = key.trim_start_matches("tool_call.").trim_start_matches("function.");
-            let key = key.trim_end_matches("_json");
-            message.calls.entry(index).or_default().push((key, value));
-        } else if key == "content"
-            || key.ends_with("message_content.text")
-            || key.strip_prefix("content.").is_some_and(|index| index.parse::<usize>().is_ok())
-        {
-            message.texts.push(value);
-        } else {
-            message.members.push((key, value));
-        }
-    }
-    let mut parts = Vec::new();
-    for Flattened { mut members, mut texts, calls } in messages.into_values().take(most) {
-        texts.retain(|text| text.raw() != "\"\"");
-        let content = if texts.len() == 1 { texts.remove(0) } else { Json::join(texts) };
-        members.push(("content", blocks_in(content)));
-        if !calls.is_empty() {
-            members.push(("tool_calls", Json::array(calls.into_values().map(Json::object))));
-        }
-        message(Json::object(members).parse().root(), role.as_bytes(), &mut parts);
-    }
-    parts
-}
-
-fn numbered(key: &str) -> Option<(usize, &str)> {
-    let (index, rest) = key.split_once('.')?;
-    Some((index.parse().ok()?, rest))
 }
 
 /// An attribute cannot hold a list of blocks, so instrumentations write one as a string.

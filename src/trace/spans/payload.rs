@@ -30,18 +30,33 @@ pub fn complete<'a>(step: &mut Event<'a>, stated: &mut Stated<'a>) {
         let inner = arguments(input.parse_through_string().root());
         step.args = inner.or(step.args.take()).or(Some(input));
     }
-    let Some(output) = stated.output.take() else { return };
+    if let Some(output) = stated.output.take() {
+        stated.call_id = set_result(step, &output).or(stated.call_id.take());
+    }
+}
+
+/// Returns the call's id, if the output is a message that has it.
+pub fn set_result<'a>(step: &mut Event<'a>, output: &Json<'a>) -> Option<String> {
     let document = output.parse_through_string();
     let root = only(document.root(), "output").unwrap_or(document.root());
     let Some((b"tool", message)) = messages::of_langchain(root) else {
         step.content = Some(output.clone());
-        return;
+        return None;
     };
     step.content = message.get("content").map(|content| text_of(content).into_owned());
-    stated.call_id = stated.call_id.take().or(message.str("tool_call_id").map(Into::into));
     if matches!(message.get("status").map(spelling::status), Some(Ok(Status::Error))) {
         step.status = Status::Error;
     }
+    message.str("tool_call_id").map(Into::into)
+}
+
+/// Langfuse writes a string as JSON in a string, and sometimes JSON in that.
+pub fn unquoted(value: Json) -> Json {
+    let inner = value
+        .raw()
+        .starts_with(r#""\""#)
+        .then(|| value.parse_through_string().root().json().into_owned());
+    inner.unwrap_or(value)
 }
 
 /// The value under `key`, if the object has nothing else.

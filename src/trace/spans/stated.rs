@@ -1,6 +1,7 @@
 //! What a trace store states of a span: its role, its input and output, and its usage.
 
 use super::attributes::Attributes;
+use super::payload::unquoted;
 use crate::json::{Json, Node};
 use crate::number::Number;
 use crate::trace::spelling;
@@ -90,6 +91,7 @@ impl<'a> Stated<'a> {
                     "langfuse.observation.metadata.lc_agent_name",
                     "langsmith.metadata.lc_agent_name",
                 ])
+                .map(unquoted)
                 .or_else(in_mlflow),
             model: attributes.json(&["langfuse.observation.model.name", "mlflow.llm.model"]),
             tokens: inside(

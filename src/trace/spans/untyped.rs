@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use super::conventions;
 use super::span::Span;
+use super::{conventions, payload};
 use crate::run::EventKind;
 
 /// In a trace with no tool span, a function is a step if a model has just asked for one of its name.
@@ -29,7 +29,9 @@ pub fn find_steps(spans: &mut [Span]) {
         let Some(args) = queue.and_then(VecDeque::pop_front) else { continue };
         // Parallel calls may start in any order, so the function's own arguments come first.
         span.event.args = function.named_args.or(args);
-        (span.event.kind, span.event.content) = (EventKind::Step, function.result);
+        span.event.kind = EventKind::Step;
+        let id = function.result.and_then(|result| payload::set_result(&mut span.event, &result));
+        span.call_id = id.or(span.call_id.take());
         (span.is_untyped_step, span.sign) = (true, None);
         conventions::mark_command(&mut span.event);
     }
