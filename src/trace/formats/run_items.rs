@@ -34,9 +34,15 @@ const INPUTS: &[&str] = &["original_input", "originalInput", "input"];
 /// A hand-off may filter the generated items, and leaves the session's whole.
 const ITEMS: &[&str] =
     &["session_items", "new_items", "newItems", "generated_items", "generatedItems"];
-/// Where a state has the program's own data, or tools' definitions.
-const DATA: &[&[&str]] =
-    &[&["context", "context"], &["last_processed_response"], &["lastProcessedResponse"]];
+/// Where a state has the program's own data, tools' definitions, or fingerprints of its calls.
+const DATA: &[&[&str]] = &[
+    &["context", "context"],
+    &["context", "approvalInvocations"],
+    &["completedToolInvocations"],
+    &["completedToolInvocationEvidence"],
+    &["last_processed_response"],
+    &["lastProcessedResponse"],
+];
 
 fn raw_item<'t, 'a>(item: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
     item.first_of(&["raw_item", "rawItem"])
