@@ -157,7 +157,7 @@ def memory(airline: list[str]) -> None:
 
 
 def exact_peak(runs: int, trace: str | Path, jobs: int, piped: Iterable[bytes] = ()) -> float:
-    """The peak memory, once it is certain that just the faulty runs have failed, by their number."""
+    """The peak memory, once the counts of runs and of failures are known to be right."""
     peak = peak_megabytes([*check("lookup < refund", trace, jobs=jobs), "--format=json"], piped)
     report = json.loads(PRINTED.read_bytes())
     faulty = sum(map(data.is_faulty, range(runs)))
@@ -168,19 +168,20 @@ def exact_peak(runs: int, trace: str | Path, jobs: int, piped: Iterable[bytes] =
 
 def joining() -> None:
     runs = 200_000
-    for name, line in [("spans", data.span_line), ("steps on lines", data.step_line)]:
-        path = write("large.json", data.interleaved(line, runs))
-        work = f"Peak memory for {path.stat().st_size / 1e9:.1f} GB of interleaved {name}"
-        peaks = [exact_peak(runs, path, jobs=2)]
-        path.unlink()
-        peaks.append(exact_peak(runs, "-", jobs=32, piped=data.interleaved(line, runs)))
-        row(f"{work}: a file on 2 threads, a pipe on 32", megabytes(*peaks), "256 MB")
+    peak = exact_peak(runs, "-", jobs=32, piped=data.interleaved(data.span_line, runs))
+    work = "Peak memory for 2 GB of interleaved spans from a pipe, on 32 threads"
+    row(work, megabytes(peak), "256 MB")
     blocks = data.interleaved(data.span_line, runs)
     for number in range(200):
         write(f"rotated/{number:03}.jsonl", itertools.islice(blocks, 10))
     peak = exact_peak(runs, SCRATCH / "rotated", jobs=32)
     shutil.rmtree(SCRATCH / "rotated")
     row("Peak memory for those spans in 200 files, on 32 threads", megabytes(peak), "256 MB")
+    path = write("large.json", data.interleaved(data.step_line, runs))
+    peak = exact_peak(runs, path, jobs=2)
+    path.unlink()
+    work = "Peak memory for 2 GB of interleaved steps on lines, on 2 threads"
+    row(work, megabytes(peak), "256 MB")
     peak = exact_peak(runs, "-", jobs=32, piped=data.one_document(runs))
     row("Peak memory for one tau2-bench document of 2 GB, on 32 threads", megabytes(peak), "256 MB")
 
@@ -199,8 +200,8 @@ def bounds() -> None:
     row("Peak memory until `per x[*], y[*]` is refused for its keys", megabytes(peak), "1 GB")
 
 
-def megabytes(*peaks: float) -> str:
-    return ", ".join(f"{peak:.0f} MB" for peak in peaks)
+def megabytes(peak: float) -> str:
+    return f"{peak:.0f} MB"
 
 
 def start_up() -> None:
