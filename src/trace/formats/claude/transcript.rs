@@ -89,8 +89,7 @@ impl<'a> Transcript<'a> {
             self.tokens.insert(label.clone(), tokens);
         }
         let builder = &mut self.agent.builder;
-        // The host writes its own errors as messages of this model.
-        builder.name_model(message.get("model").filter(|&model| word(model) != b"<synthetic>"));
+        builder.name_model(message.get("model"));
         let is_injected = match self.agent.depth > 0 || is_generated(line) {
             true => |_: &str| true,
             false => is_injected as fn(&str) -> bool,
@@ -102,6 +101,8 @@ impl<'a> Transcript<'a> {
             ..Turn::new(&super::FORMAT, DIALECTS)
         };
         let outcome = chat::message_as(builder, message, line.get("type"), &mut turn);
+        // The host writes its own errors as messages of this model.
+        builder.run.meta.retain(|(_, value)| value.raw() != "\"<synthetic>\"");
         let new = self.agent.stamp(Stamp { record: id.or_else(|| line.str("uuid")), ..stamp });
         self.note_calls(content, new);
         if line.first_of(&["type", "role"]).map(word) == Some(b"user") {
