@@ -36,8 +36,8 @@ fn the_airline_rules_give_the_known_answers() {
     assert_eq!((output.status, output.stderr.as_str()), (1, ""));
 }
 
-/// Their actions are only text, which no reader takes.
-const REFUSED: &[&str] = &["atif/openhands-hello-no-fc", "atif/terminus2"];
+/// The actions of the first two are only text, and the last is no agent's run.
+const REFUSED: &[&str] = &["atif/openhands-hello-no-fc", "atif/terminus2", "other/mcp-"];
 
 /// It names a sub-agent whose file is not among the samples.
 const RIGHTLY_WARNED: &[&str] = &["atif/letta-tool-calls.json"];
@@ -62,7 +62,7 @@ fn is_refused(name: &str) -> bool {
 
 fn readable() -> impl Iterator<Item = String> {
     let names = samples("expected.json").into_iter().map(|(name, _)| name);
-    names.filter(|name| !name.starts_with("other/") && !is_refused(name))
+    names.filter(|name| !is_refused(name))
 }
 
 /// What `expected.json` says of the runs that `show` printed.
@@ -83,7 +83,7 @@ fn every_sample_gives_its_tools_and_errors_with_no_false_warning() {
     let mut wrong = Vec::new();
     for (name, expected) in samples("expected.json") {
         let output = trajc(&["show", "--format", "jsonl", &trace(&name)], "");
-        let is_right = if is_refused(&name) || (name.starts_with("other/") && output.status == 3) {
+        let is_right = if is_refused(&name) {
             output.status == 3 && output.stderr.contains(&name)
         } else {
             outline(&output) == expected
