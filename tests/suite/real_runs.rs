@@ -53,6 +53,10 @@ pub fn samples(expected: &str) -> serde_json::Map<String, Value> {
     if let Some(runs) = samples.get_mut("other/gemini-cli-agtrace-session.json") {
         runs[0]["errors"] = 1.into();
     }
+    // Its answer misses a `tool-error` part.
+    if let Some(runs) = samples.get_mut("vercel/steps.json") {
+        runs[0]["errors"] = 1.into();
+    }
     samples
 }
 
