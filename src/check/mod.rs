@@ -47,7 +47,7 @@ use crate::compile::{Program, Trigger};
 use crate::field::View;
 use crate::monitor::Observation;
 use crate::run::{Event, Run, Status};
-use crate::trace::{Found, ReadError};
+use crate::trace::{LocatedRun, ReadError};
 
 /// Checks runs one after another. What it learns about tool names makes the later ones cheap.
 #[derive(Debug)]
@@ -100,7 +100,7 @@ impl Checker {
     }
 
     /// Like [`check`](Self::check), but it refuses a run for which a rule had to be given up.
-    pub fn check_found(&mut self, found: &Found) -> Result<(), ReadError> {
+    pub fn check_found(&mut self, found: &LocatedRun) -> Result<(), ReadError> {
         self.check(&found.run);
         let mut failures = self.trackers.iter().filter_map(|(_, it)| it.failure.as_ref());
         match failures.find(|failure| failure.is_past_limit).and_then(|failure| failure.event) {

@@ -11,7 +11,7 @@ use crate::input::{Consumer, Traces, lock};
 use crate::spec::Spec;
 use crate::summary::{Example, run_name};
 use crate::text::shorten;
-use crate::trace::{Found, ReadError};
+use crate::trace::{LocatedRun, ReadError};
 use crate::warning::Warning;
 
 /// What counts as a regression. [`Diff`] has an example.
@@ -144,7 +144,7 @@ impl Consumer for Collector<'_> {
         &self,
         checker: &mut Self::Worker,
         batch: &mut Self::Batch,
-        found: &Found,
+        found: &LocatedRun,
         file: &str,
     ) -> Result<(), ReadError> {
         let (run, redact) = (&found.run, self.options.redact);

@@ -9,7 +9,7 @@ use super::traces::Traces;
 use crate::error::Error;
 use crate::run::Run;
 use crate::text::plural;
-use crate::trace::{Found, ReadError};
+use crate::trace::{LocatedRun, ReadError};
 use crate::warning::{Warning, WarningKind};
 
 /// Runs that an iterator's thread may read ahead.
@@ -92,7 +92,7 @@ where
         &self,
         (): &mut (),
         items: &mut Self::Batch,
-        found: &Found,
+        found: &LocatedRun,
         file: &str,
     ) -> Result<(), ReadError> {
         items.push((self.map)(&found.run, file));

@@ -14,8 +14,8 @@ use super::traces::{Progress, Traces};
 use crate::error::Error;
 use crate::limits;
 use crate::trace::{
-    Chunk, Chunks, Doubt, Extracted, Found, ReadError, ReadOptions, RunBy, Runs, Spool, UnreadList,
-    plain,
+    Chunk, Chunks, Extracted, InputKind, LocatedRun, ReadError, ReadOptions, RunBy, Runs, Spool,
+    UnreadList, plain,
 };
 use crate::warning::Warning;
 
@@ -37,7 +37,7 @@ pub trait Consumer: Sync {
         &self,
         worker: &mut Self::Worker,
         batch: &mut Self::Batch,
-        found: &Found,
+        found: &LocatedRun,
         file: &str,
     ) -> Result<(), ReadError>;
     /// Returns whether more is wanted.
@@ -109,7 +109,7 @@ impl Traces {
         let fatal = fatal.map(|error| match error {
             // Skipping would leave nothing, so it is more likely a format that is not read.
             Error::Trace(error) if runs == 0 && !has_more => {
-                error.doubting(Doubt::Unsupported).into()
+                error.in_input(InputKind::Unsupported).into()
             }
             error => error,
         });
@@ -225,7 +225,7 @@ impl<C: Consumer> Scan<'_, C> {
         let Self { consumer, settings, keeps_all, ref mut totals, .. } = *self;
         let work = |worker: &mut C::Worker, (input, chunk): (&'i Input, Result<Chunk, _>)| {
             let (mut batch, mut own) = (consumer.batch(), Totals::default());
-            let mut sink = |found: Result<Found, ReadError>| {
+            let mut sink = |found: Result<LocatedRun, ReadError>| {
                 let error = match found {
                     _ if own.fatal.is_some() => return own.has_more |= found.is_ok(),
                     Ok(found) if found.run.has_no_agent && !keeps_all => return own.set_aside += 1,
@@ -279,7 +279,7 @@ fn cannot_join(source: io::Error) -> Error {
 }
 
 impl Totals {
-    fn add(&mut self, found: &Found, input: &Input) {
+    fn add(&mut self, found: &LocatedRun, input: &Input) {
         self.runs += 1;
         self.skipped.unread.add(found, &input.name);
         self.skipped.saw(found.format);

@@ -3,7 +3,7 @@
 use super::files::Input;
 use crate::limits;
 use crate::text::plural;
-use crate::trace::{Doubt, Format, ReadError, UnreadList, readable};
+use crate::trace::{Format, InputKind, ReadError, UnreadList, readable};
 use crate::warning::{Warning, WarningKind};
 
 #[derive(Default)]
@@ -30,13 +30,17 @@ impl Skipped {
     pub fn add(&mut self, error: ReadError, input: &Input, skip_bad: bool) -> Option<ReadError> {
         let error = error.or_in_file(&input.name);
         let companion_of = Vec::from_iter(readable().filter(|format| input.is_companion(format)));
-        match error.doubt {
-            Doubt::Unclear | Doubt::OtherJson | Doubt::NotJson if !companion_of.is_empty() => {
+        match error.input {
+            InputKind::Unclear | InputKind::OtherJson | InputKind::NotJson
+                if !companion_of.is_empty() =>
+            {
                 self.companions.push((error.to_string(), companion_of));
             }
-            Doubt::OtherJson if input.is_found => self.unread.push(|| format!("skipped {error}")),
+            InputKind::OtherJson if input.is_found => {
+                self.unread.push(|| format!("skipped {error}"))
+            }
             // A `.json` file that is empty or broken is more likely from a run that crashed.
-            Doubt::NotJson | Doubt::Unclear if input.is_found && !input.claims_json() => {
+            InputKind::NotJson | InputKind::Unclear if input.is_found && !input.claims_json() => {
                 self.other_files.add(error.to_string());
             }
             _ if skip_bad && !error.is_io => self.bad.add(error.to_string()),

@@ -9,7 +9,7 @@ use super::distribution::Distribution;
 use super::example::{Example, case_key};
 use crate::check::{Checker, Unjudged};
 use crate::limits;
-use crate::trace::Found;
+use crate::trace::LocatedRun;
 
 /// A reason costs far more than a verdict, so each rule's are counted for only so many failures.
 pub fn reasons_for_each(rules: usize) -> usize {
@@ -109,7 +109,7 @@ impl Counts {
     }
 
     /// Counts the run that `checker` has just checked.
-    pub fn add(&mut self, checker: &Checker, found: &Found, file: &str) {
+    pub fn add(&mut self, checker: &Checker, found: &LocatedRun, file: &str) {
         let (run, outcomes) = (&found.run, checker.outcomes());
         let (steps, graded_pass) = (run.steps().count(), run.grade == Some(true));
         self.runs += 1;

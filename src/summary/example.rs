@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::check::{Checker, Witness};
 use crate::run::{Event, EventKind, Run, Status};
 use crate::text::shorten;
-use crate::trace::Found;
+use crate::trace::LocatedRun;
 
 /// Steps shown on each side of the witness.
 const CONTEXT: usize = 2;
@@ -57,7 +57,7 @@ pub fn run_name(run: &Run, file: &str) -> String {
 }
 
 /// What tells a run's case from others: its id, or else the run's exact place.
-pub fn case_key(found: &Found, file: &str) -> String {
+pub fn case_key(found: &LocatedRun, file: &str) -> String {
     found
         .run
         .case()
@@ -73,7 +73,7 @@ impl Example {
     pub fn new(
         witness: &Witness,
         checker: &Checker,
-        found: &Found,
+        found: &LocatedRun,
         file: &str,
         redact: bool,
     ) -> Self {

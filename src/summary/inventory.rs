@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
 use crate::limits;
 use crate::run::{Event, EventKind, Run, Status};
-use crate::trace::{Found, ReadError};
+use crate::trace::{LocatedRun, ReadError};
 use crate::warning::Warning;
 
 const MOST_NAMES: usize = 5;
@@ -102,7 +102,7 @@ impl Consumer for Mutex<Inventory> {
         &self,
         (): &mut (),
         batch: &mut Inventory,
-        found: &Found,
+        found: &LocatedRun,
         file: &str,
     ) -> Result<(), ReadError> {
         batch.add(found, file);
@@ -126,7 +126,7 @@ impl Inventory {
         self.blind_spots.warnings()
     }
 
-    fn add(&mut self, Found { run, format, .. }: &Found, file: &str) {
+    fn add(&mut self, LocatedRun { run, format, .. }: &LocatedRun, file: &str) {
         let steps = run.steps().count();
         self.runs += 1;
         *self.formats.entry(format.title).or_default() += 1;

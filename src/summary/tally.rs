@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
 use crate::run::Run;
 use crate::spec::Spec;
-use crate::trace::{Found, ReadError};
+use crate::trace::{LocatedRun, ReadError};
 
 /// Counts of one spec's verdicts. They add up, across threads or processes, to a [`Summary`].
 ///
@@ -75,7 +75,8 @@ impl Tally {
     /// Checks one run and counts it.
     pub fn add(&mut self, run: &Run) {
         let mut checker = self.checkers.pop().unwrap_or_else(|| self.spec.checker());
-        let (found, name) = (Found::built(run.clone()), format!("<run {}>", self.counts.runs + 1));
+        let (found, name) =
+            (LocatedRun::built(run.clone()), format!("<run {}>", self.counts.runs + 1));
         let mut counts = self.counts.next_batch();
         checker.check(run);
         counts.add(&checker, &found, &name);
@@ -213,7 +214,7 @@ impl Consumer for Counting<'_, '_> {
         &self,
         checker: &mut Checker,
         batch: &mut Self::Batch,
-        found: &Found,
+        found: &LocatedRun,
         file: &str,
     ) -> Result<(), ReadError> {
         checker.check_found(found)?;

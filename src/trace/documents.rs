@@ -1,6 +1,6 @@
 //! Finds the JSON documents in a text, and goes on past a broken one.
 
-use super::error::{Problem, Reading};
+use super::error::{Problem, ReadResult};
 use super::text::NOT_TEXT;
 use crate::json::{Node, SyntaxError, Tape};
 
@@ -9,7 +9,7 @@ use crate::json::{Node, SyntaxError, Tape};
 pub fn documents<'a>(
     text: &'a str,
     commas: bool,
-    mut visit: impl FnMut(Reading<Node<'_, 'a>>) -> bool,
+    mut visit: impl FnMut(ReadResult<Node<'_, 'a>>) -> bool,
 ) {
     let (mut tape, mut at) = (Tape::default(), 0);
     let is_gap = |c: char| c.is_ascii_whitespace() || c == '\u{feff}' || (commas && c == ',');

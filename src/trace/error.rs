@@ -15,14 +15,14 @@ pub struct ReadError {
     /// Where it is not the file that the run goes by.
     file: Option<Arc<str>>,
     cause: String,
-    pub(crate) doubt: Doubt,
+    pub(crate) input: InputKind,
     /// The input could not be opened or read, so what it holds is unknown.
     pub(crate) is_io: bool,
 }
 
 /// Whether the input was meant to be a trace at all. A folder's other files are passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Doubt {
+pub enum InputKind {
     /// It is a trace, and this part of it is broken.
     Trace,
     /// It is empty, or starts like JSON and is not.
@@ -37,11 +37,11 @@ pub enum Doubt {
 
 impl ReadError {
     pub(crate) fn new(position: Option<Position>, cause: impl Into<String>) -> Self {
-        Self { position, file: None, cause: cause.into(), doubt: Doubt::Trace, is_io: false }
+        Self { position, file: None, cause: cause.into(), input: InputKind::Trace, is_io: false }
     }
 
-    pub(crate) fn doubting(self, doubt: Doubt) -> Self {
-        Self { doubt, ..self }
+    pub(crate) fn in_input(self, input: InputKind) -> Self {
+        Self { input, ..self }
     }
 
     pub(crate) fn in_part(self, file: Option<&Arc<str>>) -> Self {
@@ -65,7 +65,7 @@ impl ReadError {
 
     /// Whether it is one broken run or line in a trace that can be read otherwise.
     pub fn is_skippable(&self) -> bool {
-        self.doubt == Doubt::Trace && self.position.is_some()
+        self.input == InputKind::Trace && self.position.is_some()
     }
 
     pub(crate) fn or_in_file(self, file: &str) -> Self {
@@ -106,7 +106,7 @@ pub struct Problem {
     pub cause: String,
 }
 
-pub type Reading<T = ()> = Result<T, Problem>;
+pub type ReadResult<T = ()> = Result<T, Problem>;
 
 impl Problem {
     #[cold]

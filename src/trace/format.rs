@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::builder::Builder;
-use super::error::Reading;
+use super::error::ReadResult;
 use super::link::Link;
 use super::options::ReadOptions;
 use crate::json::Node;
@@ -136,11 +136,11 @@ pub struct Context<'a> {
 }
 
 /// Takes each run that a reader finds, with the format that it turned out to be in.
-pub type Deliver<'d, 'a> = &'d mut dyn FnMut(Reading<(Run<'a>, &'static Format)>);
+pub type Deliver<'d, 'a> = &'d mut dyn FnMut(ReadResult<(Run<'a>, &'static Format)>);
 
 /// Calls its last argument with each piece in a record. It fails on a record of another format.
 pub type Split =
-    for<'t, 'a> fn(Node<'t, 'a>, &ReadOptions, &mut dyn FnMut(Piece<'t, 'a>)) -> Reading;
+    for<'t, 'a> fn(Node<'t, 'a>, &ReadOptions, &mut dyn FnMut(Piece<'t, 'a>)) -> ReadResult;
 
 pub struct Piece<'t, 'a> {
     pub node: Node<'t, 'a>,
@@ -168,12 +168,12 @@ pub struct RunName {
 pub trait Pieces<'a> {
     /// Whether this record is surely another piece, so that detection can be skipped.
     fn claims(&self, record: Node) -> bool;
-    fn add(&mut self, piece: Node<'_, 'a>) -> Reading;
+    fn add(&mut self, piece: Node<'_, 'a>) -> ReadResult;
     /// Says that the next pieces of a joined run have another key.
     fn next_key(&mut self) {}
     /// The run of a piece, if each run can be read apart from the rest of its file. A long file
     /// is then not held whole.
-    fn run_name(&self, _piece: Node) -> Option<Reading<RunName>> {
+    fn run_name(&self, _piece: Node) -> Option<ReadResult<RunName>> {
         None
     }
     /// How many runs it holds.
@@ -213,7 +213,7 @@ impl Dialect {
     };
 }
 
-pub type ReadNode = for<'a> fn(&mut Builder<'a>, Node<'_, 'a>, &mut Turn<'a>) -> Reading;
+pub type ReadNode = for<'a> fn(&mut Builder<'a>, Node<'_, 'a>, &mut Turn<'a>) -> ReadResult;
 
 #[derive(Clone, Copy)]
 pub enum Block<'t, 'a> {

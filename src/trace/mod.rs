@@ -43,7 +43,7 @@ pub use self::chunk::Chunk;
 pub use self::chunks::Chunks;
 pub use self::denials::{CANNOT_RUN, DENIAL};
 pub use self::encoding::{plain, plain_text};
-pub use self::error::{Doubt, ReadError};
+pub use self::error::{InputKind, ReadError};
 pub use self::format::Format;
 pub use self::formats::journal;
 pub use self::formats::native::facts::UNREAD;
@@ -51,7 +51,7 @@ pub use self::join::{Extracted, Runs, Spool};
 pub use self::link::{Link, Search};
 pub use self::logs::speech::is_injected;
 pub use self::options::{ReadOptions, RunBy};
-pub use self::records::Found;
+pub use self::records::LocatedRun;
 pub use self::registry::readable;
 pub use self::scratch::Scratch;
 use self::serial::Serial;
@@ -98,14 +98,14 @@ impl ReadOptions {
         let read_next = move || {
             let mut runs = VecDeque::new();
             let mut keep =
-                |found: Result<Found, _>| runs.push_back(found.map(|it| it.run.into_owned()));
+                |found: Result<LocatedRun, _>| runs.push_back(found.map(|it| it.run.into_owned()));
             serial.read_next(&mut keep).then_some(runs)
         };
         std::iter::from_fn(read_next).flatten()
     }
 }
 
-impl<'a> Found<'a> {
+impl<'a> LocatedRun<'a> {
     /// A run that was built in code, and so has no text.
     pub fn built(run: Run<'a>) -> Self {
         Self { run, format: &formats::native::FORMAT, locator: text::Locator::new(&[], &[]) }

@@ -4,7 +4,7 @@ use super::chunk::Chunk;
 use super::error::ReadError;
 use super::join::{Runs, Spool};
 use super::options::ReadOptions;
-use super::records::Found;
+use super::records::LocatedRun;
 
 pub struct Serial<I> {
     chunks: I,
@@ -35,10 +35,10 @@ impl<I: Iterator<Item = Result<Chunk, ReadError>>> Serial<I> {
     }
 
     /// Reads one chunk. Returns whether there was one.
-    pub fn read_next(&mut self, sink: &mut dyn FnMut(Result<Found, ReadError>)) -> bool {
+    pub fn read_next(&mut self, sink: &mut dyn FnMut(Result<LocatedRun, ReadError>)) -> bool {
         let Some(chunk) = self.next_chunk() else { return false };
         let keeps_all = self.stage == Stage::AllRuns;
-        let mut filter = |found: Result<Found, ReadError>| match found {
+        let mut filter = |found: Result<LocatedRun, ReadError>| match found {
             Ok(found) if found.run.has_no_agent && !keeps_all => self.any_set_aside = true,
             // The first reading has reported it.
             Err(_) if keeps_all => {}

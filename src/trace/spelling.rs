@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
-use super::error::{Problem, Reading};
+use super::error::{Problem, ReadResult};
 use crate::json::{Kind, Node};
 use crate::run::Status;
 
@@ -32,7 +32,7 @@ pub fn type_of<'a>(node: Node<'_, 'a>) -> &'a [u8] {
 }
 
 /// A status that cannot be understood is refused: taking it for unset could hide a failure.
-pub fn status(node: Node) -> Reading<Status> {
+pub fn status(node: Node) -> ReadResult<Status> {
     let known = any_case(word(node), |word| match word {
         b"ok" | b"success" | b"succeeded" | b"successful" | b"completed" | b"complete"
         | b"done" | b"passed" | b"pass" | b"finished" | b"true" | b"statuscodeok"

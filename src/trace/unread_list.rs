@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::records::Found;
+use super::records::LocatedRun;
 use crate::limits;
 use crate::text::plural;
 
@@ -15,7 +15,7 @@ pub struct UnreadList {
 
 impl UnreadList {
     /// Adds what the run's reader left unread.
-    pub fn add(&mut self, found: &Found, file: &str) {
+    pub fn add(&mut self, found: &LocatedRun, file: &str) {
         for unread in &found.run.unread {
             let place = || found.locator.place(unread.offset as usize, file);
             self.push(|| {

@@ -9,7 +9,7 @@ use crate::diagnostic::Span;
 use crate::field::View;
 use crate::run::{Event, Run};
 use crate::text::shorten;
-use crate::trace::Found;
+use crate::trace::LocatedRun;
 
 /// Counts that merge. Merged in the order of the input, they do not depend on who counted what.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ impl Unjudged {
     }
 
     /// Counts the run that `checker` has just checked.
-    pub fn add(&mut self, checker: &Checker, found: &Found, file: &str, redact: bool) {
+    pub fn add(&mut self, checker: &Checker, found: &LocatedRun, file: &str, redact: bool) {
         self.count(checker, &found.run, |place, offset| {
             place.file = Some(file.to_owned());
             place.line = Some({ found.locator }.locate(offset).line);

@@ -6,7 +6,7 @@ use super::blocks::text_of;
 use crate::json::{Kind, Node};
 use crate::run::{Event, Status};
 use crate::trace::builder::{Answer, Builder};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::Turn;
 use crate::trace::spelling::{self, is_empty, word};
 
@@ -15,7 +15,7 @@ pub fn call<'a>(
     builder: &mut Builder<'a>,
     call: Node<'_, 'a>,
     batch: Option<Cow<'a, str>>,
-) -> Reading {
+) -> ReadResult {
     let (mut name, mut args, mut id) = (None, None, None);
     let inner = call.first_of(&["function", "custom", "Function"]);
     inner.into_iter().chain([call]).for_each(Node::mark_read);
@@ -45,7 +45,7 @@ pub fn call_with_outcome<'a>(
     builder: &mut Builder<'a>,
     block: Node<'_, 'a>,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     call(builder, block, turn.batch.clone())?;
     own_outcome(builder, block);
     Ok(())
@@ -75,7 +75,7 @@ pub fn answer_block<'b, 'a>(
     block: Node<'_, 'a>,
     content: Option<Node<'_, 'a>>,
     status: Status,
-) -> Reading<Option<&'b mut Event<'a>>> {
+) -> ReadResult<Option<&'b mut Event<'a>>> {
     let flag = block.first_of(&["is_error", "isError"]).and_then(spelling::flag);
     let status = match (flag, block.get("status")) {
         _ if status == Status::Error => status,

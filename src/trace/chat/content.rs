@@ -6,7 +6,7 @@ use crate::json::{Json, Kind, Node};
 use crate::run::EventKind;
 use crate::text::shorten;
 use crate::trace::builder::Builder;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Block, Turn};
 use crate::trace::spelling::is_empty;
 
@@ -17,7 +17,7 @@ pub fn read<'a>(
     speaker: EventKind,
     has_twins: bool,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     let mut reader = Reader { builder, speaker, has_twins, is_one_batch: false, texts: Vec::new() };
     let outer = turn.batch.clone();
     let outcome = reader.blocks(content, turn);
@@ -31,7 +31,7 @@ pub fn response_blocks<'a>(
     builder: &mut Builder<'a>,
     content: Node<'_, 'a>,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     let (speaker, texts) = (EventKind::Assistant, Vec::new());
     let mut reader = Reader { builder, speaker, has_twins: false, is_one_batch: true, texts };
     reader.blocks(content, turn)?;
@@ -49,12 +49,12 @@ struct Reader<'b, 't, 'a> {
 }
 
 impl<'t, 'a> Reader<'_, 't, 'a> {
-    fn blocks(&mut self, content: Node<'t, 'a>, turn: &mut Turn<'a>) -> Reading {
+    fn blocks(&mut self, content: Node<'t, 'a>, turn: &mut Turn<'a>) -> ReadResult {
         let mut blocks = content.items().chain(content.is(Kind::Object).then_some(content));
         blocks.try_for_each(|block| self.block(block, turn))
     }
 
-    fn block(&mut self, node: Node<'t, 'a>, turn: &mut Turn<'a>) -> Reading {
+    fn block(&mut self, node: Node<'t, 'a>, turn: &mut Turn<'a>) -> ReadResult {
         let Some((block, dialect)) = classify(node, turn.dialects) else {
             // The audit looks into any unknown block. One that speaks of tools needs no more proof.
             if let Some(kind) = node.str("type").filter(|kind| kind.contains("tool")) {

@@ -7,7 +7,7 @@ use super::origin::{at_time_of, author_of};
 use crate::json::{Json, Kind, Node};
 use crate::run::{EventKind, Status};
 use crate::trace::builder::{Answer, Builder};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Block, Format, ReadNode, Registry, Turn, dialects};
 use crate::trace::spelling::{self, any_case, is_empty, word};
 
@@ -95,12 +95,20 @@ impl<'t, 'a> Parts<'t, 'a> {
 }
 
 /// Adds a list of messages, or a single one.
-pub fn messages<'a>(builder: &mut Builder<'a>, list: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+pub fn messages<'a>(
+    builder: &mut Builder<'a>,
+    list: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> ReadResult {
     let mut items = list.items().chain(list.is(Kind::Object).then_some(list));
     items.try_for_each(|item| message(builder, item, turn))
 }
 
-pub fn message<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+pub fn message<'a>(
+    builder: &mut Builder<'a>,
+    item: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> ReadResult {
     let parts = Parts::of(item);
     if let Some(role) = parts.role {
         return read(builder, item, &parts, known_role(role)?, turn);
@@ -122,7 +130,7 @@ pub fn message_as<'t, 'a>(
     item: Node<'t, 'a>,
     role: Option<Node<'t, 'a>>,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     let parts = Parts::of(item);
     let role =
         parts.role.or(role).ok_or_else(|| Problem::expected("a message with a `role`", item))?;
@@ -135,11 +143,11 @@ pub fn message_from<'a>(
     item: Node<'_, 'a>,
     speaker: EventKind,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     read(builder, item, &Parts::of(item), Role::Speaker(speaker), turn)
 }
 
-fn known_role(node: Node) -> Reading<Role> {
+fn known_role(node: Node) -> ReadResult<Role> {
     role(node).ok_or_else(|| {
         Problem::expected("the role \"user\", \"assistant\", \"tool\" or \"system\"", node)
     })
@@ -151,7 +159,7 @@ fn read<'a>(
     parts: &Parts<'_, 'a>,
     role: Role,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     message.mark_read();
     if turn.batch.is_none() && parts.text.is_none() {
         builder.end_batch();
@@ -183,7 +191,7 @@ fn speech<'a>(
     parts: &Parts<'_, 'a>,
     kind: EventKind,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     let more = |key| parts.has_more.then(|| message.get(key)).flatten().filter(|&it| !is_empty(it));
     let registry = if parts.has_more { turn.dialects } else { &[] };
     let more_calls = dialects(registry).find_map(|(_, dialect)| (dialect.more_calls)(message));
@@ -240,7 +248,7 @@ fn answer<'a>(
     message: Node<'_, 'a>,
     parts: &Parts<'_, 'a>,
     turn: &Turn,
-) -> Reading {
+) -> ReadResult {
     let more = |keys: &[&str]| parts.has_more.then(|| message.first_of(keys)).flatten();
     let error = more(&["error", "is_error", "isError", "tool_error"]).filter(|&it| !is_empty(it));
     let status = match (error, more(&["status"])) {

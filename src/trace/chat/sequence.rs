@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::message::{is_message, message};
 use crate::json::Node;
 use crate::trace::builder::Builder;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Context, Deliver, Pieces, Turn};
 
 /// What a line says of the run that it is in. With nothing, it goes on from the line above.
@@ -47,7 +47,7 @@ impl<'a> Pieces<'a> for Sequence<'a> {
         is_message(record, self.turn.dialects)
     }
 
-    fn add(&mut self, piece: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, piece: Node<'_, 'a>) -> ReadResult {
         // A list starts before its first item.
         self.is_list |= self.runs.is_empty() && piece.offset() != self.offset;
         let position = if self.is_list { Position::default() } else { (self.locate)(piece) };

@@ -6,7 +6,7 @@ use crate::json::Node;
 use crate::run::Status;
 use crate::trace::builder::Builder;
 use crate::trace::chat::{answer_block, call_with_outcome};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Block, Dialect, Format, Holds, Turn};
 use crate::trace::spelling::type_of;
 
@@ -43,7 +43,7 @@ fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
 }
 
 /// A server's tool says inside its result that it failed.
-fn result<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn result<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     let content = block.first_of(&["content", "output", "result"]);
     let failed = content.is_some_and(|content| {
         type_of(content).ends_with(b"_result_error")

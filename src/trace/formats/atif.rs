@@ -8,7 +8,7 @@ use crate::number::Number;
 use crate::run::{Event, EventKind, Run, Status};
 use crate::trace::builder::{Answer, Builder};
 use crate::trace::chat::{call, text_of};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Extent, Format, Holds};
 use crate::trace::spelling::{self, is_empty, whole_number, word};
 
@@ -34,7 +34,7 @@ fn is_companion(path: &Path) -> bool {
         .any(|it| path.ends_with(it))
 }
 
-fn read<'a>(record: Node<'_, 'a>) -> Reading<Run<'a>> {
+fn read<'a>(record: Node<'_, 'a>) -> ReadResult<Run<'a>> {
     let mut builder = Builder::new(record.offset());
     let steps = trajectory(&mut builder, record, 0)?;
     facts::read(record, &mut builder, &[steps])?;
@@ -59,7 +59,7 @@ fn trajectory<'t, 'a>(
     builder: &mut Builder<'a>,
     record: Node<'t, 'a>,
     depth: u32,
-) -> Reading<Node<'t, 'a>> {
+) -> ReadResult<Node<'t, 'a>> {
     let steps = record.get("steps").filter(|steps| steps.is(Kind::Array));
     let steps = steps.ok_or_else(|| Problem::expected("a trajectory with `steps`", record))?;
     let mut embedded = indexmap::IndexMap::new();
@@ -102,7 +102,7 @@ fn results<'t, 'a>(step: Node<'t, 'a>) -> impl Iterator<Item = Node<'t, 'a>> {
     step.at(&["observation", "results"]).into_iter().flat_map(Node::items)
 }
 
-fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, depth: u32) -> Reading {
+fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, depth: u32) -> ReadResult {
     let speaker = match step.get("source").map(word) {
         Some(b"agent") => Some(EventKind::Assistant),
         // What a sub-agent is told comes from its parent, not from a person.

@@ -1,7 +1,7 @@
 //! Braintrust's spans: the rows of a log or an experiment.
 
 use crate::json::{Kind, Node};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{
     Record, Role, Spans, Stated, Store, amount, langchain_agent, nanoseconds, text_in, tokens_in,
@@ -58,7 +58,7 @@ fn role(row: Node) -> Option<Role> {
     }
 }
 
-fn read<'a>(row: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
+fn read<'a>(row: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
     let (role, name) =
         (role(row), row.get("span_attributes").and_then(|it| text_in(it, &["name"])));
     if !row.is(Kind::Object) || (role == Some(Role::Tool) && name.is_none()) {

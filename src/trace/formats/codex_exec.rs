@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::Builder;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Deliver, Extent, Format, Pieces, Registry};
 use crate::trace::logs::{
     is_unmarked, line_type, lost_agent, result_text, set_exit_code, stated_exit_code,
@@ -50,7 +50,7 @@ impl<'a> Pieces<'a> for Threads<'a> {
         is_line(record) || is_unmarked(record, self.registry)
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let kind = line_type(line)?;
         let id = line.str("thread_id");
         if is_line(line)
@@ -122,7 +122,7 @@ impl<'a> Pieces<'a> for Threads<'a> {
     }
 }
 
-fn update<'a>(step: &mut Event<'a>, item: Node<'_, 'a>, is_complete: bool) -> Reading {
+fn update<'a>(step: &mut Event<'a>, item: Node<'_, 'a>, is_complete: bool) -> ReadResult {
     item.mark_data();
     let others = item.members().filter(|member| !NOT_ARGUMENTS.contains(&&*member.key()));
     let others = || Json::object(others.map(|member| (member.key(), member.json())));

@@ -7,7 +7,7 @@ use crate::json::{Kind, Node};
 use crate::run::{EventKind, Run};
 use crate::trace::builder::Builder;
 use crate::trace::chat::{at_time_of, is_message, message, messages, model_of};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Deliver, Extent, Format, Registry, Turn, dialects};
 
 /// The record itself, and what a proxy's log or a batch file keeps under `side`.
@@ -37,7 +37,10 @@ pub fn read<'a>(record: Node<'_, 'a>, context: Context, deliver: Deliver<'_, 'a>
     deliver(conversation(record, context));
 }
 
-fn conversation<'a>(record: Node<'_, 'a>, context: Context) -> Reading<(Run<'a>, &'static Format)> {
+fn conversation<'a>(
+    record: Node<'_, 'a>,
+    context: Context,
+) -> ReadResult<(Run<'a>, &'static Format)> {
     let registry = context.registry;
     let (mut builder, mut turn) =
         (Builder::new(record.offset()), Turn::new(context.format, registry));

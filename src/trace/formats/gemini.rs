@@ -6,7 +6,7 @@ use crate::json::{Kind, Node};
 use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::{Answer, Builder};
 use crate::trace::chat::{self, answer_block, is_message};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Block, Dialect, Format, Holds, ReadNode, Registry, Turn};
 use crate::trace::spelling::{self, is_empty, type_of, word};
 
@@ -91,7 +91,11 @@ fn item(item: Node) -> Option<ReadNode> {
     })
 }
 
-fn adk_event<'a>(builder: &mut Builder<'a>, event: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn adk_event<'a>(
+    builder: &mut Builder<'a>,
+    event: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> ReadResult {
     // A streamed piece comes again in the event that completes it.
     if event.is_set("partial") {
         event.mark_copy();
@@ -137,7 +141,7 @@ fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
     })
 }
 
-fn response<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn response<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     let response = part.get("response");
     let error = response.and_then(|response| response.get("error"));
     let failed =
@@ -147,7 +151,7 @@ fn response<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>)
 }
 
 /// A built-in tool has a type, such as `GOOGLE_SEARCH_WEB`, and mostly no name.
-fn server_call<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn server_call<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     let tool = part.first_of(&["toolType", "tool_type"]).filter(|&tool| !is_empty(tool));
     let tool = tool.ok_or_else(|| Problem::expected("a `toolCall` with a `toolType`", part))?;
     part.mark_read();
@@ -158,13 +162,13 @@ fn server_call<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'
     Ok(())
 }
 
-fn code<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn code<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     builder.push(Event::step(CODE_TOOL), part.offset(), None).args = Some(part.data());
     builder.expect_answer(part.str("id"));
     Ok(())
 }
 
-fn code_result<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn code_result<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     let outcome =
         part.get("outcome").map(word).filter(|&outcome| outcome != b"OUTCOME_UNSPECIFIED");
     let answer = Answer {

@@ -2,7 +2,7 @@
 
 use crate::json::{Json, Node};
 use crate::run::Status;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{self, Attributes, Header, Record, SpanEvent, Spans, Store, text_in};
 use crate::trace::spelling;
@@ -42,12 +42,12 @@ fn tags<'a>(owner: Node<'_, 'a>, key: &str) -> Attributes<'a, 'a> {
     pairs.filter_map(|pair| Some((pair.str("key")?, pair.get("value")?.json()))).collect()
 }
 
-fn read<'a>(record: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
+fn read<'a>(record: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
     spans.add_header(Header { offset: record.offset(), ..Header::default() });
     spans_in(record).try_for_each(|node| span(node).map(|record| spans.add_whole(record)))
 }
 
-fn span<'a>(node: Node<'_, 'a>) -> Reading<Record<'a, 'a>> {
+fn span<'a>(node: Node<'_, 'a>) -> ReadResult<Record<'a, 'a>> {
     node.mark_read();
     let name = node
         .str("operationName")
@@ -56,7 +56,7 @@ fn span<'a>(node: Node<'_, 'a>) -> Reading<Record<'a, 'a>> {
         let Some(time) = node.get(key) else { return Ok(None) };
         let count = spelling::whole_number(time)
             .ok_or_else(|| Problem::expected("a number of microseconds", time))?;
-        Reading::Ok(Some(count.saturating_mul(1000)))
+        ReadResult::Ok(Some(count.saturating_mul(1000)))
     };
     let (start, attributes) = (nanoseconds("startTime")?, tags(node, "tags"));
     let says = |key, word| attributes.text(&[key]).is_some_and(|it| it.eq_ignore_ascii_case(word));

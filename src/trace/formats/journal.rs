@@ -8,7 +8,7 @@ use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Status};
 use crate::trace::builder::Builder;
 use crate::trace::denials::DENIAL;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Deliver, Extent, Format, Pieces};
 use crate::trace::spelling;
 
@@ -72,7 +72,7 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub fn read(line: Node<'_, 'a>) -> Reading<Self> {
+    pub fn read(line: Node<'_, 'a>) -> ReadResult<Self> {
         match line.get(MARK).and_then(spelling::whole_number) {
             Some(VERSION) => {}
             Some(version) => {
@@ -147,7 +147,7 @@ impl<'a> Pieces<'a> for Journals<'a> {
         record.has(MARK)
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let entry = Entry::read(line)?;
         line.mark_data();
         let new = || Builder::new(line.offset());

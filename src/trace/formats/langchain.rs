@@ -7,7 +7,7 @@ use crate::run::Status;
 use crate::text::shorten;
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, call_with_outcome, is_role};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Block, Dialect, Format, Holds, ReadNode, Turn};
 use crate::trace::spelling::{is_empty, type_of, word};
 
@@ -56,7 +56,7 @@ pub fn unwrap<'t, 'a>(item: Node<'t, 'a>) -> Option<(Node<'t, 'a>, Node<'t, 'a>)
     (is_known && (fields.has("content") || item.has("lc"))).then_some((kind, fields))
 }
 
-fn message<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn message<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> ReadResult {
     let Some((kind, fields)) = unwrap(item) else { return Ok(()) };
     item.mark_read();
     turn.unstated = Status::Ok;
@@ -105,7 +105,11 @@ fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
 }
 
 /// Every call to an MCP server is named `remote_mcp`, and has its tool's name in `extras`.
-fn server_call<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn server_call<'a>(
+    builder: &mut Builder<'a>,
+    block: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> ReadResult {
     call_with_outcome(builder, block, turn)?;
     let tool = block.at(&["extras", "tool_name"]).filter(|&tool| !is_empty(tool));
     if let (Some(step), Some(tool)) = (builder.run.events.last_mut(), tool) {

@@ -2,7 +2,7 @@
 
 use crate::json::{Json, Kind, Node};
 use crate::run::Status;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{
     Attributes, Header, Record, Role, Spans, Stated, Store, amount, langchain_agent, nanoseconds,
@@ -86,7 +86,7 @@ fn is_trace(record: Node) -> bool {
             && trace.first_of(&["htmlPath", "html_path", "bookmarked"]).is_some())
 }
 
-fn read<'a>(record: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
+fn read<'a>(record: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
     if is_observation(record) {
         return observation(record, None, spans);
     }
@@ -116,7 +116,7 @@ fn observation<'a>(
     node: Node<'_, 'a>,
     outer: Option<Node<'_, 'a>>,
     spans: &mut Spans<'a>,
-) -> Reading {
+) -> ReadResult {
     let kind =
         node.str("type").ok_or_else(|| Problem::expected("an observation with a `type`", node))?;
     let (role, name) = (Role::named(&kind), text_in(node, &["name"]));

@@ -10,7 +10,7 @@ use crate::json::{Json, Kind, Node};
 use crate::run::{EventKind, Run};
 use crate::trace::builder::Builder;
 use crate::trace::chat;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Deliver, Extent, Format, Holds, Pieces, Turn};
 use crate::trace::spelling::word;
 
@@ -163,7 +163,7 @@ impl<'a> Pieces<'a> for Stream<'a> {
         tagged(record).is_some() || could_be_update(record)
     }
 
-    fn add(&mut self, piece: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, piece: Node<'_, 'a>) -> ReadResult {
         let chunk = match tagged(piece) {
             Some(chunk) => chunk,
             None if could_be_update(piece) => bare(piece),
@@ -226,7 +226,7 @@ impl<'a> Stream<'a> {
         self.earlier.push(run);
     }
 
-    fn write(&mut self, written: Node<'_, 'a>) -> Reading {
+    fn write(&mut self, written: Node<'_, 'a>) -> ReadResult {
         let mut first_new = self.ranks.len();
         let is_pair = written.items().next().is_some_and(chat::is_role);
         let single = (is_pair || !written.is(Kind::Array)).then_some(written);
@@ -249,7 +249,7 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    fn message(&mut self, message: Node<'_, 'a>, fields: Node<'_, 'a>) -> Reading {
+    fn message(&mut self, message: Node<'_, 'a>, fields: Node<'_, 'a>) -> ReadResult {
         let call = fields.str("tool_call_id").and_then(|id| self.builder.call(&id));
         // A tool's message may get its id only after it was streamed.
         if call.is_some_and(|call| !call.unfinished) {
@@ -272,7 +272,7 @@ impl<'a> Stream<'a> {
     }
 
     /// A reviewer may edit a message's calls before they run.
-    fn revise(&mut self, message: Node<'_, 'a>) -> Reading {
+    fn revise(&mut self, message: Node<'_, 'a>) -> ReadResult {
         for call in message.get("tool_calls").into_iter().flat_map(Node::items) {
             let Some(id) = call.str("id") else { continue };
             match self.builder.call(&id) {

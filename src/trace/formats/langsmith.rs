@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::json::{Kind, Node};
 use crate::run::Status;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{
     Record, Role, Spans, Stated, Store, amount, langchain_agent, nanoseconds, only, text_in,
@@ -64,7 +64,7 @@ fn children<'t, 'a>(run: Node<'t, 'a>) -> impl Iterator<Item = Node<'t, 'a>> {
     run.first_of(&["child_runs", "children"]).into_iter().flat_map(Node::items)
 }
 
-fn read<'a>(run: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
+fn read<'a>(run: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
     read_under(run, None, spans)
 }
 
@@ -72,7 +72,7 @@ fn read_under<'a>(
     run: Node<'_, 'a>,
     outer: Option<Cow<'a, str>>,
     spans: &mut Spans<'a>,
-) -> Reading {
+) -> ReadResult {
     let (role, name) = (role(run), text_in(run, &["name"]));
     if !run.is(Kind::Object) || (role == Some(Role::Tool) && name.is_none()) {
         return Err(Problem::expected("a run with a `name`", run));

@@ -9,7 +9,7 @@ use super::native::facts;
 use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Run, Status};
 use crate::trace::builder::Builder;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Extent, Format, Holds};
 use crate::trace::logs::lines::{Log, gather};
 use crate::trace::logs::session::{self, Session};
@@ -71,7 +71,7 @@ fn is_marked(message: Node) -> bool {
     }
 }
 
-fn run<'a>(record: Node<'_, 'a>) -> Reading<Run<'a>> {
+fn run<'a>(record: Node<'_, 'a>) -> ReadResult<Run<'a>> {
     let list = record.get("messages").ok_or_else(|| Problem::expected("`messages`", record))?;
     let mut log = Messages::new(record);
     let info = |path: &[&str]| record.get("info")?.at(path);
@@ -111,7 +111,7 @@ impl<'a> Log<'a> for Messages<'a> {
         Self { session, waiting: VecDeque::new(), has_replied: false }
     }
 
-    fn add(&mut self, message: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, message: Node<'_, 'a>) -> ReadResult {
         self.session.set_time(message.at(&["extra", "timestamp"]).and_then(spelling::time));
         let response = message.at(&["extra", "response"]).unwrap_or(message);
         self.session.agent.builder.name_model(response.get("model"));
@@ -133,7 +133,7 @@ impl<'a> Log<'a> for Messages<'a> {
 }
 
 impl<'a> Messages<'a> {
-    fn reply(&mut self, message: Node<'_, 'a>) -> Reading {
+    fn reply(&mut self, message: Node<'_, 'a>) -> ReadResult {
         let text = text(message);
         self.session.say(EventKind::Assistant, text.clone(), message.offset());
         self.waiting.clear();

@@ -2,7 +2,7 @@
 
 use super::otel;
 use crate::json::Node;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{Header, Spans, Store, text_in};
 
@@ -44,7 +44,7 @@ fn list<'t, 'a>(record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
     if trace.has("trace_info") { trace.get("spans") } else { trace.at(&["data", "spans"]) }
 }
 
-fn read<'a>(record: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
+fn read<'a>(record: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
     spans.add_header(Header { offset: record.offset(), ..Header::default() });
     list(record).into_iter().flat_map(Node::items).try_for_each(|span| otel::read(span, spans))
 }

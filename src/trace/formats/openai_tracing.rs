@@ -1,7 +1,7 @@
 //! What the OpenAI Agents SDK's traces and spans give for `export()`, or `toJSON()` in JavaScript.
 
 use crate::json::Node;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Format, Holds};
 use crate::trace::spans::{
     Header, Record, Role, Spans, Stated, Store, nanoseconds, text_in, tokens_in,
@@ -27,7 +27,7 @@ static STORE: Store = Store {
     session: |record| text_in(record, &["group_id"]),
 };
 
-fn read<'a>(node: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
+fn read<'a>(node: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
     if node.get("object").map(word) == Some(b"trace") {
         spans.add_header(Header { offset: node.offset(), ..Header::default() });
         return node

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use crate::json::{Json, Kind, Node};
 use crate::limits;
 use crate::run::{Event, EventKind, Run, Status};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Extent, Format, Holds};
 use crate::trace::logs::agent::Text;
 use crate::trace::logs::lines::{Log, gather};
@@ -46,7 +46,7 @@ impl<'a> Log<'a> for Sessions<'a> {
         Self::default()
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let Some(info) = line.get("info") else {
             let index = self.session(line, line.str("sessionID"), None);
             let session = &mut self.sessions[index];
@@ -88,7 +88,7 @@ impl<'a> Sessions<'a> {
         index
     }
 
-    fn message(&mut self, index: usize, message: Node<'_, 'a>) -> Reading {
+    fn message(&mut self, index: usize, message: Node<'_, 'a>) -> ReadResult {
         let (info, parts) = (message.get("info").zip(message.get("parts")))
             .ok_or_else(|| Problem::expected("a message with `info` and `parts`", message))?;
         let session = &mut self.sessions[index];
@@ -114,7 +114,7 @@ impl<'a> Sessions<'a> {
         Ok(())
     }
 
-    fn part(&mut self, index: usize, part: Node<'_, 'a>, speaker: Option<EventKind>) -> Reading {
+    fn part(&mut self, index: usize, part: Node<'_, 'a>, speaker: Option<EventKind>) -> ReadResult {
         let session = &mut self.sessions[index];
         if let start @ Some(_) = part.get("state").unwrap_or(part).at(&["time", "start"]) {
             session.set_time(start.and_then(time));
@@ -132,7 +132,7 @@ impl<'a> Sessions<'a> {
         Ok(())
     }
 
-    fn call(&mut self, index: usize, part: Node<'_, 'a>) -> Reading {
+    fn call(&mut self, index: usize, part: Node<'_, 'a>) -> ReadResult {
         let state = part.get("state").ok_or_else(|| Problem::expected("a call's `state`", part))?;
         part.mark_read();
         state.mark_data();
@@ -155,7 +155,7 @@ impl<'a> Sessions<'a> {
     }
 }
 
-fn read_state<'a>(step: &mut Event<'a>, state: Node<'_, 'a>) -> Reading {
+fn read_state<'a>(step: &mut Event<'a>, state: Node<'_, 'a>) -> ReadResult {
     step.args = state.get("input").map(Node::json);
     let status = state.get("status").ok_or_else(|| Problem::expected("a `status`", state))?;
     if spelling::is_running(status) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::json::{Json, Kind, Node};
 use crate::run::Status;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Extent, Format, Holds, Piece};
 use crate::trace::options::{ReadOptions, RunBy};
 use crate::trace::spans::{
@@ -81,7 +81,7 @@ fn split<'t, 'a>(
     record: Node<'t, 'a>,
     options: &ReadOptions,
     add: &mut dyn FnMut(Piece<'t, 'a>),
-) -> Reading {
+) -> ReadResult {
     if contents(record).is_some() || record.has("name") {
         find_spans(record, &Outer::default(), options, add);
     } else if !is_other_signal(record) {
@@ -134,7 +134,7 @@ fn is_span(node: Node) -> bool {
 }
 
 /// Adds one span, however its exporter spells it.
-pub fn read<'a>(node: Node<'_, 'a>, spans: &mut Spans<'a>) -> Reading {
+pub fn read<'a>(node: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
     node.mark_read();
     let name = node.str("name").ok_or_else(|| Problem::expected("a span with a `name`", node))?;
     let (code, message) = match node.get("status").filter(|status| status.is(Kind::Object)) {

@@ -6,7 +6,7 @@ use crate::run::{EventKind, Status};
 use crate::text::shorten;
 use crate::trace::builder::{Answer, Builder};
 use crate::trace::chat::{self, Position};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Dialect, Extent, Format, Holds, ReadNode, Registry, Turn};
 use crate::trace::spelling::{self, is_empty, word};
 
@@ -54,7 +54,7 @@ fn history<'t, 'a>(body: Node<'t, 'a>, _: Registry) -> Option<Node<'t, 'a>> {
     list.filter(|list| list.items().next().is_some_and(is_message))
 }
 
-fn message<'a>(builder: &mut Builder<'a>, message: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn message<'a>(builder: &mut Builder<'a>, message: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     message.mark_read();
     builder.end_batch();
     builder.name_model(chat::model_of(message));
@@ -69,7 +69,7 @@ fn message<'a>(builder: &mut Builder<'a>, message: Node<'_, 'a>, _: &mut Turn<'a
     })
 }
 
-fn part<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>) -> Reading {
+fn part<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>) -> ReadResult {
     let kind = part
         .get("part_kind")
         .ok_or_else(|| Problem::expected("a part with a `part_kind`", part))?;
@@ -116,7 +116,7 @@ fn say<'a>(builder: &mut Builder<'a>, speaker: EventKind, content: Option<Node<'
 }
 
 /// Unset for a call that never ran to its end.
-fn outcome(part: Node) -> Reading<Status> {
+fn outcome(part: Node) -> ReadResult<Status> {
     // Some versions call a skipped call a success.
     let Some(outcome) = part.get("outcome").filter(|&it| word(it) != b"success") else {
         return Ok(match part.str("content") {

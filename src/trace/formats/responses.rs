@@ -6,7 +6,7 @@ use crate::json::{Json, Node};
 use crate::run::{Event, Status};
 use crate::trace::builder::{Answer, Builder};
 use crate::trace::chat::{call, is_message, own_outcome, text_of};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Block, Dialect, Format, ReadNode, Registry, Turn};
 use crate::trace::spelling::{is_running, type_of, word};
 
@@ -84,7 +84,7 @@ fn block<'t, 'a>(block: Node<'t, 'a>) -> Option<Block<'t, 'a>> {
 }
 
 /// Calls in a row are one batch.
-fn call_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn call_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     let kind = node.str("type").unwrap_or_default();
     let tool = kind.strip_suffix("_call").unwrap_or(&kind);
     if node.has("name") || tool == "function" {
@@ -112,7 +112,11 @@ fn call_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>
 }
 
 /// The Agents SDK for JavaScript names a hosted call by its type, and keeps the rest apart.
-fn hosted_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn hosted_item<'a>(
+    builder: &mut Builder<'a>,
+    node: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> ReadResult {
     let inner = node.get("providerData").filter(|&inner| inner.has("type"));
     let kind = inner.map(type_of).or(node.get("name").map(word)).unwrap_or_default();
     if PASSED_OVER.contains(&kind) {
@@ -134,7 +138,7 @@ fn hosted_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, turn: &mut Tur
     Ok(())
 }
 
-fn output_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn output_item<'a>(builder: &mut Builder<'a>, node: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     builder.end_batch();
     let output = node.first_of(&["output", "tools", "result"]);
     output.into_iter().for_each(Node::mark_data);

@@ -7,7 +7,7 @@ use crate::json::{Kind, Node};
 use crate::run::{EventKind, Run};
 use crate::trace::builder::Builder;
 use crate::trace::chat;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Context, Dialect, Extent, Format, ReadNode, Turn};
 use crate::trace::spelling::{self, is_empty, type_of};
 
@@ -65,7 +65,7 @@ fn run<'a>(
     record: Node<'_, 'a>,
     holder: Node<'_, 'a>,
     context: Context,
-) -> Reading<(Run<'a>, &'static Format)> {
+) -> ReadResult<(Run<'a>, &'static Format)> {
     let mut builder = Builder::new(record.offset());
     let mut turn = Turn::new(context.format, context.registry);
     let (input, items) = (holder.first_of(INPUTS), items(holder));
@@ -94,7 +94,7 @@ fn run<'a>(
     Ok((builder.finish(), turn.format))
 }
 
-fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> ReadResult {
     let Some(raw) = raw_item(item).filter(|&raw| !is_empty(raw)) else { return Ok(()) };
     // A call that awaits approval is listed as a call too.
     if type_of(item) == b"tool_approval_item" {

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Run, Status};
 use crate::trace::chat::text_of;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Deliver, Extent, Format, Holds};
 use crate::trace::logs::session::{self, Session};
 use crate::trace::spelling::{self, word};
@@ -59,7 +59,7 @@ fn read<'a>(record: Node<'_, 'a>, _: Context, deliver: Deliver<'_, 'a>) {
     }
 }
 
-fn run<'a>(record: Node<'_, 'a>) -> Reading<Run<'a>> {
+fn run<'a>(record: Node<'_, 'a>) -> ReadResult<Run<'a>> {
     let mut session = Session::new(record.offset(), None, 0);
     let messages = record.get("history").into_iter().flat_map(Node::items);
     let (shown, history): (Vec<_>, Vec<_>) = messages.partition(|it| it.is_set("is_demo"));
@@ -94,7 +94,7 @@ fn add_step<'a>(
     node: Node<'_, 'a>,
     message: Option<Node<'_, 'a>>,
     result: Option<Node<'_, 'a>>,
-) -> Reading {
+) -> ReadResult {
     let action = node.get("action").ok_or_else(|| Problem::expected("a step's `action`", node))?;
     node.mark_read();
     action.mark_data();

@@ -7,7 +7,7 @@ use crate::json::{Kind, Node};
 use crate::run::{Run, Status};
 use crate::trace::builder::Builder;
 use crate::trace::chat;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Deliver, Extent, Format, Holds, Turn};
 use crate::trace::spelling::{self, word};
 
@@ -52,7 +52,7 @@ fn read<'a>(record: Node<'_, 'a>, context: Context, deliver: Deliver<'_, 'a>) {
     }
 }
 
-fn simulation<'a>(record: Node<'_, 'a>, context: Context) -> Reading<Run<'a>> {
+fn simulation<'a>(record: Node<'_, 'a>, context: Context) -> ReadResult<Run<'a>> {
     let list = record.get("messages").filter(|list| list.is(Kind::Array));
     let list = list.ok_or_else(|| Problem::expected("a run with `messages`", record))?;
     let mut builder = Builder::new(record.offset());
@@ -74,7 +74,11 @@ fn simulation<'a>(record: Node<'_, 'a>, context: Context) -> Reading<Run<'a>> {
 }
 
 /// The simulated user has tools too, and its calls are not the agent's steps.
-fn message<'a>(builder: &mut Builder<'a>, message: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn message<'a>(
+    builder: &mut Builder<'a>,
+    message: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> ReadResult {
     let is_users = |key| message.get(key).is_some_and(|who| word(who) == b"user");
     if is_users("requestor") {
         message.mark_data();

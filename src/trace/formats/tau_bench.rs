@@ -5,7 +5,7 @@ use crate::json::{Kind, Node};
 use crate::run::Run;
 use crate::trace::builder::Builder;
 use crate::trace::chat;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Extent, Format, Holds, Turn};
 
 pub static FORMAT: Format = Format {
@@ -21,7 +21,7 @@ fn messages<'t, 'a>(record: Node<'t, 'a>) -> Option<Node<'t, 'a>> {
     record.get("traj").filter(|list| list.is(Kind::Array))
 }
 
-fn run<'a>(record: Node<'_, 'a>, context: Context) -> Reading<Run<'a>> {
+fn run<'a>(record: Node<'_, 'a>, context: Context) -> ReadResult<Run<'a>> {
     let list = messages(record).ok_or_else(|| Problem::expected("a run with a `traj`", record))?;
     let mut builder = Builder::new(record.offset());
     chat::messages(&mut builder, list, &mut Turn::new(&FORMAT, context.registry))?;

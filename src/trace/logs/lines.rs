@@ -3,7 +3,7 @@
 use super::is_unmarked;
 use crate::json::Node;
 use crate::run::Run;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Context, Deliver, Pieces};
 
 pub trait Log<'a> {
@@ -15,7 +15,7 @@ pub trait Log<'a> {
     fn ends_at(&self, _line: Node) -> bool {
         false
     }
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading;
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult;
     fn finish(self) -> Vec<Run<'a>>;
 }
 
@@ -34,7 +34,7 @@ impl<'a, L: Log<'a>> Pieces<'a> for Logs<'a, L> {
         L::is_line(record) || (format.has_other_lines && is_unmarked(record, registry))
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         if self.logs.last().is_none_or(|last| last.ends_at(line)) {
             self.logs.push(L::new(line));
         }

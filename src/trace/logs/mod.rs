@@ -11,7 +11,7 @@ pub mod session;
 pub mod speech;
 
 use super::chat::text_of;
-use super::error::{Problem, Reading};
+use super::error::{Problem, ReadResult};
 use super::format::{Format, Registry};
 use super::spelling::word;
 use crate::json::{Json, Node};
@@ -45,7 +45,7 @@ pub fn set_exit_code(step: &mut Event, code: i64) {
     step.details_mut().code = Some(Json::from_value(code));
 }
 
-pub fn line_type<'a>(line: Node<'_, 'a>) -> Reading<&'a [u8]> {
+pub fn line_type<'a>(line: Node<'_, 'a>) -> ReadResult<&'a [u8]> {
     line.get("type").map(word).ok_or_else(|| Problem::expected("a line with a `type`", line))
 }
 

@@ -7,7 +7,7 @@ use super::agent::{Agent, Spawn, Stamp, Text};
 use super::merge::merge;
 use crate::json::{Json, Node};
 use crate::run::{Event, EventKind, Run, Status};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::spelling::{self, is_empty};
 
 #[derive(Default)]
@@ -74,7 +74,7 @@ impl<'a> Session<'a> {
     }
 
     /// Adds a step that has not ended, and returns its index.
-    pub fn open(&mut self, node: Node, call: Call<'_, 'a>) -> Reading<usize> {
+    pub fn open(&mut self, node: Node, call: Call<'_, 'a>) -> ReadResult<usize> {
         let name = call.name.filter(|&name| !is_empty(name));
         let name = name.ok_or_else(|| Problem::expected("a tool call with a name", node))?;
         node.mark_read();

@@ -6,7 +6,7 @@ use super::audit::{self, Leftover};
 use super::chunk::{Chunk, Layout};
 use super::denials;
 use super::documents::documents;
-use super::error::{Doubt, Problem, ReadError, Reading};
+use super::error::{InputKind, Problem, ReadError, ReadResult};
 use super::foreign::other_content;
 use super::format::{Context, Extent, Format, Pieces, RunName};
 use super::join::Extracted;
@@ -19,15 +19,15 @@ use crate::limits;
 use crate::run::Run;
 
 /// A run that was read.
-pub struct Found<'a> {
+pub struct LocatedRun<'a> {
     pub run: Run<'a>,
     pub format: &'static Format,
     /// Turns the run's offsets into positions in the file.
     pub locator: Locator<'a>,
 }
 
-type Sink<'s> = &'s mut dyn FnMut(Result<Found, ReadError>);
-type Read<'a> = Reading<(Run<'a>, &'static Format)>;
+type Sink<'s> = &'s mut dyn FnMut(Result<LocatedRun, ReadError>);
+type Read<'a> = ReadResult<(Run<'a>, &'static Format)>;
 
 impl Chunk {
     /// Returns the pieces of the runs that may go on elsewhere.
@@ -45,7 +45,7 @@ impl Chunk {
             held: Vec::new(),
             extracted: Extracted::default(),
             leftovers: Vec::new(),
-            doubts: (whole || (streamed.is_some() && starts_file)).then(Vec::new),
+            deferred: (whole || (streamed.is_some() && starts_file)).then(Vec::new),
             delivered: false,
             pieces: 0,
             gave_up: false,
@@ -56,7 +56,7 @@ impl Chunk {
         }
         if reader.whole && is_empty(&text) {
             let empty = ReadError::new(None, "it is empty, so there is nothing to check");
-            (reader.sink)(Err(empty.doubting(Doubt::Unclear)));
+            (reader.sink)(Err(empty.in_input(InputKind::Unclear)));
             return reader.extracted;
         }
         if let Some(format) = streamed.filter(|_| !starts_file) {
@@ -66,7 +66,7 @@ impl Chunk {
             match document {
                 Ok(node) => reader.document(node),
                 Err(problem) if reader.is_forgiven(&problem, &text) => {}
-                Err(problem) => reader.doubt(problem, false),
+                Err(problem) => reader.defer(problem, false),
             }
             !reader.gave_up
         });
@@ -88,7 +88,7 @@ struct Reader<'r, 'a> {
     /// What the audit found in those pieces, and in records that nothing read.
     leftovers: Vec<Leftover>,
     /// Until something is recognised: what was not, and whether it was at least JSON.
-    doubts: Option<Vec<(Problem, bool)>>,
+    deferred: Option<Vec<(Problem, bool)>>,
     delivered: bool,
     pieces: usize,
     gave_up: bool,
@@ -258,7 +258,7 @@ impl<'a> Reader<'_, 'a> {
         run.line = Some(self.locator.locate(run.offset as usize).line);
         let mut locator = self.locator;
         run.unread.iter_mut().for_each(|it| it.line = locator.locate(it.offset as usize).line);
-        (self.sink)(Ok(Found { run, format, locator: self.locator }));
+        (self.sink)(Ok(LocatedRun { run, format, locator: self.locator }));
     }
 
     fn is_forgiven(&self, problem: &Problem, text: &str) -> bool {
@@ -282,13 +282,13 @@ impl<'a> Reader<'_, 'a> {
     /// For calls that are well formed, in a way that trajc does not read.
     fn refuse(&mut self, offset: usize, cause: String) {
         self.delivered = true;
-        let error = self.error(offset, cause).doubting(Doubt::Unsupported);
+        let error = self.error(offset, cause).in_input(InputKind::Unsupported);
         (self.sink)(Err(error));
     }
 
     fn unsupported(&mut self, node: Node, format: &Format) {
         // One refusal is enough for a file that has had nothing else.
-        self.gave_up = self.doubts.take().is_some();
+        self.gave_up = self.deferred.take().is_some();
         self.refuse(
             node.offset(),
             format!("this is in the format of {}, which trajc does not read", format.title),
@@ -299,20 +299,20 @@ impl<'a> Reader<'_, 'a> {
     fn unknown(&mut self, node: Node, problem: Problem) {
         let mut leftovers = Vec::new();
         audit::find(node, &[], &mut leftovers);
-        match (&self.doubts, leftovers.first()) {
+        match (&self.deferred, leftovers.first()) {
             (None, Some(first)) => self.refuse(first.offset, no_known_format(first)),
             _ => {
                 self.leftovers.append(&mut leftovers);
-                self.doubt(problem, true);
+                self.defer(problem, true);
             }
         }
     }
 
-    fn doubt(&mut self, problem: Problem, is_json: bool) {
-        match &mut self.doubts {
-            Some(doubts) => {
-                doubts.push((problem, is_json));
-                self.gave_up = doubts.len() >= limits::UNRECOGNISED_RECORDS;
+    fn defer(&mut self, problem: Problem, is_json: bool) {
+        match &mut self.deferred {
+            Some(deferred) => {
+                deferred.push((problem, is_json));
+                self.gave_up = deferred.len() >= limits::UNRECOGNISED_RECORDS;
             }
             None => self.complain(problem),
         }
@@ -320,11 +320,11 @@ impl<'a> Reader<'_, 'a> {
 
     /// It is a trace, so what came before was at fault, unless this format has other kinds of line.
     fn recognised(&mut self, format: &Format) {
-        let Some(doubts) = self.doubts.take() else { return };
+        let Some(deferred) = self.deferred.take() else { return };
         if !format.has_other_lines {
             self.leftovers.clear();
         }
-        for (problem, is_json) in doubts {
+        for (problem, is_json) in deferred {
             if !(is_json && format.has_other_lines) {
                 self.complain(problem);
             }
@@ -347,21 +347,21 @@ impl<'a> Reader<'_, 'a> {
             return self.refuse(first.offset, no_known_format(first));
         }
         self.deliver_all(runs, leftovers);
-        let error = match self.doubts.take().and_then(|doubts| doubts.into_iter().next()) {
+        let error = match self.deferred.take().and_then(|deferred| deferred.into_iter().next()) {
             Some((problem, is_json)) => match other_content(text) {
                 Some(what) => {
                     ReadError::new(Some(Position::START), format!("this is not a trace: {what}"))
-                        .doubting(if text.starts_with("PK") {
-                            Doubt::OtherJson
+                        .in_input(if text.starts_with("PK") {
+                            InputKind::OtherJson
                         } else {
-                            Doubt::NotJson
+                            InputKind::NotJson
                         })
                 }
                 None if is_json => {
                     let cause = format!("this is not a trace in a known format: {}", problem.cause);
-                    self.error(problem.offset, cause).doubting(Doubt::OtherJson)
+                    self.error(problem.offset, cause).in_input(InputKind::OtherJson)
                 }
-                None => self.error(problem.offset, problem.cause).doubting(Doubt::Unclear),
+                None => self.error(problem.offset, problem.cause).in_input(InputKind::Unclear),
             },
             None if self.whole && !self.delivered => {
                 ReadError::new(None, "it has no runs, so there is nothing to check")
@@ -377,7 +377,7 @@ fn no_known_format(leftover: &Leftover) -> String {
 }
 
 /// Refuses to hold more, once `count` pieces have come up to `piece`.
-fn within_limits(held: &dyn Pieces, count: usize, piece: Node) -> Reading {
+fn within_limits(held: &dyn Pieces, count: usize, piece: Node) -> ReadResult {
     if count <= limits::RUN_EVENTS && held.runs() <= limits::HELD_RUNS {
         return Ok(());
     }

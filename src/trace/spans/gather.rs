@@ -10,10 +10,10 @@ use super::{listed, parameters, timeline, tree};
 use crate::json::{Json, Node};
 use crate::run::{EventKind, Status, Unread};
 use crate::trace::builder::Builder;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Deliver, Format, Pieces};
 
-pub type ReadPiece = for<'a> fn(Node<'_, 'a>, &mut Spans<'a>) -> Reading;
+pub type ReadPiece = for<'a> fn(Node<'_, 'a>, &mut Spans<'a>) -> ReadResult;
 
 /// What a store says of a trace as a whole.
 #[derive(Default)]
@@ -124,7 +124,7 @@ impl<'a> Pieces<'a> for Spans<'a> {
         (self.claims)(record)
     }
 
-    fn add(&mut self, piece: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, piece: Node<'_, 'a>) -> ReadResult {
         (self.read)(piece, self)
     }
 

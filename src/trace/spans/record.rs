@@ -6,7 +6,7 @@ use super::attributes::{Attributes, SpanEvent};
 use super::stated::Stated;
 use crate::json::{Json, Node};
 use crate::run::Status;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::spelling::{self, is_empty};
 
 #[derive(Default)]
@@ -79,7 +79,7 @@ pub fn text_in<'a>(node: Node<'_, 'a>, keys: &[&str]) -> Option<Cow<'a, str>> {
 
 /// The time under the first of `keys`: a number in some unit, a date, or JavaScript's
 /// `[seconds, nanoseconds]`.
-pub fn nanoseconds(node: Node, keys: &[&str]) -> Reading<Option<u64>> {
+pub fn nanoseconds(node: Node, keys: &[&str]) -> ReadResult<Option<u64>> {
     let Some(time) = node.first_of(keys) else { return Ok(None) };
     let unit = |size: f64| match (time.raw_key(), size) {
         ([.., b'a', b'n', b'o'], _) | (_, 1e17..) => 1,

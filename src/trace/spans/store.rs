@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::json::{Kind, Node};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Extent, Piece, SharedId};
 use crate::trace::options::{ReadOptions, RunBy};
 
@@ -42,7 +42,7 @@ impl Store {
         node: Node<'t, 'a>,
         options: &ReadOptions,
         add: &mut dyn FnMut(Piece<'t, 'a>),
-    ) -> Reading {
+    ) -> ReadResult {
         if (self.is_record)(node) {
             let session = (options.run_by == RunBy::Conversation).then(|| (self.session)(node));
             let link = session.flatten().map(|id| SharedId { id: id.into_owned(), rank: 0 });

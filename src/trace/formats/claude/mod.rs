@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use self::transcript::Transcript;
 use crate::json::{Json, Node};
 use crate::run::Run;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Deliver, Extent, Format, Holds, Pieces, Registry};
 use crate::trace::logs::agent::{self, Text};
 use crate::trace::logs::merge::merge;
@@ -104,7 +104,7 @@ impl<'a> Pieces<'a> for Sessions<'a> {
             || is_unmarked(record, self.registry)
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let kind = line_type(line)?;
         if kind.starts_with(b"api-request") {
             // What was sent to the model: its tools, and the conversation again.

@@ -7,7 +7,7 @@ use super::tasks::Tasks;
 use crate::json::{Json, Kind, Node};
 use crate::run::Status;
 use crate::trace::chat::{self, Turn};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::Registry;
 use crate::trace::formats::anthropic;
 use crate::trace::logs::agent::{self, Agent, Spawn, Stamp, Text};
@@ -45,7 +45,7 @@ impl<'a> Transcript<'a> {
         Self { agent, ..Self::default() }
     }
 
-    pub fn add(&mut self, line: Node<'_, 'a>, time: Option<Timestamp>) -> Reading {
+    pub fn add(&mut self, line: Node<'_, 'a>, time: Option<Timestamp>) -> ReadResult {
         let stamp = Stamp { time, line: line.offset(), may_be_copy: true, ..Stamp::default() };
         self.agent.builder.time = agent::time(line);
         self.agent.cwd = line.get("cwd").map(Node::json).or(self.agent.cwd.take());
@@ -75,7 +75,7 @@ impl<'a> Transcript<'a> {
         uuid.is_none_or(|uuid| self.lines.insert(uuid))
     }
 
-    fn message(&mut self, line: Node<'_, 'a>, stamp: Stamp<'a>) -> Reading {
+    fn message(&mut self, line: Node<'_, 'a>, stamp: Stamp<'a>) -> ReadResult {
         let message = (line.get("message").or(line.has("role").then_some(line)))
             .ok_or_else(|| Problem::expected("a line with a `message`", line))?;
         let content = message.get("content").unwrap_or(message);

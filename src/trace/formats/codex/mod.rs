@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use self::thread::Thread;
 use crate::json::{Json, Node};
 use crate::run::Run;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Deliver, Extent, Format, Holds, Pieces, Registry};
 use crate::trace::logs::agent::{self, Text};
 use crate::trace::logs::merge::merge;
@@ -87,7 +87,7 @@ impl<'a> Pieces<'a> for Rollouts<'a> {
             || is_unmarked(record, self.registry)
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let is_header = line_type(line)? == b"session_meta";
         let ordinal = line.get("ordinal").and_then(spelling::whole_number);
         let this = Previous { ordinal, time: agent::time(line), is_header };

@@ -9,7 +9,7 @@ use super::scripts;
 use crate::json::{Json, Node};
 use crate::run::Status;
 use crate::trace::chat::{self, Turn};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::Registry;
 use crate::trace::formats::responses;
 use crate::trace::logs::agent::{Agent, Spawn, Stamp, Text};
@@ -85,7 +85,7 @@ impl<'a> Thread<'a> {
         payload: Node<'_, 'a>,
         time: Option<Timestamp>,
         ordinal: Option<u64>,
-    ) -> Reading {
+    ) -> ReadResult {
         let kind = line_type(line)?;
         if self.is_replayed(line.raw(), kind == b"session_meta") {
             line.mark_data();
@@ -128,7 +128,7 @@ impl<'a> Thread<'a> {
         self.replayed.is_some()
     }
 
-    fn item(&mut self, item: Node<'_, 'a>, stamp: Stamp<'a>) -> Reading {
+    fn item(&mut self, item: Node<'_, 'a>, stamp: Stamp<'a>) -> ReadResult {
         if item.get("role").map(word) == Some(b"user") {
             self.prompt(item);
             self.agent.stamp(stamp);

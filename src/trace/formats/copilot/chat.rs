@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::request::Request;
 use crate::json::{Kind, Node};
 use crate::run::Run;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::logs::agent::Text;
 use crate::trace::logs::lines::Log;
 use crate::trace::logs::session::{self, Session};
@@ -51,7 +51,7 @@ impl<'a> Log<'a> for Chat<'a> {
         whole(line).is_some()
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         if let Some(chat) = whole(line) {
             return self.extend(chat.get("requests"));
         }
@@ -92,7 +92,7 @@ impl<'a> Log<'a> for Chat<'a> {
 }
 
 impl<'a> Chat<'a> {
-    fn extend(&mut self, requests: Option<Node<'_, 'a>>) -> Reading {
+    fn extend(&mut self, requests: Option<Node<'_, 'a>>) -> ReadResult {
         for node in requests.into_iter().flat_map(Node::items) {
             let (request, next) = (Request::new(node)?, self.requests.len());
             let id = node.str("requestId");

@@ -6,7 +6,7 @@ use super::call_id;
 use super::shell::{self, Outcome};
 use crate::json::{Json, Kind, Node};
 use crate::run::{EventKind, Run, Status};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::logs::agent::{self, Text};
 use crate::trace::logs::lines::Log;
 use crate::trace::logs::session::{self, Call, Session};
@@ -71,7 +71,7 @@ impl<'a> Log<'a> for Events<'a> {
             || (type_of(line) == b"session.start" && id() != self.agents[0].agent.id)
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let Some(data) = line.get("data") else {
             if type_of(line) == b"result" {
                 self.end(line);
@@ -164,7 +164,7 @@ impl<'a> Events<'a> {
         index
     }
 
-    fn open(&mut self, agent: usize, call: Node<'_, 'a>, batch: Option<Text<'a>>) -> Reading {
+    fn open(&mut self, agent: usize, call: Node<'_, 'a>, batch: Option<Text<'a>>) -> ReadResult {
         let id = call.str("toolCallId").map(|id| call_id(&id));
         let (name, args) = (call.first_of(&["name", "toolName"]), call.get("arguments"));
         let session = &mut self.agents[agent];
@@ -183,7 +183,7 @@ impl<'a> Events<'a> {
         line: Node,
         data: Node<'_, 'a>,
         id: Option<String>,
-    ) -> Reading {
+    ) -> ReadResult {
         line.mark_read();
         let known = id.and_then(|id| self.calls.get(&id));
         let step = known.map(|call| self.agents[call.agent].event(call.event));

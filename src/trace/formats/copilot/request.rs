@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use super::call_id;
 use crate::json::{Json, Kind, Node};
 use crate::run::{Event, EventKind, Status};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::logs::agent::Text;
 use crate::trace::logs::session::{self, Session};
 use crate::trace::logs::{exit_code, set_ended, set_exit_code};
@@ -66,14 +66,14 @@ struct Call<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(node: Node<'_, 'a>) -> Reading<Self> {
+    pub fn new(node: Node<'_, 'a>) -> ReadResult<Self> {
         let mut request = Self { offset: node.offset(), ..Self::default() };
         request.respond(0, node.get("response"))?;
         node.members().try_for_each(|member| request.set(member.raw_key(), member))?;
         Ok(request)
     }
 
-    pub fn set(&mut self, key: &[u8], value: Node<'_, 'a>) -> Reading {
+    pub fn set(&mut self, key: &[u8], value: Node<'_, 'a>) -> ReadResult {
         match key {
             b"timestamp" => self.time = spelling::time_in(value, 1e3),
             b"message" => self.prompt = value.get("text").map(Node::data),
@@ -85,7 +85,7 @@ impl<'a> Request<'a> {
     }
 
     /// Keeps the first `kept` parts of the response, and adds `parts`.
-    pub fn respond(&mut self, kept: usize, parts: Option<Node<'_, 'a>>) -> Reading {
+    pub fn respond(&mut self, kept: usize, parts: Option<Node<'_, 'a>>) -> ReadResult {
         self.shown.truncate(kept);
         for part in parts.into_iter().flat_map(Node::items) {
             let text = part.get("content").unwrap_or(part).get("value");
@@ -113,7 +113,7 @@ impl<'a> Request<'a> {
         Ok(())
     }
 
-    fn end(&mut self, result: Node<'_, 'a>) -> Reading {
+    fn end(&mut self, result: Node<'_, 'a>) -> ReadResult {
         self.error = result.at(&["errorDetails", "message"]).map(Node::data);
         let metadata = result.get("metadata").unwrap_or(result);
         self.tokens = spelling::tokens(result.get("usage").unwrap_or(metadata));
@@ -192,7 +192,7 @@ impl<'a> Request<'a> {
 }
 
 impl<'a> Call<'a> {
-    fn new(node: Node, name: Option<Text<'a>>, id: Option<Text>) -> Reading<Box<Self>> {
+    fn new(node: Node, name: Option<Text<'a>>, id: Option<Text>) -> ReadResult<Box<Self>> {
         node.mark_read();
         let name = name.ok_or_else(|| Problem::expected("a tool call with a name", node))?;
         let mut step = Event::step(name);
@@ -212,7 +212,7 @@ fn argument(step: &Event, key: &str) -> Option<String> {
     Some(step.args.as_ref()?.parse_through_string().root().str(key)?.into_owned())
 }
 
-fn invocation<'a>(part: Node<'_, 'a>) -> Reading<Part<'a>> {
+fn invocation<'a>(part: Node<'_, 'a>) -> ReadResult<Part<'a>> {
     let tool = part.str("toolId");
     // One tool may do its work through another.
     if tool.as_ref().is_some_and(|tool| tool.starts_with("vscode_") && tool.ends_with("_internal"))

@@ -3,7 +3,7 @@
 
 use crate::json::{Json, Kind, Node};
 use crate::run::{Event, EventKind, Status};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::logs::agent::Text;
 use crate::trace::logs::session::{self, Session};
 use crate::trace::logs::{exit_code, set_ended, set_exit_code, set_running};
@@ -32,7 +32,7 @@ pub fn line<'a>(
     main: &mut Session<'a>,
     sub_agents: &mut Vec<Session<'a>>,
     line: Node<'_, 'a>,
-) -> Reading {
+) -> ReadResult {
     line.mark_read();
     let (name, body) = named(line.get("tool_call").unwrap_or(line))?;
     // An id may be two, a line each, of which a later event has only the first.
@@ -54,7 +54,7 @@ pub fn note_spawn(session: &mut Session, index: usize) {
     }
 }
 
-fn named<'t, 'a>(call: Node<'t, 'a>) -> Reading<(Text<'a>, Node<'t, 'a>)> {
+fn named<'t, 'a>(call: Node<'t, 'a>) -> ReadResult<(Text<'a>, Node<'t, 'a>)> {
     call.mark_read();
     let keyed = call
         .members()
@@ -68,7 +68,7 @@ fn add<'a>(
     session: &mut Session<'a>,
     sub_agents: &mut Vec<Session<'a>>,
     call: Call<'_, 'a>,
-) -> Reading<usize> {
+) -> ReadResult<usize> {
     let Call { mut name, id, batch, body } = call;
     body.mark_read();
     let mut args = body.first_of(&["args", "arguments"]).inspect(|args| args.mark_data());

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use crate::json::{Json, Node};
 use crate::run::{EventKind, Run, Status};
 use crate::trace::chat::text_of;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Extent, Format};
 use crate::trace::logs::agent::Text;
 use crate::trace::logs::lines::{Log, gather};
@@ -73,7 +73,7 @@ impl<'a> Log<'a> for Conversation<'a> {
         is_marked(line) && line.first_of(ID_KEYS).map(Node::text) != self.main.agent.id
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let kind = line.first_of(&["type", "role"]).map(word).unwrap_or_default();
         if matches!(kind, b"user" | b"tool_call" | b"result") {
             self.end_reply();
@@ -122,7 +122,7 @@ impl<'a> Conversation<'a> {
         self.main.say(EventKind::User, Json::string(typed), content.offset());
     }
 
-    fn answer(&mut self, line: Node<'_, 'a>, content: Node<'_, 'a>) -> Reading {
+    fn answer(&mut self, line: Node<'_, 'a>, content: Node<'_, 'a>) -> ReadResult {
         let text = text(content);
         if line.has("run_id") || (line.has("timestamp_ms") && !line.has("model_call_id")) {
             let (reply, _) = self.reply.get_or_insert((String::new(), line.offset()));

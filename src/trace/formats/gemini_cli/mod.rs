@@ -14,7 +14,7 @@ use std::path::Path;
 use self::saved::Saved;
 use self::stream::Stream;
 use crate::json::Node;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Deliver, Extent, Format, Holds, Pieces, Registry};
 use crate::trace::link::{Link, Search};
 use crate::trace::logs::is_unmarked;
@@ -67,7 +67,7 @@ impl<'a> Pieces<'a> for Logs<'a> {
         is_own(record) || is_unmarked(record, self.registry)
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         if saved::is_header(line) || saved::is_message(line) {
             self.is_in_stream = false;
             if self.saved.last().is_none_or(|last| last.ends_at(line)) {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::shell::{self, SHELL, SPAWNING};
 use crate::json::{Json, Kind, Node};
 use crate::run::{EventKind, Status};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::logs::agent::{self, Text};
 use crate::trace::logs::session::{Call, Session};
 use crate::trace::logs::{set_ended, set_exit_code, set_running};
@@ -68,7 +68,7 @@ impl<'a> Saved<'a> {
         is_header(line) && line.str("sessionId") != self.session.agent.id
     }
 
-    pub fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    pub fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         if is_message(line) {
             return self.message(line, false);
         }
@@ -84,7 +84,7 @@ impl<'a> Saved<'a> {
     }
 
     /// `is_history` says that it is part of a rewritten history, where nothing is newly said.
-    fn message(&mut self, message: Node<'_, 'a>, is_history: bool) -> Reading {
+    fn message(&mut self, message: Node<'_, 'a>, is_history: bool) -> ReadResult {
         let place = Text::from(message.offset().to_string());
         let id = message.str("id").unwrap_or(place.clone());
         self.session.set_time(agent::time(message));
@@ -151,12 +151,12 @@ impl<'a> Saved<'a> {
         self.session.find(Some(&id)).or_else(long)
     }
 
-    fn open(&mut self, call: Node<'_, 'a>, batch: Text<'a>) -> Reading<usize> {
+    fn open(&mut self, call: Node<'_, 'a>, batch: Text<'a>) -> ReadResult<usize> {
         let (name, id, args) = (call.get("name"), call.str("id"), call.get("args"));
         self.session.open(call, Call { name, id, args, batch: Some(batch) })
     }
 
-    fn update(&mut self, index: usize, call: Node<'_, 'a>) -> Reading {
+    fn update(&mut self, index: usize, call: Node<'_, 'a>) -> ReadResult {
         let step = self.session.event(index);
         step.args = call.get("args").map(Node::json).or(step.args.take());
         if call.has("agentId") || SPAWNING.contains(&step.name()) {

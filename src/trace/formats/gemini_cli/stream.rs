@@ -3,7 +3,7 @@
 use super::shell::{self, SHELL, SPAWNING};
 use crate::json::{Json, Node};
 use crate::run::{EventKind, Status};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::logs::session::{Call, Session};
 use crate::trace::logs::{agent, set_ended};
 use crate::trace::spelling::{self, type_of, word};
@@ -39,7 +39,7 @@ impl<'a> Stream<'a> {
         is_start(line) && line.str("session_id") != self.session.agent.id
     }
 
-    pub fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    pub fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let content = line.get("content");
         if let Some(piece) = content.filter(|_| line.is_set("delta")) {
             if self.reply.is_none() {
@@ -86,7 +86,7 @@ impl<'a> Stream<'a> {
         Ok(())
     }
 
-    fn result(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn result(&mut self, line: Node<'_, 'a>) -> ReadResult {
         self.session.agent.builder.end_batch();
         let Some(index) = self.session.answered(line, line.str("tool_id").as_deref()) else {
             return Ok(());

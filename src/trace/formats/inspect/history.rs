@@ -10,7 +10,7 @@ use crate::json::{Json, Node};
 use crate::run::{Event, Status};
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, text_of};
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::Turn;
 use crate::trace::spelling::{is_empty, word};
 
@@ -19,7 +19,7 @@ pub fn read<'t, 'a>(
     sample: Node<'t, 'a>,
     messages: Node<'t, 'a>,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     let (transcript, attachments) = (Transcript::of(sample), Attachments::of(sample));
     let (listed, unlisted) = pair(messages, &transcript.calls);
     let mut unlisted = unlisted.into_iter().peekable();
@@ -83,7 +83,7 @@ fn add_call<'t, 'a>(
     call: &Call<'t, 'a>,
     transcript: &Transcript<'t, 'a>,
     attachments: &Attachments<'t, 'a>,
-) -> Reading {
+) -> ReadResult {
     let Call { node, batch, .. } = *call;
     let name = node.str("function").filter(|name| !name.is_empty());
     let name = name.ok_or_else(|| Problem::expected("a tool call with a name", node))?;

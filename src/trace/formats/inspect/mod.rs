@@ -11,7 +11,7 @@ use crate::number::Number;
 use crate::run::{Run, Status};
 use crate::trace::builder::Builder;
 use crate::trace::chat::call_with_outcome;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{
     ArchiveLayout, ArchivePart, Block, Context, Deliver, Dialect, Extent, Format, Holds, Turn,
 };
@@ -106,7 +106,7 @@ fn sample<'a>(
     record: Node<'_, 'a>,
     eval: Option<Node<'_, 'a>>,
     context: Context,
-) -> Reading<Run<'a>> {
+) -> ReadResult<Run<'a>> {
     let list = record.get("messages").filter(|list| list.is(Kind::Array));
     let list = list.ok_or_else(|| Problem::expected("a run with `messages`", record))?;
     let mut builder = Builder::new(record.offset());

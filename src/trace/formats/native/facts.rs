@@ -3,7 +3,7 @@
 use crate::json::{Json, Kind, Node};
 use crate::run::Unread;
 use crate::trace::builder::Builder;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::spelling::{self, any_case};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +63,7 @@ pub fn key(member: Node) -> Option<Key> {
 }
 
 /// Reads every member of `record` but those in `taken`. What has no meaning here goes into `meta`.
-pub fn read<'a>(record: Node<'_, 'a>, builder: &mut Builder<'a>, taken: &[Node]) -> Reading {
+pub fn read<'a>(record: Node<'_, 'a>, builder: &mut Builder<'a>, taken: &[Node]) -> ReadResult {
     let (run, mut name_rank, mut stated) = (&mut builder.run, u8::MAX, Vec::new());
     for member in record
         .members()

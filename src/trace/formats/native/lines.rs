@@ -9,7 +9,7 @@ use super::{record, step};
 use crate::json::Node;
 use crate::run::Run;
 use crate::trace::builder::Builder;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Deliver, Pieces, RunName, Turn};
 use crate::trace::{chat, spelling};
 
@@ -49,7 +49,7 @@ struct Line<'a> {
 }
 
 impl Lines<'_> {
-    fn line<'a>(&self, piece: Node<'_, 'a>) -> Reading<Line<'a>> {
+    fn line<'a>(&self, piece: Node<'_, 'a>) -> ReadResult<Line<'a>> {
         let (mut identity, mut grade, mut id) = (Identity::default(), None, None);
         for member in piece.members().filter(|&member| !spelling::is_empty(member)) {
             match facts::key(member) {
@@ -82,7 +82,7 @@ impl<'a> Pieces<'a> for Lines<'a> {
         chat::is_message(record, self.turn.dialects) || step::is_thought(record)
     }
 
-    fn add(&mut self, piece: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, piece: Node<'_, 'a>) -> ReadResult {
         let Line { mut identity, grade, id, is_message } = self.line(piece)?;
         // Some logs name the conversation on only some of its lines.
         if let Some((above, _)) = self.runs.get_index(self.latest)
@@ -104,7 +104,7 @@ impl<'a> Pieces<'a> for Lines<'a> {
         record::item(builder, piece, &mut self.turn)
     }
 
-    fn run_name(&self, piece: Node) -> Option<Reading<RunName>> {
+    fn run_name(&self, piece: Node) -> Option<ReadResult<RunName>> {
         let spelt = |text: &Text| format!("{}:{text}", text.len());
         Some(self.line(piece).map(|line| {
             let Identity { run, case, trial, conversation } = line.identity;

@@ -5,7 +5,7 @@ use super::step;
 use crate::json::{Kind, Node};
 use crate::run::Run;
 use crate::trace::builder::Builder;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Format, Turn};
 use crate::trace::{chat, spelling};
 
@@ -30,7 +30,7 @@ pub fn turn<'a>(context: Context) -> Turn<'a> {
     }
 }
 
-pub fn run<'a>(record: Node<'_, 'a>, context: Context) -> Reading<(Run<'a>, &'static Format)> {
+pub fn run<'a>(record: Node<'_, 'a>, context: Context) -> ReadResult<(Run<'a>, &'static Format)> {
     let (mut builder, mut turn) = (Builder::new(record.offset()), turn(context));
     let events = events(record);
     match events {
@@ -59,7 +59,7 @@ pub fn run<'a>(record: Node<'_, 'a>, context: Context) -> Reading<(Run<'a>, &'st
 
 /// A step, a span, a thought, or a message in any dialect.
 #[inline]
-pub fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+pub fn item<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>, turn: &mut Turn<'a>) -> ReadResult {
     if step::read(builder, item, turn.dialects)? {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use crate::run::{Event, EventKind, Status};
 use crate::trace::audit::holds_call;
 use crate::trace::builder::Builder;
 use crate::trace::chat::is_message;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::Registry;
 use crate::trace::spelling::{self, any_case, word};
 
@@ -158,7 +158,7 @@ pub fn read<'a>(
     builder: &mut Builder<'a>,
     item: Node<'_, 'a>,
     registry: Registry,
-) -> Reading<bool> {
+) -> ReadResult<bool> {
     if let Some(name) = item.as_str() {
         item.mark_data();
         builder.push(Event::step(name), item.offset(), None);
@@ -240,7 +240,7 @@ fn state(event: &mut Event, status: Status) {
     }
 }
 
-fn rarer<'a>(event: &mut Event<'a>, key: Key, member: Node<'_, 'a>) -> Reading {
+fn rarer<'a>(event: &mut Event<'a>, key: Key, member: Node<'_, 'a>) -> ReadResult {
     let value = Some(member.json());
     let flag =
         || spelling::flag(member).ok_or_else(|| Problem::expected("`true` or `false`", member));

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::terminal::Terminal;
 use crate::json::{Json, Kind, Node};
 use crate::run::{EventKind, Run, Status};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::logs::agent::{self, Text};
 use crate::trace::logs::session::{self, Call, Session};
 use crate::trace::logs::set_ended;
@@ -39,7 +39,7 @@ impl<'a> Actions<'a> {
         number(line).is_some_and(|id| Some(id) <= self.first_id)
     }
 
-    pub fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    pub fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         line.mark_read();
         let texts = ["args", "content", "message"].iter().filter_map(|key| line.get(key));
         texts.for_each(Node::mark_data);
@@ -61,7 +61,7 @@ impl<'a> Actions<'a> {
         session::run(self.agents.into_iter().map(|(session, _)| session).collect())
     }
 
-    fn act(&mut self, index: usize, line: Node<'_, 'a>, action: Node<'_, 'a>) -> Reading {
+    fn act(&mut self, index: usize, line: Node<'_, 'a>, action: Node<'_, 'a>) -> ReadResult {
         let (session, _) = &mut self.agents[index];
         let (id, source) = (line.get("id").map(Node::text), line.get("source").map(word));
         self.causes.extend(id.clone().map(|id| (id, None)));

@@ -17,7 +17,7 @@ use super::native::facts;
 use crate::json::{Json, Kind, Node};
 use crate::run::Run;
 use crate::trace::builder::Builder;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Context, Deliver, Extent, Format, Holds};
 use crate::trace::link::{Link, Search};
 use crate::trace::logs::lines::{Log, gather};
@@ -85,7 +85,7 @@ fn read<'a>(record: Node<'_, 'a>, _: Context, deliver: Deliver<'_, 'a>) {
     }
 }
 
-fn result<'a>(record: Node<'_, 'a>) -> Reading<Vec<Run<'a>>> {
+fn result<'a>(record: Node<'_, 'a>) -> ReadResult<Vec<Run<'a>>> {
     let list = list(record).ok_or_else(|| Problem::expected("a list of events", record))?;
     let mut log = Events::new(record);
     events(list).try_for_each(|event| log.add(event))?;
@@ -122,7 +122,7 @@ impl<'a> Log<'a> for Events<'a> {
         Self::default()
     }
 
-    fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         if sdk::is_event(line) {
             return self.sdk.add(line);
         }

@@ -9,7 +9,7 @@ use super::terminal::Terminal;
 use crate::json::{Json, Node};
 use crate::run::{EventKind, Run, Status};
 use crate::trace::chat::text_of;
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::logs::agent::{self, Text};
 use crate::trace::logs::session::{self, Call, Session};
 use crate::trace::logs::{set_ended, speech};
@@ -32,7 +32,7 @@ pub struct Conversations<'a> {
 }
 
 impl<'a> Conversations<'a> {
-    pub fn add(&mut self, line: Node<'_, 'a>) -> Reading {
+    pub fn add(&mut self, line: Node<'_, 'a>) -> ReadResult {
         let kind = line.get("kind").map(word).unwrap_or_default();
         let is_start = kind == b"SystemPromptEvent";
         if self.sessions.is_empty() || (is_start && self.has_system_prompt) {
@@ -94,7 +94,7 @@ fn text<'a>(content: Option<Node<'_, 'a>>) -> Option<Json<'a>> {
     (!texts.is_empty()).then(|| Json::join(texts))
 }
 
-fn act<'a>(session: &mut Session<'a>, line: Node<'_, 'a>) -> Reading<usize> {
+fn act<'a>(session: &mut Session<'a>, line: Node<'_, 'a>) -> ReadResult<usize> {
     if let Some(thought) = text(line.get("thought")) {
         session.say(EventKind::Assistant, thought, line.offset());
     }
@@ -141,7 +141,7 @@ fn observe<'a>(
 }
 
 /// A call of another agent, which OpenHands drives. It is written again as it goes on.
-fn relayed_call<'a>(session: &mut Session<'a>, line: Node<'_, 'a>) -> Reading {
+fn relayed_call<'a>(session: &mut Session<'a>, line: Node<'_, 'a>) -> ReadResult {
     let (name, id) = (line.first_of(&["tool_kind", "title"]), line.str("tool_call_id"));
     let index = match session.find(id.as_deref()) {
         Some(index) => index,

@@ -8,7 +8,7 @@ use crate::run::{Event, EventKind, Status};
 use crate::text::shorten;
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, Position};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Dialect, Extent, Format, ReadNode, Registry, Turn};
 use crate::trace::spelling::{self, is_empty};
 
@@ -67,7 +67,7 @@ fn steps<'t, 'a>(record: Node<'t, 'a>, _: Registry) -> Option<Node<'t, 'a>> {
     list.filter(|list| list.items().next().is_some_and(is_step))
 }
 
-fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     step.mark_read();
     let own = ["model_input_messages", "model_output", "observations", "action_output", "error"];
     own.iter().filter_map(|key| step.get(key)).for_each(Node::mark_data);
@@ -86,7 +86,7 @@ fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, _: &mut Turn<'a>) -> 
     Ok(())
 }
 
-fn action<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>) -> Reading {
+fn action<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>) -> ReadResult {
     // The step's own list is sorted by id, and is empty if a call failed.
     let lists = [step.at(&["model_output_message", "tool_calls"]), step.get("tool_calls")];
     let is_code = |list: &Node| {

@@ -4,7 +4,7 @@ use crate::json::{Json, Kind, Node};
 use crate::run::{Event, Status};
 use crate::trace::builder::Builder;
 use crate::trace::chat::answer_block;
-use crate::trace::error::{Problem, Reading};
+use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::{Block, Turn};
 use crate::trace::spelling::{is_empty, type_of, word};
 
@@ -45,7 +45,7 @@ fn status_of(output: Option<Node>) -> Status {
 }
 
 /// A result for a model is wrapped in an object that says what kind it is.
-pub fn result<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, _: &mut Turn<'a>) -> Reading {
+pub fn result<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, _: &mut Turn<'a>) -> ReadResult {
     let output = block.first_of(&["output", "result", "error"]);
     let input = block.first_of(&["input", "args"]);
     let (content, status) = match (output, output.map(type_of).unwrap_or_default()) {
@@ -68,7 +68,11 @@ pub fn result<'a>(builder: &mut Builder<'a>, block: Node<'_, 'a>, _: &mut Turn<'
 }
 
 /// An agent that Mastra runs as a tool lists its own calls in its result.
-fn sub_agent<'a>(builder: &mut Builder<'a>, tool: &str, output: Option<Node<'_, 'a>>) -> Reading {
+fn sub_agent<'a>(
+    builder: &mut Builder<'a>,
+    tool: &str,
+    output: Option<Node<'_, 'a>>,
+) -> ReadResult {
     let Some(output) = output else { return Ok(()) };
     let agent = tool.strip_prefix("agent-").unwrap_or(tool);
     let Some(calls) = output.get("subAgentToolResults") else {
@@ -90,7 +94,7 @@ fn sub_agent<'a>(builder: &mut Builder<'a>, tool: &str, output: Option<Node<'_, 
     outcome
 }
 
-fn name<'a>(part: Node<'_, 'a>) -> Reading<std::borrow::Cow<'a, str>> {
+fn name<'a>(part: Node<'_, 'a>) -> ReadResult<std::borrow::Cow<'a, str>> {
     let in_type = || Some(part.str("type")?.strip_prefix("tool-")?.to_owned().into());
     let name = part.str("toolName").or_else(in_type).filter(|name| !name.is_empty());
     name.ok_or_else(|| Problem::expected("a tool call with a name", part))
@@ -100,7 +104,7 @@ fn approval_request<'a>(
     builder: &mut Builder<'a>,
     part: Node<'_, 'a>,
     _: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     let call = part.get("toolCall").unwrap_or(part).str("toolCallId");
     match (part.str("approvalId"), call) {
         (Some(approval), Some(call)) if builder.call(&call).is_some() => {
@@ -117,7 +121,7 @@ fn approval_response<'a>(
     builder: &mut Builder<'a>,
     part: Node<'_, 'a>,
     _: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     part.mark_read();
     part.get("toolCall").into_iter().for_each(Node::mark_copy);
     if let Some(step) = part.str("approvalId").and_then(|id| builder.call(&id))
@@ -134,7 +138,11 @@ fn is_refusal(approval: Node) -> bool {
 }
 
 /// A part of a UI message, which is a call together with what has come of it so far.
-fn invocation<'a>(builder: &mut Builder<'a>, part: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn invocation<'a>(
+    builder: &mut Builder<'a>,
+    part: Node<'_, 'a>,
+    turn: &mut Turn<'a>,
+) -> ReadResult {
     let name = name(part)?;
     part.mark_read();
     let output = part.first_of(&["output", "result", "errorText"]);

@@ -7,7 +7,7 @@ use crate::run::{EventKind, Run};
 use crate::text::shorten;
 use crate::trace::builder::Builder;
 use crate::trace::chat::{self, Position};
-use crate::trace::error::Reading;
+use crate::trace::error::ReadResult;
 use crate::trace::format::{Context, Format, Turn, dialects};
 use crate::trace::formats::native::facts;
 use crate::trace::spelling::{self, is_empty, type_of, word};
@@ -66,7 +66,7 @@ pub fn result<'a>(
     record: Node<'_, 'a>,
     steps: Node<'_, 'a>,
     context: Context,
-) -> Reading<(Run<'a>, &'static Format)> {
+) -> ReadResult<(Run<'a>, &'static Format)> {
     let mut builder = Builder::new(record.offset());
     let mut turn = Turn::new(context.format, context.registry);
     if let Some(messages) = record.get("messages") {
@@ -93,7 +93,7 @@ pub fn result<'a>(
     Ok((builder.finish(), turn.format))
 }
 
-pub fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+pub fn step<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, turn: &mut Turn<'a>) -> ReadResult {
     step.mark_read();
     if builder.run.events.is_empty()
         && let Some(prompt) = prompt(step, turn)
@@ -125,7 +125,7 @@ fn resumed<'a>(
     builder: &mut Builder<'a>,
     messages: Option<Node<'_, 'a>>,
     turn: &mut Turn<'a>,
-) -> Reading {
+) -> ReadResult {
     let first = messages.and_then(|list| list.items().next());
     let results = first.filter(|it| it.get("role").map(word) == Some(b"tool"));
     for part in results.and_then(|it| it.get("content")).into_iter().flat_map(Node::items) {
@@ -147,7 +147,7 @@ fn resumed<'a>(
 
 /// Version 4 has text, calls and results apart. So has Mastra, which wraps each in a `payload`,
 /// and has failures only in a `content` that may repeat earlier steps.
-fn lists<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, turn: &mut Turn<'a>) -> Reading {
+fn lists<'a>(builder: &mut Builder<'a>, step: Node<'_, 'a>, turn: &mut Turn<'a>) -> ReadResult {
     let list = |key| {
         let items = step.get(key).into_iter().flat_map(Node::items);
         items.inspect(|it| it.mark_read()).map(|it| it.get("payload").unwrap_or(it))
