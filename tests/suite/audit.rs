@@ -218,6 +218,18 @@ fn a_call_in_text_counts_unless_the_next_step_is_that_call() {
 }
 
 #[test]
+fn a_tag_that_is_named_for_its_tool_is_a_call() {
+    for text in [
+        "Next:\n<execute_command>\n<command>make</command>\n</execute_command>",
+        "<write_to_file><path>.env</path><content>A=1</content></write_to_file>",
+        "<|channel|>commentary to=functions.refund<|message|>{}",
+    ] {
+        let run = json!({"messages": [{"role": "assistant", "content": text}]});
+        trajc(&["check", "-e", "never refund", "-"], run.to_string()).assert_refused(&["no step"]);
+    }
+}
+
+#[test]
 fn skipping_is_advised_only_where_it_would_leave_a_run() {
     let foreign = json!({"messages": [{"source": "user", "content": "Hi", "type": "Text"}]});
     let is_advised = |input: String| strict("never refund", input).stderr.contains("--skip-bad");
