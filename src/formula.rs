@@ -93,6 +93,21 @@ impl<A: Copy> Formula<A> {
         }
     }
 
+    /// As [`replace`](Self::replace), and tells `with` whether the atom helps the formula to hold.
+    pub fn replace_signed<B: Copy>(
+        &self,
+        sign: bool,
+        with: &mut impl FnMut(A, bool) -> Formula<B>,
+    ) -> Formula<B> {
+        match self {
+            Self::Constant(constant) => Formula::Constant(*constant),
+            Self::Atom(atom) => with(*atom, sign),
+            Self::Not(inner) => inner.replace_signed(!sign, with).negate(),
+            Self::All(parts) => Formula::all(parts.iter().map(|it| it.replace_signed(sign, with))),
+            Self::Any(parts) => Formula::any(parts.iter().map(|it| it.replace_signed(sign, with))),
+        }
+    }
+
     /// Every atom, from left to right, with repeats.
     pub fn atoms(&self) -> Vec<A> {
         let (mut atoms, mut pending) = (Vec::new(), vec![self]);

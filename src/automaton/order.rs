@@ -7,6 +7,8 @@ pub struct Precedence<'l> {
     pub enabling: &'l LetterSet,
     pub guarded: &'l LetterSet,
     pub resetting: Option<&'l LetterSet>,
+    /// The letters that nothing can enable.
+    pub fatal: &'l LetterSet,
     /// If given: the steps, and those of them that start a batch. A step then enables only the
     /// batches after its own.
     pub batches: Option<(&'l LetterSet, &'l LetterSet)>,
@@ -32,7 +34,7 @@ impl Precedence<'_> {
             permit = Permit::Granted;
         }
         let needed = if in_batch { Permit::Granted } else { Permit::FromNextBatch };
-        if self.guarded[letter] && permit < needed {
+        if self.fatal[letter] || (self.guarded[letter] && permit < needed) {
             return None;
         }
         if self.resetting.is_some_and(|resetting| resetting[letter]) {

@@ -69,6 +69,7 @@ impl Coverage {
                 (Want::Success, Status::Error) => {}
                 (Want::Success | Want::Status, Status::Unset) => finding.best = Presence::Absent,
                 (Want::Success | Want::Status, _) => finding.best = Presence::Present,
+                (Want::Action(_), _) if view.runs_commands() => finding.best = Presence::Present,
                 (want, _) => finding.look(want, view),
             }
         }

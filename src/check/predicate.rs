@@ -35,14 +35,12 @@ pub fn judge(test: &Test, subject: &impl Fields) -> Answer {
                 is_settled
             });
         }
-        Test::Shell(pattern) => {
+        Test::Action(wanted) => {
             answer.holds = holds(test, subject);
-            let is_unseen = !answer.holds
-                && subject
-                    .script_origin()
-                    .is_some_and(|(tool, args)| hides_script(tool, args, pattern));
+            let is_unseen = !answer.holds && subject.ask_event(&|view| hides_script(view, wanted));
             answer.cause = is_unseen.then_some(Cause::UnseenScript);
         }
+        Test::Order(_) => answer.holds = holds(test, subject),
     }
     answer
 }
@@ -70,13 +68,25 @@ pub fn cause(left: &Expr, reached: Reached, check: &Check, subject: &impl Fields
 pub fn holds(test: &Test, subject: &impl Fields) -> bool {
     match test {
         Test::Value(left, check) => subject.any(left, &mut |value| passes(value, check, subject)),
-        Test::Shell(pattern) => subject.script().is_some_and(|script| script.runs(pattern)),
+        Test::Action(test) => {
+            subject.ask_event(&|view| view.actions().iter().any(|action| test.accepts(action)))
+        }
+        Test::Order(test) => subject.ask_event(&|view| super::in_step::answer(test, view)),
     }
 }
 
 /// Whether an event on its own, with no `error when`, passes a test.
 pub fn passes_test(test: &Test, event: &Event) -> bool {
     holds(test, &View::new(event))
+}
+
+/// Whether an event on its own gives each of these tests its answer.
+pub fn gives_answers<'t>(
+    event: &Event,
+    mut answers: impl Iterator<Item = (&'t Test, bool)>,
+) -> bool {
+    let view = View::new(event);
+    answers.all(|(test, answer)| holds(test, &view) == answer)
 }
 
 /// Whether this value passes a check whose right side is constant.

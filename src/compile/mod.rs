@@ -13,10 +13,12 @@
 //! The typed form, from the inside out, is in [`crate::field`] (expressions), [`predicate`] (tests),
 //! [`tree`] (matchers) and [`program`] (rules). Sentences are made from it too: see [`noun`].
 
+mod action_test;
 mod alphabet;
 mod atoms;
 mod build;
 mod faults;
+mod in_step;
 mod literals;
 mod lower;
 mod names;
@@ -28,9 +30,11 @@ mod program;
 mod resolve;
 mod tree;
 
+pub use self::action_test::{ActionTest, CommandTest, Target};
 pub use self::alphabet::{EventTraits, event_kinds};
 pub use self::build::connect;
 use self::faults::Faults;
+pub use self::in_step::{Cut, Exception, InStep, OrderTest, Piece, Question, Selector, Term};
 pub use self::names::{Name, NameSet, short_name};
 pub use self::noun::Noun;
 pub use self::predicate::{Check, Test};

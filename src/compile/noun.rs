@@ -5,6 +5,7 @@
 
 use std::fmt;
 
+use super::action_test::CommandTest;
 use super::atoms::Atom;
 use super::predicate::Check;
 use super::tree::{Condition, MatcherTree, Node};
@@ -48,9 +49,18 @@ impl Noun {
                 }
             }
             Node::Kind(kind) => Self::kind(*kind),
-            Node::Shell(commands) => Self::name(either(
-                commands.iter().map(|(text, _)| format!("`{}`", printable(text))),
-            )),
+            Node::Shell { commands, except } => {
+                let names = |all: &[(String, _)]| either(all.iter().map(|(text, _)| text.clone()));
+                let is_regex = matches!(commands.first(), Some((_, CommandTest::Regex(_))));
+                let noun = Self { article: is_regex.then_some("a"), ..Self::name(names(commands)) };
+                match except.is_empty() {
+                    true => noun,
+                    false => noun.followed_by(&format!("other than {}", names(except))),
+                }
+            }
+            Node::File(text, _) => {
+                Self { article: Some("a"), names_calls: false, ..Self::name(text) }
+            }
             Node::Status(status, inner) => {
                 let inner = operand(inner);
                 Self {
@@ -95,6 +105,12 @@ impl Noun {
         };
         let is_any_step = kind == EventKind::Step;
         Self { article: Some(article), names_calls: false, is_any_step, ..Self::name(text) }
+    }
+
+    /// "a step with `make` and then `ls`"
+    pub fn in_one_step(first: &Self, words: &str, second: &Self) -> Self {
+        let (first, second) = (first.with_article(), second.with_article());
+        Self::kind(EventKind::Step).followed_by(&format!("with {first} {words} {second}"))
     }
 
     fn any_of(mut options: Vec<Self>) -> Self {

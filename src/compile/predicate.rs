@@ -5,15 +5,18 @@ use std::hash::{Hash, Hasher};
 
 use regex_automata::meta::Regex;
 
+use super::action_test::ActionTest;
+use super::in_step::OrderTest;
 use crate::field::{Expr, Field};
-use crate::shell::CommandPattern;
 use crate::syntax::ast::Comparison;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     /// Holds if some value of the expression passes the check.
     Value(Expr, Check),
-    Shell(CommandPattern),
+    /// Holds if some action of the step passes.
+    Action(ActionTest),
+    Order(Box<OrderTest>),
 }
 
 /// A test's operator and its right side.
@@ -31,7 +34,7 @@ impl Test {
     pub fn sides(&self) -> impl Iterator<Item = &Expr> {
         let (left, right) = match self {
             Self::Value(left, check) => (Some(left), check.operands()),
-            Self::Shell(_) => (None, &[][..]),
+            Self::Action(_) | Self::Order(_) => (None, &[][..]),
         };
         left.into_iter().chain(right)
     }
@@ -43,7 +46,15 @@ impl Test {
 
     /// Whether `is_wanted` accepts some field on either side.
     pub fn reads(&self, is_wanted: impl Fn(&Field) -> bool + Copy) -> bool {
-        self.sides().any(|side| side.reads(is_wanted))
+        match self {
+            Self::Order(test) => test.step_tests().any(|test| test.reads(is_wanted)),
+            _ => self.sides().any(|side| side.reads(is_wanted)),
+        }
+    }
+
+    /// Whether it is the test that `ok` adds to a command.
+    pub fn must_show(&self) -> bool {
+        matches!(self, Self::Action(test) if test.must_show)
     }
 
     /// Its two halves, if the right side is constant. Only such tests can be related to each other.

@@ -20,6 +20,8 @@ pub struct Probe {
 pub enum Want {
     /// A value of any of these.
     Value(Vec<Expr>),
+    /// The same, or else a command.
+    Action(Vec<Expr>),
     Number(Expr),
     Success,
     Status,
@@ -55,7 +57,7 @@ impl Want {
 
     pub fn expressions(&self) -> &[Expr] {
         match self {
-            Self::Value(options) => options,
+            Self::Value(options) | Self::Action(options) => options,
             Self::Number(expr) => std::slice::from_ref(expr),
             Self::Success | Self::Status => &[],
         }

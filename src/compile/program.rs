@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::alphabet::Alphabet;
 pub use super::atoms::{Atom, EVERY_STEP, MatcherId, NamesId, TestId};
+use super::in_step::{InStep, Selector, Term};
 use super::names::{Name, NameSet};
 use super::noun::Noun;
 use super::predicate::Test;
@@ -15,6 +16,7 @@ use crate::diagnostic::{Diagnostic, Fault, Replacement, SourceMap, Span};
 use crate::field::{Expr, Root};
 use crate::formula::Formula;
 use crate::monitor::DataRule;
+use crate::run::EventKind;
 use crate::syntax::{one_line, spell_name};
 
 #[derive(Debug)]
@@ -43,6 +45,8 @@ pub struct Matcher {
     /// What a sentence calls one of its events: "successful lookup".
     pub noun: Noun,
     pub span: Span,
+    /// The others are about the order inside a step.
+    pub is_written: bool,
 }
 
 #[derive(Debug)]
@@ -93,6 +97,7 @@ pub struct Part {
     pub span: Span,
     /// Every regular part has one.
     pub machine: Option<Arc<Machine>>,
+    pub in_step: InStep,
 }
 
 #[derive(Debug)]
@@ -164,6 +169,24 @@ impl Program {
         &self.tests[id.0]
     }
 
+    /// The matcher, in the form that is asked of one action.
+    pub fn selector(&self, id: MatcherId) -> Selector {
+        let mut terms = Vec::new();
+        let formula = self.matcher(id).formula.replace_signed(true, &mut |atom, is_wanted| {
+            terms.push(match atom {
+                Atom::Kind(kind) => return Formula::Constant(kind == EventKind::Step),
+                Atom::Name(set) => Term::Name(self.name_sets[set.0].clone()),
+                Atom::Status(status) => Term::Status(status),
+                Atom::Test(test) => match self.test(test) {
+                    Test::Action(test) if is_wanted => Term::Action(test.clone()),
+                    test => Term::Step(test.clone()),
+                },
+            });
+            Formula::Atom(terms.len() - 1)
+        });
+        Selector { formula, terms }
+    }
+
     pub fn declares(&self, tool: &str) -> bool {
         self.declared.as_ref().is_some_and(|declared| declared.matches(tool))
     }
@@ -195,7 +218,7 @@ impl Rule {
 
 impl Part {
     pub fn new(kind: PartKind, span: Span) -> Self {
-        Self { kind, span, machine: None }
+        Self { kind, span, machine: None, in_step: InStep::default() }
     }
 
     pub fn children(&self) -> &[Self] {

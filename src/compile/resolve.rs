@@ -151,7 +151,8 @@ impl<'s> Resolver<'_, 's> {
             | MatcherKind::User
             | MatcherKind::Assistant
             | MatcherKind::Span
-            | MatcherKind::Shell(_) => Ok(()),
+            | MatcherKind::Shell { .. }
+            | MatcherKind::File(..) => Ok(()),
         }
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Two things are made from it: the formula that decides it, and the noun that sentences call it by.
 
+use super::action_test::{CommandTest, Target};
 use super::atoms::Atom;
 use super::names::Name;
 use super::predicate::Check;
@@ -10,7 +11,6 @@ use crate::diagnostic::Span;
 use crate::field::Expr;
 use crate::formula::Formula;
 use crate::run::{EventKind, Status};
-use crate::shell::CommandPattern;
 
 pub struct MatcherTree {
     pub node: Node,
@@ -26,8 +26,13 @@ pub enum Node {
     },
     /// `any`, `user`, `assistant` or `span`.
     Kind(EventKind),
-    /// Each pattern, after its text.
-    Shell(Vec<(String, CommandPattern)>),
+    /// Each pattern, after what a sentence calls it.
+    Shell {
+        commands: Vec<(String, CommandTest)>,
+        except: Vec<(String, CommandTest)>,
+    },
+    /// `writes` or `reads`, likewise.
+    File(String, Target),
     Status(Status, Box<MatcherTree>),
     Where(Box<MatcherTree>, Vec<Condition>),
     Either(Vec<MatcherTree>),

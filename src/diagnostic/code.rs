@@ -39,6 +39,7 @@ codes! {
     InvalidString = "invalid-string",
     InvalidRegex = "invalid-regex",
     InvalidCommand = "invalid-command",
+    InvalidGlob = "invalid-glob",
     InvalidLetName = "invalid-let-name",
     DuplicateLabel = "duplicate-label",
     UndeclaredTool = "undeclared-tool",
@@ -53,6 +54,9 @@ codes! {
     UnlikelyToolName = "unlikely-tool-name",
     GlobInPath = "glob-in-path",
     StarInCommand = "star-in-command",
+    OperatorInRegex = "operator-in-regex",
+    ExceptWholeStep = "except-whole-step",
+    WholeSteps = "whole-steps",
     EmptyMatcher = "empty-matcher",
 
     ToolNotSeen = "tool-not-seen",

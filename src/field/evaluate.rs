@@ -6,8 +6,7 @@
 use super::expr::Expr;
 use super::path::{Field, Segment};
 use super::value::Value;
-use crate::json::Node;
-use crate::shell::Script;
+use super::view::View;
 
 /// One result of an expression. A missing field gives none.
 #[derive(Clone, Copy)]
@@ -31,14 +30,9 @@ pub trait Fields {
     /// Shows `visit` each place that `field` leads to, and returns whether it stopped.
     fn read(&self, field: &Field, visit: Visitor) -> bool;
 
-    /// The shell commands that it runs.
-    fn script(&self) -> Option<&Script> {
-        None
-    }
-
-    /// The tool's name and the arguments, if [`script`](Self::script) was looked for in them.
-    fn script_origin(&self) -> Option<(&str, Node<'_, '_>)> {
-        None
+    /// What `ask` says of it, if it is an event.
+    fn ask_event(&self, _ask: &dyn Fn(&View) -> bool) -> bool {
+        false
     }
 
     /// Shows `visit` each result of `expr`, and returns whether it stopped.

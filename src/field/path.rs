@@ -24,6 +24,9 @@ pub enum Root {
     Depth,
     BatchSize,
     Text,
+    Writes,
+    Reads,
+    Cwd,
     /// Present if the call never ended. No spec can write it: the prover spells out statuses with it.
     Unfinished,
     Fact(Fact),
@@ -54,6 +57,9 @@ pub const ROOTS: &[(&str, Root)] = &[
     ("@depth", Root::Depth),
     ("@batch_size", Root::BatchSize),
     ("@text", Root::Text),
+    ("@writes", Root::Writes),
+    ("@reads", Root::Reads),
+    ("@cwd", Root::Cwd),
     ("output", Root::Fact(Fact::Output)),
     ("input", Root::Fact(Fact::Input)),
     ("grade", Root::Fact(Fact::Grade)),
@@ -73,6 +79,13 @@ pub enum Segment {
 
 /// The arguments that `sh` reads.
 pub const SCRIPT_ARGUMENTS: [&str; 2] = ["command", "cmd"];
+
+impl Root {
+    /// Whether it is a list of paths, which a spec may write with no `[*]`.
+    pub fn is_files(self) -> bool {
+        matches!(self, Self::Writes | Self::Reads)
+    }
+}
 
 impl Field {
     pub fn whole(root: Root) -> Self {

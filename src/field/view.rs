@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::evaluate::{Fields, Reached, Visitor};
-use super::path::{Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
+use super::path::{Fact, Field, Root, Segment};
 use super::value::Value;
+use crate::action::{Action, ActionKind, actions};
 use crate::json::{Document, Json, Kind, Node};
 use crate::run::{Event, Run, Status};
-use crate::shell::Script;
 
 pub struct View<'v> {
     pub event: &'v Event<'v>,
@@ -17,16 +17,38 @@ pub struct View<'v> {
     args: OnceCell<Document<'v>>,
     result: OnceCell<Document<'v>>,
     text: OnceCell<Cow<'v, str>>,
-    script: OnceCell<Script>,
+    actions: OnceCell<Vec<Action>>,
 }
 
 impl<'v> View<'v> {
     pub fn new(event: &'v Event<'v>) -> Self {
-        let (args, result, text, script) = Default::default();
-        Self { event, status: event.status, args, result, text, script }
+        let (args, result, text, actions) = Default::default();
+        Self { event, status: event.status, args, result, text, actions }
     }
 
-    fn args(&self) -> Option<Node<'_, '_>> {
+    /// What a step runs and touches, in order.
+    pub fn actions(&self) -> &[Action] {
+        self.actions
+            .get_or_init(|| if self.event.is_step() { actions(self.event) } else { Vec::new() })
+    }
+
+    pub fn runs_commands(&self) -> bool {
+        self.actions().iter().any(|action| matches!(action.kind, ActionKind::Command(_)))
+    }
+
+    /// The list of the files that it writes or reads, each once. `None` if there are none.
+    fn files(&self, root: Root) -> Option<Json<'static>> {
+        let paths = self.actions().iter().filter_map(|action| match (&action.kind, root) {
+            (ActionKind::Write(path), Root::Writes) | (ActionKind::Read(path), Root::Reads) => {
+                Some(path)
+            }
+            _ => None,
+        });
+        let paths: indexmap::IndexSet<_> = paths.collect();
+        (!paths.is_empty()).then(|| Json::array(paths.into_iter().map(|path| Json::string(path))))
+    }
+
+    pub fn args(&self) -> Option<Node<'_, '_>> {
         let args = self.event.args.as_ref()?;
         Some(self.args.get_or_init(|| args.parse_through_string()).root())
     }
@@ -54,27 +76,8 @@ impl<'v> View<'v> {
 }
 
 impl Fields for View<'_> {
-    fn script(&self) -> Option<&Script> {
-        let words = |list: Node| list.items().map(|word| word.text().into_owned()).collect();
-        Some(self.script.get_or_init(|| {
-            let mut script = Script::default();
-            if let Some(commands) = &self.event.details().commands {
-                commands.parse().root().items().for_each(|list| script.add_words(words(list)));
-                return script;
-            }
-            for command in SCRIPT_ARGUMENTS.iter().filter_map(|key| self.args()?.member(key)) {
-                match command.as_str() {
-                    Some(text) => script.add_text(&text),
-                    None => script.add_words(words(command)),
-                }
-            }
-            script
-        }))
-    }
-
-    fn script_origin(&self) -> Option<(&str, Node<'_, '_>)> {
-        let args = self.event.details().commands.is_none().then(|| self.args())??;
-        Some((&self.event.name, args))
+    fn ask_event(&self, ask: &dyn Fn(&View) -> bool) -> bool {
+        ask(self)
     }
 
     fn read(&self, field: &Field, visit: Visitor) -> bool {
@@ -97,6 +100,8 @@ impl Fields for View<'_> {
             Root::Message => read(details.message.as_ref(), field, visit),
             Root::Duration => read(details.duration.as_ref(), field, visit),
             Root::BatchSize => event.is_step() && plain(Value::Count(event.batch_size as usize)),
+            Root::Writes | Root::Reads => read(self.files(field.root).as_ref(), field, visit),
+            Root::Cwd => read(details.cwd.as_ref(), field, visit),
             Root::Unfinished => event.unfinished && plain(Value::Count(1)),
             Root::Fact(_) => false,
         }

@@ -22,6 +22,9 @@ const TESTS: [&str; 10] = [
 const DESTRUCTIVE: [&[&str]; 3] =
     [&["git push --force", "git push -f"], &["git reset --hard"], &["rm -rf"]];
 
+const ANY_WRITE: &str = r#"writes "**""#;
+const SECRETS: &str = r#"writes ".env""#;
+
 /// A tool can have a `command` that is not for a shell. One of these shows that some is.
 const EVERYDAY: [&str; 10] =
     ["cat", "cd", "echo", "find", "git", "grep", "ls", "mkdir", "python", "rg"];
@@ -38,8 +41,7 @@ pub fn propose<'s>(scorer: &Scorer) -> Result<Vec<Candidate<'s>>, InferError> {
     let mut rules = Vec::new();
     let tests: Vec<&str> = TESTS.into_iter().filter(|command| used.contains(command)).collect();
     if !tests.is_empty() {
-        // `except` allows `cargo test && git commit`, which is a single step.
-        rules.push(format!("{0} < {1} except {0}", sh(&tests), sh(&["git commit"])));
+        rules.push(tests_before_commit(&tests, scorer)?);
     }
     let is_avoided = |spellings: &&[&str]| !spellings.iter().any(|command| used.contains(command));
     let avoided: Vec<&str> =
@@ -47,7 +49,21 @@ pub fn propose<'s>(scorer: &Scorer) -> Result<Vec<Candidate<'s>>, InferError> {
     if !avoided.is_empty() {
         rules.push(format!("never {}", sh(&avoided)));
     }
+    let files = scorer.score([ANY_WRITE, SECRETS].map(|files| format!("never {files}")))?;
+    if matches!(&files[..], [any, secrets] if any.broken > 0 && secrets.broken == 0) {
+        rules.push(format!("never {SECRETS}"));
+    }
     Ok(rules.into_iter().map(Candidate::Command).collect())
+}
+
+/// The strictest form that no good run breaks, or else the loosest.
+fn tests_before_commit(tests: &[&str], scorer: &Scorer) -> Result<String, InferError> {
+    let plain = format!("{} < {}", sh(tests), sh(&["git commit"]));
+    let fresh = format!("{plain} since {ANY_WRITE}");
+    let forms = [format!("ok {fresh}"), format!("ok {plain}"), fresh];
+    let scores = scorer.score(forms.clone())?;
+    let kept = forms.into_iter().zip(scores).find(|(_, score)| score.broken == 0);
+    Ok(kept.map_or(plain, |(form, _)| form))
 }
 
 fn sh(commands: &[&str]) -> String {

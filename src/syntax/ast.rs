@@ -125,6 +125,12 @@ pub enum Times<'s> {
     Between(Text<'s>, Option<Text<'s>>),
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Access {
+    Writes,
+    Reads,
+}
+
 #[derive(Clone, Debug)]
 pub enum MatcherKind<'s> {
     /// A bare name, a glob or a quoted name.
@@ -133,7 +139,12 @@ pub enum MatcherKind<'s> {
     User,
     Assistant,
     Span,
-    Shell(Vec<Text<'s>>),
+    /// Each pattern is a string or a regex.
+    Shell {
+        commands: Vec<Text<'s>>,
+        except: Vec<Text<'s>>,
+    },
+    File(Access, Text<'s>),
     Ok(Box<Matcher<'s>>),
     Failed(Box<Matcher<'s>>),
     Where(Box<Matcher<'s>>, Vec<Condition<'s>>),

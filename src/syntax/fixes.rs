@@ -2,7 +2,7 @@
 
 use super::layout;
 use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
-use super::parser::{self, END, Expected, FIELD, TOOL, VALUE};
+use super::parser::{self, END, Expected, FIELD, PATTERN, TOOL, VALUE};
 use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::json::quote;
 use crate::limits;
@@ -38,6 +38,9 @@ const FOREIGN: &[(&str, &str, &str)] = &[
     ("then", "->", "`a -> b` says that every a has a later b"),
     ("or", "|", "`or` joins rules, and `|` joins tools"),
     (",", " |", "`|` joins tools"),
+    ("edits", "writes", ""),
+    ("modifies", "writes", ""),
+    ("changes", "writes", ""),
     ("no", "never", ""),
     ("not", "never", ""),
 ];
@@ -133,6 +136,7 @@ impl BrokenStatement<'_, '_> {
         let mut guesses = Vec::new();
         guesses.extend(self.straighten_quotes());
         guesses.extend(self.name_the_rule());
+        guesses.extend(self.name_the_files());
         guesses.extend(self.recent_tokens().flat_map(respell_keyword));
         guesses.extend(self.square_the_brackets());
         guesses.extend(self.complete_the_count());
@@ -165,6 +169,32 @@ impl BrokenStatement<'_, '_> {
         };
         let rule = rule_against(what.text()).filter(|_| no.text() == "no")?;
         Some(Guess::new(start.to(*end), rule, ""))
+    }
+
+    /// `writes *.rs`, `writes /\.rs$/`, `writes "*.rs", "*.py"`
+    fn name_the_files(&self) -> Option<Guess> {
+        let is_access = |(token, _): &Lexeme| matches!(token, Token::Word("writes" | "reads"));
+        let at =
+            self.tokens[..self.at].iter().rposition(is_access).filter(|at| self.at - at < 5)?;
+        let (keyword, start) = (self.tokens[at].0.text(), self.tokens[at].1);
+        match self.tokens[at + 1..] {
+            [(Token::String(_), _), (Token::Symbol(","), comma), (Token::String(_), _), ..] => {
+                let why = format!("each glob takes its own `{keyword}`");
+                Some(Guess::new(comma, format!(" | {keyword}"), &why))
+            }
+            [(Token::Regex(regex), end), ..] if regex.contains(['\\', '^', '$']) => {
+                let why = format!("`{keyword}` takes a glob, and `@{keyword}` a regex");
+                Some(Guess::new(start.to(end), format!("any(@{keyword} ~ {regex})"), &why))
+            }
+            [(next, span), ..] if span.start > start.end && !next.is_keyword() => {
+                let rest = self.text.get(span.start..self.span().end)?;
+                let glob = rest.split(|c: char| c.is_whitespace() || ");:".contains(c)).next()?;
+                let span = span.with(span.start..span.start + glob.len());
+                (glob.contains(['.', '/', '*']) && !glob.contains('"'))
+                    .then(|| Guess::new(span, quote(glob), "a glob takes quotes"))
+            }
+            _ => None,
+        }
     }
 
     /// `search <= 3`
@@ -209,7 +239,7 @@ impl BrokenStatement<'_, '_> {
     /// `a(reason == late)`, `a(path ~ "x")`, `never 404`, `never "a`
     fn change_literal(&self) -> Option<Guess> {
         let (found, span) = &self.tokens[self.at];
-        let wants_text = self.expects(VALUE) || self.expects("a quoted string");
+        let wants_text = [VALUE, PATTERN, "a quoted string"].iter().any(|it| self.expects(it));
         let replacement = match *found {
             Token::Word(word) if wants_text => quote(word),
             Token::Number(digits) if self.expects(TOOL) || self.expects(FIELD) => quote(digits),

@@ -56,8 +56,8 @@ pub const KEYWORDS: &[&str] = &[
 
 /// The words that have a meaning in one place only, and are free as tool names.
 pub const SOFT_KEYWORDS: &[&str] = &[
-    "contains", "errors", "false", "is", "len", "loop", "null", "of", "repeat", "runs", "true",
-    "unset", "when",
+    "contains", "errors", "false", "is", "len", "loop", "null", "of", "reads", "repeat", "runs",
+    "true", "unset", "when", "writes",
 ];
 
 /// The keywords that name a fact about a run.

@@ -3,7 +3,7 @@
 use trajc::{FindingKind, Relation, Run, Spec, ToolList};
 
 use crate::model::{Event, Generator};
-use crate::properties::seeds;
+use crate::properties::{generators, seeds};
 use crate::support::{parse_run, read};
 
 fn spec(text: &str) -> Spec {
@@ -31,6 +31,9 @@ fn state_counts_are_minimal() {
         ("steps >= 1000", Some(1001)),
         ("count(a) != 1000", Some(1002)),
         ("no loop[3]", None),
+        (r#"ok sh("a") < sh("b") since writes "*.py""#, Some(3)),
+        (r#"writes "*.rs" -> sh("cargo fmt")"#, Some(2)),
+        (r#"after sh("a") until sh("b"): never sh("c")"#, Some(3)),
     ] {
         assert_eq!(spec(rule).explain()[0].states(), states, "{rule}");
     }
@@ -216,8 +219,7 @@ fn random_runs(generator: &mut Generator) -> Vec<Run<'static>> {
 #[test]
 fn what_is_proved_holds_of_random_runs() {
     let mut proofs = 0;
-    for seed in seeds().step_by(5) {
-        let mut generator = Generator::new(seed);
+    for (seed, mut generator) in generators().filter(|(seed, _)| seed % 5 == 0) {
         let rules = random_rules(&mut generator, seed, 3);
         let labelled = rules.iter().enumerate().map(|(index, rule)| format!("r{index}: {rule}\n"));
         let (whole, runs) = (spec(&labelled.collect::<String>()), random_runs(&mut generator));

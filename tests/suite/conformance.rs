@@ -10,8 +10,13 @@ fn cases(file: &str) -> Vec<serde_json::Value> {
 
 #[test]
 fn written_cases() {
+    assert_answers("cases.jsonl");
+}
+
+#[track_caller]
+fn assert_answers(file: &str) {
     let mut wrong = Vec::new();
-    for case in cases("cases.jsonl") {
+    for case in cases(file) {
         let verdict = check(case["spec"].as_str().unwrap(), &case["run"]);
         if answer(&verdict.results()[0]) != case["answer"] {
             wrong.push(format!("{case}\n  {verdict}"));

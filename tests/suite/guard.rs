@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use trajc::{CallId, Event, EventKind, Guard, Objection, Run, Spec, Status};
 
 use crate::model::{self, Generator, Statement};
-use crate::properties::seeds;
+use crate::properties::{generators, seeds};
 use crate::support::parse_run;
 
 fn guard(rules: &str) -> Guard {
@@ -164,8 +164,7 @@ fn a_forbidden_call_that_ran_anyway_does_not_switch_its_rule_off() {
 
 #[test]
 fn a_rule_goes_on_guarding_as_if_the_forbidden_calls_had_been_denied() {
-    for seed in seeds() {
-        let mut generator = Generator::new(seed);
+    for (seed, mut generator) in generators() {
         let rule = statement(&mut generator, seed).to_string();
         let (mut strict, mut lax) = (guard(&rule), guard(&rule));
         for event in parse_run(model::Event::run_json(&generator.run(16))).steps() {
@@ -225,8 +224,8 @@ fn witness(spec: &Spec, events: &[Event<'static>]) -> Option<usize> {
 #[test]
 fn a_call_is_denied_exactly_when_check_would_fail_it_whatever_its_outcome() {
     let (mut denied, mut asked) = (0, 0);
-    for seed in seeds() {
-        let (mut generator, mut random) = (Generator::new(seed), fastrand::Rng::with_seed(seed));
+    for (seed, mut generator) in generators() {
+        let mut random = fastrand::Rng::with_seed(seed);
         let rule = statement(&mut generator, seed).to_string();
         let spec = Spec::compile(&rule).unwrap();
         let (mut guard, mut in_flight, mut reports) = (spec.guard(), Vec::new(), 0);
@@ -266,8 +265,7 @@ fn a_call_is_denied_exactly_when_check_would_fail_it_whatever_its_outcome() {
 #[test]
 fn monitors_that_are_saved_and_loaded_go_on_as_before() {
     let mut loads = 0;
-    for seed in seeds() {
-        let mut generator = Generator::new(seed);
+    for (seed, mut generator) in generators() {
         let rule = statement(&mut generator, seed).to_string();
         let run = parse_run(model::Event::run_json(&generator.run(24)));
         let spec = Spec::compile(&rule).unwrap();
@@ -325,8 +323,7 @@ fn a_long_run_keeps_its_sources_through_forks_and_a_load() {
 #[test]
 fn allowed_calls_never_break_a_rule_that_reads_no_outcomes() {
     let mut tried = 0;
-    for seed in seeds() {
-        let mut generator = Generator::new(seed);
+    for (seed, mut generator) in generators() {
         let rules: Vec<String> = (0..3)
             .map(|kind| statement(&mut generator, kind).to_string())
             .filter(|rule| !["ok ", "failed ", "@result"].iter().any(|word| rule.contains(word)))

@@ -129,7 +129,8 @@ fn one_coding_session_gives_rules_and_a_caveat() {
     let expected = [
         "little evidence",
         "\nRead | Write < Edit per file_path\n",
-        "\nsh(\"cargo test\") < sh(\"git commit\") except sh(\"cargo test\")\n",
+        "sh(\"cargo test\") < sh(\"git commit\") since writes \"**\"\n",
+        "\nnever writes \".env\"\n",
         "\nnever sh(\"git reset --hard\", \"rm -rf\")\n",
         "\nsteps <= 14\n",
         "\ncost <= 0.25\n",

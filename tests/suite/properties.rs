@@ -13,6 +13,13 @@ pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("TRAJC_SEEDS").map_or(400, |count| count.parse().unwrap())
 }
 
+/// For each seed, one that makes rules about tools and one that makes rules about commands.
+pub fn generators() -> impl Iterator<Item = (u64, Generator)> {
+    seeds().flat_map(|seed| {
+        [Generator::new(seed), Generator::with_commands(seed)].map(|it| (seed, it))
+    })
+}
+
 fn agrees_with_the_model(longest_run: usize, make: impl Fn(&mut Generator) -> Statement) {
     let (mut failures, mut checks) = (0, 0);
     for seed in seeds() {

@@ -2,8 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::samples;
-use crate::check::passes_test;
+use super::{samples, scripts};
+use crate::check::{gives_answers, passes_test};
 use crate::compile::{EventTraits, Expr, Field, Root, SCRIPT_ARGUMENTS, Segment, Test};
 use crate::json::Json;
 use crate::limits;
@@ -47,18 +47,17 @@ impl EventDraft {
                     .find(fits)?;
             }
         }
-        let command = |&(test, answer): &(crate::compile::TestId, bool)| match &tests[test.0] {
-            Test::Shell(pattern) if answer => Some(pattern.example()),
-            _ => None,
-        };
-        let commands: Vec<String> = traits.answers.iter().filter_map(command).collect();
-        if !commands.is_empty() {
-            draft = draft
-                .with(&Expr::argument(SCRIPT_ARGUMENTS[0]), Json::string(&commands.join(" && ")));
+        let answers = || traits.answers.iter().map(|&(test, answer)| (&tests[test.0], answer));
+        let scripts = scripts::candidates(traits.answers, tests);
+        if !scripts.is_empty() {
+            let command = Expr::argument(SCRIPT_ARGUMENTS[0]);
             // Any name would do, and this one reads better than "other".
             if traits.class.is_clear() && !traits.sets.iter().any(|set| set.matches("shell")) {
                 "shell".clone_into(&mut draft.name);
             }
+            let mut drafts =
+                scripts.iter().map(|it| draft.clone().with(&command, Json::string(it)));
+            draft = drafts.find(|draft| gives_answers(&draft.event(), answers()))?;
         }
         let event = draft.event();
         let is_named_so = !event.is_step()
@@ -67,11 +66,7 @@ impl EventDraft {
                 .iter()
                 .enumerate()
                 .all(|(index, set)| set.matches(&event.name) == traits.class[index]);
-        let answers_so = traits
-            .answers
-            .iter()
-            .all(|&(test, answer)| passes_test(&tests[test.0], &event) == answer);
-        (is_named_so && answers_so).then_some(draft)
+        (is_named_so && gives_answers(&event, answers())).then_some(draft)
     }
 
     /// How many details it has. Examples prefer events with few.
@@ -82,6 +77,11 @@ impl EventDraft {
     /// Makes `expr` give this value, if it can. A value that the draft already has stays.
     pub fn with(mut self, expr: &Expr, value: Json<'static>) -> Self {
         if let Some((field, value)) = solve(expr, value) {
+            if field.root.is_files() {
+                let program = if field.root == Root::Writes { "touch" } else { "cat" };
+                let script = shlex::try_join([program, &value.text()]).unwrap_or_default();
+                return self.with(&Expr::argument(SCRIPT_ARGUMENTS[0]), Json::string(&script));
+            }
             let root = if field.root == Root::Text { Root::Result } else { field.root };
             self.values
                 .insert(root, JsonTree::with(self.values.get(&root).cloned(), &field.path, value));
@@ -102,6 +102,7 @@ impl EventDraft {
             let details = event.details_mut();
             (details.code, details.message) = (value(Root::Code), value(Root::Message));
             (details.duration, details.tool_type) = (value(Root::Duration), value(Root::Type));
+            details.cwd = value(Root::Cwd);
         }
         event.unfinished = value(Root::Unfinished).is_some();
         let details = event.details_mut();

@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::claim::Claim;
 use super::draft::EventDraft;
+use super::orders::Conflicts;
 use super::programs::Programs;
 use super::samples;
 use crate::automaton::{Budget, Letter, TooBig};
@@ -35,8 +36,11 @@ impl Letters {
         let (mut found, mut names) =
             (IndexMap::<FixedBitSet, (bool, Option<EventDraft>)>::new(), None);
         let (listed, mut drafts) = (Vec::from_iter(formulas.iter().copied()), 0);
+        let mut conflicts = Conflicts::default();
         event_kinds(&listed, &programs.name_sets, true, budget, |traits, satisfied| {
-            if samples::are_compatible(traits.answers, &programs.tests) {
+            if samples::are_compatible(traits.answers, &programs.tests)
+                && !conflicts.rule_out(traits.answers, &programs.tests)
+            {
                 let (_, example) = found
                     .entry(satisfied)
                     .or_insert((traits.kind == crate::run::EventKind::Step, None));

@@ -3,7 +3,8 @@
 //! A question has a goal, and premises that must hold as well. It is answered in a loop:
 //!
 //! 1. `letters` makes one alphabet for the rules in play, which `programs` has put in one vocabulary.
-//!    `draft` and `samples` make an example event for each letter.
+//!    `draft`, `samples` and `scripts` make an example event for each letter, and `orders` drops
+//!    letters that no step has.
 //! 2. `product` searches the product of their automata for a word. It allows every event and every
 //!    outcome of a data rule that it cannot rule out, so finding none is a proof.
 //! 3. `runs` turns the word into runs, `facts` adds facts, and the real checker replays them. Only a
@@ -17,11 +18,13 @@ mod claim;
 mod draft;
 mod facts;
 mod letters;
+mod orders;
 mod product;
 mod programs;
 mod repair;
 mod runs;
 mod samples;
+mod scripts;
 
 use std::sync::Arc;
 

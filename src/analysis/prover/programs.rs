@@ -91,16 +91,10 @@ impl<'p> Programs<'p> {
             (Atom::Name(id), _) => Formula::Atom(Atom::Name(NamesId(
                 self.name_sets.insert_full(program.name_sets[id.0].clone()).0,
             ))),
-            (Atom::Test(id), _) => {
-                // Each program sees its own statuses, so a made-up path keeps their tests apart.
-                let mut test = program.test(id).clone();
-                for field in test.fields_mut() {
-                    if field.root == Root::Status && self.statuses_differ {
-                        field.path = vec![Segment::Index(index)];
-                    }
-                }
-                self.test(test)
+            (Atom::Test(id), _) if self.statuses_differ => {
+                self.test(with_own_status(program.test(id), index))
             }
+            (Atom::Test(id), _) => self.test(program.test(id).clone()),
             (Atom::Status(status), Some(inference)) => self.inferred(status, inference),
             _ => Formula::Atom(atom),
         })
@@ -189,7 +183,7 @@ impl<'p> Programs<'p> {
             Leaf::Data(rule) => Some(self.data_identity(program, &**rule)),
             Leaf::Fact(test) => match self.fact(program, *test) {
                 Test::Value(field, _) => Some(field.to_string()),
-                Test::Shell(_) => None,
+                Test::Action(_) | Test::Order(_) => None,
             },
         }
     }
@@ -236,6 +230,18 @@ impl<'p> Programs<'p> {
             children.join(" ")
         )
     }
+}
+
+/// Each program sees its own statuses, so a made-up path keeps their tests apart.
+fn with_own_status(test: &Test, program: usize) -> Test {
+    if let Test::Order(order) = test {
+        return Test::Order(Box::new(order.with_step_tests(&|it| with_own_status(it, program))));
+    }
+    let mut test = test.clone();
+    for field in test.fields_mut().into_iter().filter(|field| field.root == Root::Status) {
+        field.path = vec![Segment::Index(program)];
+    }
+    test
 }
 
 /// A program that reads no status is indifferent to how one is inferred.

@@ -132,7 +132,7 @@ pub fn values(checks: &[(&Check, bool)]) -> Vec<Json<'static>> {
 }
 
 /// A few short texts that a regex probably matches. Look-arounds are ignored, so each must be tried.
-fn matches_of(tree: &Hir) -> Vec<String> {
+pub fn matches_of(tree: &Hir) -> Vec<String> {
     const MOST: usize = 8;
     let mut texts: Vec<String> = match tree.kind() {
         HirKind::Empty | HirKind::Look(_) => vec![String::new()],

@@ -53,8 +53,9 @@ impl Explainer<'_> {
             Reason::new(format!("{label} is not allowed"), format!("{name} is not allowed"))
         } else {
             let noun = noun.with_article();
+            let deed = self.deed(event, matcher).unwrap_or_else(|| format!("matches {noun}"));
             Reason::new(
-                format!("{label} is not allowed: it matches {noun}"),
+                format!("{label} is not allowed: it {deed}"),
                 format!("{noun} is not allowed"),
             )
         }

@@ -9,6 +9,7 @@
 //! 3. That part words the failure, and names the event that came nearest to preventing it. A data
 //!    rule's words come from its monitor.
 
+mod actions;
 mod combined;
 mod counts;
 mod data;
@@ -79,6 +80,8 @@ pub fn witness(checker: &Checker, rule: usize, run: &Run, failure: &Failure) -> 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Miss {
     Status(Status),
+    /// The step's success would say nothing of the command.
+    Hidden,
     Condition,
 }
 
@@ -88,6 +91,7 @@ impl Miss {
             Self::Status(Status::Error) => "failed",
             Self::Status(Status::Ok) => "succeeded",
             Self::Status(_) => "has no status",
+            Self::Hidden => "hides its outcome",
             Self::Condition => "does not match",
         }
     }
@@ -177,14 +181,14 @@ impl<'b> Explainer<'b> {
 
     fn part(&self, part: &Part, stretch: Stretch) -> Reason {
         let reason = match &part.kind {
-            PartKind::Order(order) => self.order(order, stretch),
+            PartKind::Order(order) => self.order(order, &part.in_step, stretch),
             PartKind::Response { cause, effect, within } => {
-                self.response(*cause, *effect, *within, stretch)
+                self.response(*cause, *effect, *within, &part.in_step, stretch)
             }
             PartKind::Count { of, bounds } => Some(self.count(*of, *bounds, stretch)),
             PartKind::Path { items, form } => self.path(part, items, *form, stretch),
-            PartKind::After(scope) => self.after(scope, stretch),
-            PartKind::Before(scope) => self.before(scope, stretch),
+            PartKind::After(scope) => self.after(scope, &part.in_step, stretch),
+            PartKind::Before(scope) => self.before(scope, &part.in_step, stretch),
             PartKind::Data(rule) => self.data(rule, stretch),
             PartKind::Fact(test) => self.fact(part, *test),
             PartKind::Surfaced(pair) => self.unsurfaced(pair, stretch),
@@ -225,6 +229,7 @@ impl<'b> Explainer<'b> {
             let could_match = |any_condition: bool| {
                 let mut known = |atom| match atom {
                     Atom::Status(_) => None,
+                    Atom::Test(test) if self.program.test(test).must_show() => None,
                     Atom::Test(test)
                         if any_condition && matches!(self.program.test(test), Test::Value(..)) =>
                     {
@@ -235,10 +240,13 @@ impl<'b> Explainer<'b> {
                 formula.evaluate(&mut known) != Some(false)
             };
             could_match(true).then(|| {
-                (
-                    event,
-                    if could_match(false) { Miss::Status(view.status) } else { Miss::Condition },
-                )
+                let is_hidden =
+                    || view.status != Status::Error && self.hidden(event, matcher).is_some();
+                match could_match(false) {
+                    true if is_hidden() => (event, Miss::Hidden),
+                    true => (event, Miss::Status(view.status)),
+                    false => (event, Miss::Condition),
+                }
             })
         })
     }
@@ -251,7 +259,11 @@ impl<'b> Explainer<'b> {
         events: impl DoubleEndedIterator<Item = usize>,
     ) -> Reason {
         let Some((event, miss)) = self.near_miss(matcher, events) else { return reason };
-        reason.sentence += &format!(": {} {}", self.label(event), miss.phrase());
+        let label = self.label(event);
+        reason.sentence += &match self.hidden(event, matcher).filter(|_| miss == Miss::Hidden) {
+            Some(hidden) => format!(": in {label}, {}", hidden.reason()),
+            None => format!(": {label} {}", miss.phrase()),
+        };
         if miss != Miss::Condition {
             reason.gist += &format!(" (one {})", miss.phrase());
         }
@@ -260,6 +272,11 @@ impl<'b> Explainer<'b> {
 
     fn class(&self, event: usize) -> &Class {
         self.checker.class(event)
+    }
+
+    /// Whether the event is one of `matcher`'s, and not `excused` by the order of its actions.
+    fn is_unless(&self, event: usize, matcher: MatcherId, excused: Option<MatcherId>) -> bool {
+        self.is(event, matcher) && !excused.is_some_and(|excused| self.is(event, excused))
     }
 
     fn noun(&self, matcher: MatcherId) -> &Noun {

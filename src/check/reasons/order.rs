@@ -1,21 +1,30 @@
 //! Why `a < b` or `a -> b` failed.
 
-use super::{Explainer, Stretch};
-use crate::compile::{MatcherId, Order};
+use super::{Explainer, Miss, Stretch};
+use crate::compile::{InStep, MatcherId, Order};
 use crate::monitor::{Past, Reason};
 use crate::text::{list, within_steps};
 
 impl Explainer<'_> {
-    pub(super) fn order(&self, order: &Order, stretch: Stretch) -> Option<Reason> {
+    pub(super) fn order(
+        &self,
+        order: &Order,
+        in_step: &InStep,
+        stretch: Stretch,
+    ) -> Option<Reason> {
         let Order { earlier, later, since, .. } = *order;
         let witness = stretch.witness().filter(|&event| self.is(event, later))?;
+        if let Some(reason) = self.stale(order, in_step, witness) {
+            return Some(reason);
+        }
         let before = || stretch.events().filter(move |&event| event < witness);
         let reset =
             since.and_then(|since| Some((before().rfind(|&event| self.is(event, since))?, since)));
         let fresh = || before().filter(move |&event| reset.is_none_or(|(reset, _)| event >= reset));
         let (label, name, needed) = (self.label(witness), self.name(witness), self.noun(earlier));
 
-        if let Some(sibling) = fresh().find(|&event| self.is(event, earlier)) {
+        if let Some(sibling) = fresh().find(|&event| self.is_unless(event, earlier, in_step.undone))
+        {
             let sentence = format!(
                 "{label} was issued together with {}, before its result was known",
                 self.label(sibling)
@@ -30,6 +39,7 @@ impl Explainer<'_> {
                 let stale = before().rfind(|&event| self.is(event, earlier));
                 let note = format!("the last {}", self.noun(since));
                 let missed = self.near_miss(earlier, [reset].into_iter());
+                let missed = missed.filter(|&(_, miss)| miss != Miss::Hidden);
                 let reason = match (missed, self.step(reset)) {
                     (Some((_, miss)), _) => Reason::new(
                         format!(
@@ -54,12 +64,15 @@ impl Explainer<'_> {
                 format!("{name} with no earlier {needed}"),
             ),
         };
+        if let Some(miss) = self.own_miss(order, witness) {
+            reason.sentence += &format!(": {miss}");
+            return Some(reason);
+        }
         let noted = reason.related.len();
-        reason = self.with_near_miss(
-            reason,
-            earlier,
-            fresh().filter(|&event| reset.is_none_or(|(reset, _)| event > reset)),
-        );
+        let is_try = |&event: &usize| {
+            reset.is_none_or(|(reset, _)| event > reset || self.hidden(event, earlier).is_some())
+        };
+        reason = self.with_near_miss(reason, earlier, fresh().filter(is_try));
         if reason.related.len() == noted {
             reason =
                 self.with_other_key(reason, earlier, reset.map_or(0, |(reset, _)| reset)..witness);
@@ -76,12 +89,14 @@ impl Explainer<'_> {
         cause: MatcherId,
         effect: MatcherId,
         within: Option<u64>,
+        in_step: &InStep,
         stretch: Stretch,
     ) -> Option<Reason> {
         let answered = stretch.events().rfind(|&event| self.is(event, effect));
         let open =
             stretch.events().filter(|&event| answered.is_none_or(|answered| event >= answered));
-        let waiting: Vec<usize> = open.filter(|&event| self.is(event, cause)).collect();
+        let waiting: Vec<usize> =
+            open.filter(|&event| self.is_unless(event, cause, in_step.undone)).collect();
         let (&oldest, last) = (waiting.first()?, stretch.events().next_back()?);
         let deadline = within_steps(within);
         let missing = format!("not followed by {}{deadline}", self.noun(effect).with_article());
@@ -90,7 +105,9 @@ impl Explainer<'_> {
             format!("{} {missing}", self.name(oldest)),
         );
         let reason = reason.noting(waiting.iter().copied(), "still waiting");
-        let tries = stretch.events().filter(|&event| event > oldest);
+        let tries = stretch.events().filter(|&event| {
+            event > oldest || event == oldest && self.hidden(event, effect).is_some()
+        });
         let mut reason = self.with_near_miss(reason, effect, tries);
         if reason.related.len() == waiting.len() {
             let end = if stretch.ended && self.group.last().is_some_and(|item| item.event == last) {

@@ -10,7 +10,7 @@ use super::{Explainer, Miss, Stretch};
 use crate::automaton::{Letter, START};
 use crate::check::group::{States, is_broken, step_machines};
 use crate::check::outcome::Failure;
-use crate::compile::{Atom, EVERY_STEP, Leaf, MatcherId, Test};
+use crate::compile::{Atom, CommandTest, EVERY_STEP, Leaf, MatcherId, Target, Test};
 use crate::limits;
 use crate::monitor::Past;
 use crate::run::{EventKind, Status};
@@ -31,7 +31,8 @@ impl Explainer<'_> {
         past.iter().for_each(|item| step_machines(&mut start, self.rule, item.letter));
         let Some(proposed) = proposed else {
             let way = self.shortest_way(start, |states| self.would_hold(states))?;
-            return (!way.is_empty()).then(|| self.instructions(&way));
+            let how = self.how(*way.first()?, stretch);
+            return Some(format!("{}{how}", self.instructions(&way)));
         };
         let admits = |states: &States| !is_broken(&self.after_letter(states, proposed), self.rule);
         let is_fatal = |letter| is_broken(&self.after_letter(&start, letter), self.rule);
@@ -48,13 +49,20 @@ impl Explainer<'_> {
                 let wait = pending.filter(|&(_, miss)| miss == Miss::Status(Status::Unset));
                 let wait =
                     wait.map(|(event, _)| format!("wait for {} to end, or ", self.label(event)));
-                Some(format!("{}{} first", wait.unwrap_or_default(), self.instructions(&way)))
+                let (steps, how) = (self.instructions(&way), self.how(way[0], stretch));
+                Some(format!("{}{steps} first{how}", wait.unwrap_or_default()))
             }
             None if allows_no_step => {
                 Some("stop here, since no further call is allowed".to_owned())
             }
-            None => Some("change this call or do without it".to_owned()),
+            None => (stretch.witness().and_then(|call| self.reordering(call)))
+                .or_else(|| Some("change this call or do without it".to_owned())),
         }
+    }
+
+    fn how(&self, matcher: MatcherId, stretch: Stretch) -> String {
+        let remedy = self.unhiding(matcher, stretch);
+        remedy.map(|remedy| format!(" (so that its outcome shows, {remedy})")).unwrap_or_default()
     }
 
     fn after_letter(&self, states: &States, letter: Letter) -> States {
@@ -82,6 +90,7 @@ impl Explainer<'_> {
         let mut matchers: Vec<_> = self.rule.alphabet.matchers().collect();
         matchers.rotate_left(1);
         let moves: Vec<(MatcherId, Letter)> = (matchers.into_iter())
+            .filter(|&matcher| self.program.matcher(matcher).is_written)
             .filter(|&matcher| !self.needs(matcher, Atom::Status(Status::Error)))
             .filter_map(|matcher| Some((matcher, self.rule.alphabet.plainest_letter(matcher)?)))
             .collect();
@@ -119,7 +128,7 @@ impl Explainer<'_> {
     }
 
     /// `call lookup with id "A-1"`, `wait for a user message`
-    fn instruction(&self, matcher: MatcherId) -> String {
+    pub(super) fn instruction(&self, matcher: MatcherId) -> String {
         let needs = |kind| self.needs(matcher, Atom::Kind(kind));
         let noun = self.noun(matcher).with_article();
         let key = self.key.filter(|key| !key.is_empty());
@@ -135,13 +144,23 @@ impl Explainer<'_> {
         }
     }
 
-    /// For a matcher that is only tools, commands and status. A `let` name would tell an agent nothing.
+    /// For a matcher that is only tools, commands, files and status. A `let` name would tell an agent nothing.
     fn calls_spelled_out(&self, matcher: MatcherId) -> Option<String> {
         let formula = &self.program.matcher(matcher).formula;
-        let (mut tools, mut commands) = (Vec::new(), Vec::new());
+        let [mut tools, mut commands, mut writes, mut reads] = [(); 4].map(|()| Vec::new());
         for atom in formula.atoms() {
-            let is_wanted = formula
-                .holds(|other| other == atom || matches!(other, Atom::Kind(_) | Atom::Status(_)));
+            let target = |atom| match atom {
+                Atom::Test(test) => match self.program.test(test) {
+                    Test::Action(test) => Some(&test.target),
+                    _ => None,
+                },
+                _ => None,
+            };
+            let is_wanted = formula.holds(|other| {
+                other == atom
+                    || matches!(other, Atom::Kind(_) | Atom::Status(_))
+                    || target(atom).is_some_and(|own| Some(own) == target(other))
+            });
             match atom {
                 Atom::Kind(EventKind::Step) | Atom::Status(_) => {}
                 Atom::Name(set) if is_wanted => {
@@ -149,15 +168,23 @@ impl Explainer<'_> {
                         self.program.name_sets[set.0].names().map(|name| name.text().to_owned()),
                     );
                 }
-                Atom::Test(test) if is_wanted => match self.program.test(test) {
-                    Test::Shell(pattern) => commands.push(format!("`{}`", pattern.example())),
-                    Test::Value(..) => return None,
+                Atom::Test(_) if is_wanted => match target(atom)? {
+                    Target::Command(CommandTest::Words(pattern)) => {
+                        commands.push(format!("`{}`", pattern.example()));
+                    }
+                    Target::Command(CommandTest::Regex(pattern)) => {
+                        commands.push(format!("a command matching {}", pattern.source));
+                    }
+                    Target::Write(file) => writes.push(format!("`{}`", file.text)),
+                    Target::Read(file) => reads.push(format!("`{}`", file.text)),
                 },
                 _ => return None,
             }
         }
-        let choices =
-            [("call", tools), ("run", commands)].into_iter().filter(|(_, all)| !all.is_empty());
+        commands.dedup();
+        let choices = [("call", tools), ("run", commands), ("write to", writes), ("read", reads)]
+            .into_iter()
+            .filter(|(_, all)| !all.is_empty());
         let choices = choices
             .map(|(verb, all)| format!("{verb} {}", list(all.iter().take(MOST_CHOICES), "or")));
         Some(list(choices, "or")).filter(|text| !text.is_empty())

@@ -53,7 +53,7 @@ impl Answers<'_> {
     pub fn gaps(&self, program: &Program) -> Vec<Gap> {
         let mut gaps = Vec::new();
         for (index, rule) in program.rules.iter().enumerate() {
-            for id in rule.all_matchers() {
+            for id in rule.all_matchers().filter(|&id| program.matcher(id).is_written) {
                 let matcher = program.matcher(id);
                 for atom in matcher.formula.assume(&self.certain).atoms() {
                     let Some((cause, origin, subject)) =
@@ -145,7 +145,7 @@ fn could_trigger(rule: &Rule, id: MatcherId) -> bool {
 fn test_subject(test: &Test, cause: Cause) -> String {
     match test {
         Test::Value(field, _) => subject(std::slice::from_ref(field), cause),
-        Test::Shell(_) => String::new(),
+        Test::Action(_) | Test::Order(_) => String::new(),
     }
 }
 
@@ -189,7 +189,7 @@ impl Gap {
             }
             Origin::Status => first(&Expr::whole(Root::Result), &|_| true),
             Origin::Test(test) => match program.test(*test) {
-                Test::Shell(_) => first(&Expr::whole(Root::Args), &|_| true),
+                Test::Action(_) | Test::Order(_) => first(&Expr::whole(Root::Args), &|_| true),
                 Test::Value(field, check) => {
                     first(field, &|it| cause(field, it, check, subject).is_some())
                 }

@@ -5,17 +5,22 @@
 
 use super::names::snake_case;
 use super::values::has_key;
-use crate::compile::SCRIPT_ARGUMENTS;
-use crate::json::{Kind, Node};
-use crate::shell::{CommandPattern, Script};
+use crate::compile::{ActionTest, SCRIPT_ARGUMENTS};
+use crate::field::View;
+use crate::json::{Json, Kind, Node};
+use crate::run::Event;
 
 const SHELL_WORDS: &[&str] =
     &["bash", "sh", "zsh", "shell", "powershell", "terminal", "command", "commands", "cmd", "exec"];
 const OTHER_SCRIPT_ARGUMENTS: &[&str] =
     &["script", "commands", "command_line", "cmdline", "code", "input", "argv", "keystrokes"];
 
-/// Whether a call of `tool` may run `pattern` unseen.
-pub fn hides_script(tool: &str, args: Node, pattern: &CommandPattern) -> bool {
+/// Whether a step may do unseen what `wanted` looks for.
+pub fn hides_script(step: &View, wanted: &ActionTest) -> bool {
+    let Some(args) = step.args().filter(|_| step.event.details().commands.is_none()) else {
+        return false;
+    };
+    let (tool, is_read) = (&step.event.name, !step.actions().is_empty());
     let is_shell = || {
         let name = snake_case(tool);
         name.split(|c: char| !c.is_alphanumeric()).any(|word| SHELL_WORDS.contains(&word))
@@ -23,12 +28,13 @@ pub fn hides_script(tool: &str, args: Node, pattern: &CommandPattern) -> bool {
     match args.kind() {
         Kind::String => {
             let text = args.text();
-            !text.trim().is_empty()
+            !is_read
+                && !text.trim().is_empty()
                 && (is_shell()
                     || SCRIPT_ARGUMENTS.iter().any(|key| has_key(&text, key))
-                    || !text.trim().contains('\n') && runs(&text, pattern))
+                    || !text.trim().contains('\n') && runs(&text, wanted))
         }
-        Kind::Array => args.items().next().is_some() && is_shell(),
+        Kind::Array => !is_read && args.items().next().is_some() && is_shell(),
         Kind::Object => {
             let mut scripts = SCRIPT_ARGUMENTS.iter().filter_map(|key| args.get(key)).peekable();
             if scripts.peek().is_some() {
@@ -39,16 +45,16 @@ pub fn hides_script(tool: &str, args: Node, pattern: &CommandPattern) -> bool {
                     && (OTHER_SCRIPT_ARGUMENTS.iter().chain(&SCRIPT_ARGUMENTS))
                         .any(|key| key.as_bytes().eq_ignore_ascii_case(member.raw_key()))
             };
-            args.members().any(is_script) && is_shell()
+            !is_read && args.members().any(is_script) && is_shell()
         }
         _ => false,
     }
 }
 
-fn runs(text: &str, pattern: &CommandPattern) -> bool {
-    let mut script = Script::default();
-    script.add_text(text);
-    script.runs(pattern)
+fn runs(text: &str, wanted: &ActionTest) -> bool {
+    let mut step = Event::step("shell");
+    step.args = Some(Json::object([(SCRIPT_ARGUMENTS[0], Json::string(text))]));
+    View::new(&step).actions().iter().any(|action| wanted.selects(action))
 }
 
 /// A list is read as one command's words, which a list of whole commands is not.

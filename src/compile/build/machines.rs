@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::letters::Letters;
 use crate::automaton::{
     self, Bounds, Budget, Counter, Dfa, Machine, Precedence, Repetition, Response, TooBig,
 };
-use crate::compile::alphabet::Alphabet;
-use crate::compile::program::{EVERY_STEP, Order, Part, PartKind, PathItem, Scope};
+use crate::compile::in_step::{InStep, Piece, Role};
+use crate::compile::program::{EVERY_STEP, MatcherId, Order, Part, PartKind, PathItem, Scope};
 use crate::diagnostic::{Code, Fault, Span};
 use crate::limits;
 
@@ -14,7 +15,7 @@ use crate::limits;
 const LARGEST_COUNTING_TABLE: u64 = 256;
 
 pub struct Builder<'b> {
-    pub alphabet: &'b Alphabet,
+    pub letters: Letters<'b>,
     pub budget: &'b mut Budget,
 }
 
@@ -31,27 +32,27 @@ impl Builder<'_> {
         if part.children().iter().any(|child| child.machine.is_none()) {
             return Ok(None);
         }
-        let letters = |matcher| self.alphabet.letters_of(matcher);
+        let (letters, in_step) = (&self.letters, &part.in_step);
         let table = match &part.kind {
             PartKind::Count { of, bounds } => {
-                let counter = Counter { counted: letters(*of), bounds: *bounds };
+                let counter = self.counter(*of, *bounds);
                 if bounds.ceiling() > LARGEST_COUNTING_TABLE {
                     return Ok(Some(Machine::Counter(counter)));
                 }
                 Some(counter.to_table(self.budget)?)
             }
             PartKind::Response { cause, effect, within } => {
-                let (cause, effect, steps) =
-                    (&letters(*cause), &letters(*effect), letters(EVERY_STEP));
+                let cause = &letters.role(*cause, Role::Opens, in_step.undone);
+                let effect = &letters.role(*effect, Role::Answers, None);
+                let steps = letters.of(EVERY_STEP);
                 let deadline = within.map(|within| (within, &steps));
                 Some(Response { cause, effect, deadline }.build(self.budget)?)
             }
-            PartKind::Order(order) => Some(self.order(order)?),
+            PartKind::Order(order) => Some(self.order(order, in_step)?),
             PartKind::Path { items, .. } => Some(self.path(items)?),
-            PartKind::After(scope) => self.after(scope, &scope.body)?,
+            PartKind::After(scope) => self.after(scope, in_step, &scope.body)?,
             PartKind::Before(scope) => {
-                let body = self.table(&scope.body)?;
-                body.map(|body| self.scoped(scope, &body, false)).transpose()?
+                self.scoped(scope, in_step, false, |inside| inside.table(&scope.body))?
             }
             PartKind::Not(inner) => self.table(inner)?.map(Dfa::complement),
             PartKind::And(parts) => self.all(parts, Self::table)?,
@@ -70,7 +71,14 @@ impl Builder<'_> {
     }
 
     fn table(&mut self, part: &Part) -> Result<Option<Dfa>, TooBig> {
-        part.machine.as_ref().map(|machine| machine.to_table(self.budget)).transpose()
+        if self.letters.are_whole_steps() {
+            return part.machine.as_ref().map(|machine| machine.to_table(self.budget)).transpose();
+        }
+        self.machine(part)?.map(|machine| machine.to_table(self.budget)).transpose()
+    }
+
+    fn counter(&self, of: MatcherId, bounds: Bounds) -> Counter {
+        Counter { counted: self.letters.role(of, Role::Counted, None), bounds }
     }
 
     /// The intersection of what `make` makes of each item.
@@ -89,54 +97,83 @@ impl Builder<'_> {
         Ok(whole)
     }
 
-    fn order(&mut self, order: &Order) -> Result<Dfa, TooBig> {
-        let letters = |matcher| self.alphabet.letters_of(matcher);
-        let (steps, starts) = (letters(EVERY_STEP), self.alphabet.batch_starts());
+    fn order(&mut self, order: &Order, in_step: &InStep) -> Result<Dfa, TooBig> {
+        let letters = &self.letters;
+        let (steps, starts) = (letters.of(EVERY_STEP), letters.batch_starts());
+        let resetting = order.since.map(|since| letters.role(since, Role::Resets, None));
         let precedence = Precedence {
-            enabling: &letters(order.earlier),
-            guarded: &letters(order.later),
-            resetting: None,
+            enabling: &letters.role(order.earlier, Role::Grants, in_step.undone),
+            guarded: &letters.role(order.later, Role::Needs, in_step.covered),
+            resetting: resetting.as_ref(),
+            fatal: &letters.stale(order.later, in_step.stale),
             batches: order.separate_batches.then_some((&steps, &starts)),
         };
-        let resetting = order.since.map(letters);
-        Precedence { resetting: resetting.as_ref(), ..precedence }.build(self.budget)
+        precedence.build(self.budget)
     }
 
     fn path(&mut self, items: &[PathItem]) -> Result<Dfa, TooBig> {
-        let sets: Vec<_> =
-            items.iter().map(|item| self.alphabet.letters_of(item.matcher)).collect();
+        let sets: Vec<_> = items.iter().map(|item| self.letters.of(item.matcher)).collect();
         let pairs = items.iter().zip(&sets);
         let items: Vec<_> = pairs
             .map(|(item, letters)| Repetition { letters, min: item.min, max: item.max })
             .collect();
-        automaton::sequence(&items, &self.alphabet.letters_of(EVERY_STEP), self.budget)
+        automaton::sequence(&items, &self.letters.of(EVERY_STEP), self.budget)
     }
 
     /// `after` runs one copy of its body for each anchor. For a one-sided bound only the strictest
     /// copy matters, which keeps the automaton small. So an "and" or a range is split into its sides.
-    fn after(&mut self, scope: &Scope, body: &Part) -> Result<Option<Dfa>, TooBig> {
+    fn after(
+        &mut self,
+        scope: &Scope,
+        in_step: &InStep,
+        body: &Part,
+    ) -> Result<Option<Dfa>, TooBig> {
         match body.kind {
-            PartKind::And(ref parts) => self.all(parts, |this, part| this.after(scope, part)),
+            PartKind::And(ref parts) => {
+                self.all(parts, |this, part| this.after(scope, in_step, part))
+            }
             PartKind::Count {
                 of,
                 bounds: Bounds::Range { from: from @ 1.., until: until @ Some(_) },
             } => {
                 let sides = [Bounds::Range { from, until: None }, Bounds::Range { from: 0, until }];
                 self.all(&sides, |this, &bounds| {
-                    let counter = Counter { counted: this.alphabet.letters_of(of), bounds };
-                    let side = counter.to_table(this.budget)?;
-                    this.scoped(scope, &side, true).map(Some)
+                    this.scoped(scope, in_step, true, |inside| {
+                        inside.counter(of, bounds).to_table(inside.budget).map(Some)
+                    })
                 })
             }
-            _ => self.table(body)?.map(|body| self.scoped(scope, &body, true)).transpose(),
+            _ => self.scoped(scope, in_step, true, |inside| inside.table(body)),
         }
     }
 
-    fn scoped(&mut self, scope: &Scope, body: &Dfa, is_after: bool) -> Result<Dfa, TooBig> {
-        let anchor = &self.alphabet.letters_of(scope.anchor);
-        let limit = scope.limit.map(|limit| self.alphabet.letters_of(limit));
-        let scope = automaton::Scope { anchor, limit: limit.as_ref() };
-        if is_after { scope.after(body, self.budget) } else { scope.before(body, self.budget) }
+    fn scoped(
+        &mut self,
+        scope: &Scope,
+        in_step: &InStep,
+        is_after: bool,
+        body: impl FnOnce(&mut Builder) -> Result<Option<Dfa>, TooBig>,
+    ) -> Result<Option<Dfa>, TooBig> {
+        let (letters, inside) = (&self.letters, self.letters.inside(&in_step.portions, is_after));
+        self.budget.spend(inside.len())?;
+        let Some(body) = body(&mut Builder { letters: inside, budget: self.budget })? else {
+            return Ok(None);
+        };
+        let offsets = |piece: Piece| {
+            let portions = in_step.portions.iter().zip(1..).filter(|(it, _)| it.piece == piece);
+            portions.map(|(_, copy)| copy * letters.len()).collect()
+        };
+        let scope = automaton::Scope {
+            anchor: &letters.of(scope.anchor),
+            limit: &letters.of(scope.limit),
+            inner: &letters.of(in_step.inner),
+            only_inner: &letters.of(in_step.only_inner),
+            heads: offsets(Piece::Head),
+            inners: offsets(Piece::Inner),
+            tails: offsets(Piece::Tail),
+        };
+        let budget = &mut *self.budget;
+        if is_after { scope.after(&body, budget) } else { scope.before(&body, budget) }.map(Some)
     }
 }
 

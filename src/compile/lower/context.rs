@@ -49,6 +49,7 @@ impl<'l> Lowerer<'l> {
             formula: Formula::Atom(Atom::Kind(EventKind::Step)),
             noun: Noun::kind(EventKind::Step),
             span: Span::START,
+            is_written: true,
         };
         let program = Program {
             sources: Arc::clone(sources),

@@ -13,11 +13,24 @@ impl Lowerer<'_> {
         Ok(match &expr.node {
             ExprKind::Literal(literal) => Expr::Constant(literals::constant(*literal, expr.span)?),
             ExprKind::Field { root, path } => {
-                let field = field(root, path, owner, expr.span)?;
+                let mut field = field(root, path, owner, expr.span)?;
+                if field.root.is_files() && field.path.is_empty() {
+                    field.path.push(Segment::Each);
+                }
                 self.program.roots.insert(field.root);
                 Expr::Field(field)
             }
-            ExprKind::Len(inner) => Expr::Len(Box::new(self.expression(inner, owner)?)),
+            ExprKind::Len(inner) => {
+                let is_bare =
+                    matches!(&inner.node, ExprKind::Field { path, .. } if path.is_empty());
+                Expr::Len(Box::new(match self.expression(inner, owner)? {
+                    // `len(@writes)` counts the files.
+                    Expr::Field(field) if is_bare && field.root.is_files() => {
+                        Expr::whole(field.root)
+                    }
+                    inner => inner,
+                }))
+            }
         })
     }
 
@@ -51,7 +64,10 @@ fn field(root: &Text, path: &[ast::Segment], owner: Owner, span: Span) -> Result
     }
     let known = ROOTS.iter().find(|(name, _)| *name == root.node);
     let &(_, known) = known.ok_or_else(|| unknown_attribute(root))?;
-    if !path.is_empty() && !matches!(known, Root::Args | Root::Result | Root::Fact(_)) {
+    if !path.is_empty()
+        && !known.is_files()
+        && !matches!(known, Root::Args | Root::Result | Root::Fact(_))
+    {
         let message = format!("`{}` has nothing inside it", root.node);
         let fault = Fault::new(Code::UnknownAttribute, message, span, "no such path");
         return Err(fault.hint("a path goes on into `@args` and `@result`"));

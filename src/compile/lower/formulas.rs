@@ -1,6 +1,7 @@
 //! A matcher's tree to a formula over atoms. Equal name sets and equal tests share one row.
 
 use super::context::{Lowerer, Subject};
+use crate::compile::action_test::{ActionTest, CommandTest, Target};
 use crate::compile::names::Name;
 use crate::compile::predicate::{Check, Test};
 use crate::compile::probe::Want;
@@ -18,22 +19,25 @@ impl Lowerer<'_> {
             Node::Tool(name) => self.add_names(vec![name.clone()]),
             Node::Let { formula, .. } => formula.clone(),
             Node::Kind(kind) => Formula::Atom(Atom::Kind(*kind)),
-            Node::Shell(commands) => {
-                let (steps, scripts) =
-                    (self.subject(EVERY_STEP), SCRIPT_ARGUMENTS.map(Expr::argument));
-                self.probe(&steps, Want::Value(scripts.to_vec()), tree.span);
-                let tests =
-                    commands.iter().map(|(_, pattern)| self.add_test(Test::Shell(pattern.clone())));
-                Formula::all([
-                    steps.formula,
-                    Formula::any(tests.map(Atom::Test).map(Formula::Atom)),
-                ])
+            Node::Shell { commands, except } => {
+                let except = Vec::from_iter(except.iter().map(|(_, test)| test.clone()));
+                self.spend_atoms(commands.len() * except.len(), tree.span)?;
+                let targets = commands.iter().map(|(_, test)| Target::Command(test.clone()));
+                self.actions(targets, &except, SCRIPT_ARGUMENTS.map(Expr::argument), tree)
+            }
+            Node::File(_, target) => {
+                let files = [Root::Writes, Root::Reads].map(Expr::whole);
+                self.actions([target.clone()], &[], files, tree)
             }
             Node::Status(status, inner) => {
                 let subject = self.subject_of(inner)?;
                 let want = if *status == Status::Ok { Want::Success } else { Want::Status };
                 self.probe(&subject, want, tree.span);
-                Formula::all([subject.formula, Formula::Atom(Atom::Status(*status))])
+                let formula = match status {
+                    Status::Ok => self.with_outcomes_shown(&subject.formula),
+                    _ => subject.formula,
+                };
+                Formula::all([formula, Formula::Atom(Atom::Status(*status))])
             }
             Node::Where(inner, conditions) => {
                 let subject = self.subject_of(inner)?;
@@ -45,6 +49,45 @@ impl Lowerer<'_> {
                 Formula::all([self.formula(base)?, self.either(others)?.negate()])
             }
         })
+    }
+
+    /// A narrower test comes with the wider one, so the automata know that one implies the other.
+    fn actions(
+        &mut self,
+        targets: impl IntoIterator<Item = Target>,
+        except: &[CommandTest],
+        signs: [Expr; 2],
+        tree: &MatcherTree,
+    ) -> Formula<Atom> {
+        let steps = self.subject(EVERY_STEP);
+        self.probe(&steps, Want::Action(signs.to_vec()), tree.span);
+        let options = targets.into_iter().map(|target| {
+            let wide = ActionTest::new(target);
+            let narrow = ActionTest { except: except.to_vec(), ..wide.clone() };
+            let tests = [wide].into_iter().chain((!except.is_empty()).then_some(narrow));
+            Formula::all(tests.map(|test| self.action(test)))
+        });
+        Formula::all([steps.formula, Formula::any(options)])
+    }
+
+    /// `ok` asks of each command that the step's success is that command's too.
+    fn with_outcomes_shown(&mut self, formula: &Formula<Atom>) -> Formula<Atom> {
+        formula.replace_signed(true, &mut |atom, is_wanted| {
+            let shown = match atom {
+                Atom::Test(test) if is_wanted => match self.program.test(test) {
+                    Test::Action(test @ ActionTest { target: Target::Command(_), .. }) => {
+                        (!test.must_show).then(|| ActionTest { must_show: true, ..test.clone() })
+                    }
+                    _ => None,
+                },
+                _ => None,
+            };
+            Formula::all([Formula::Atom(atom)].into_iter().chain(shown.map(|it| self.action(it))))
+        })
+    }
+
+    fn action(&mut self, test: ActionTest) -> Formula<Atom> {
+        Formula::Atom(Atom::Test(self.add_test(Test::Action(test))))
     }
 
     fn subject_of(&mut self, tree: &MatcherTree) -> Result<Subject, Fault> {
@@ -103,7 +146,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn add_test(&mut self, test: Test) -> TestId {
+    pub fn add_test(&mut self, test: Test) -> TestId {
         TestId(self.program.tests.insert_full(test).0)
     }
 }

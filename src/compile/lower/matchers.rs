@@ -8,7 +8,6 @@ use crate::compile::tree::{MatcherTree, Node};
 use crate::diagnostic::{Code, Fault};
 use crate::limits;
 use crate::run::{EventKind, Status};
-use crate::shell::CommandPattern;
 use crate::syntax::ast::{self, MatcherKind, Spanned, Text};
 
 impl Lowerer<'_> {
@@ -26,7 +25,7 @@ impl Lowerer<'_> {
 
     pub fn add_matcher(&mut self, tree: &MatcherTree) -> Result<MatcherId, Fault> {
         let (formula, noun) = (self.formula(tree)?, Noun::new(tree, &self.program.sources));
-        self.program.matchers.push(Matcher { formula, noun, span: tree.span });
+        self.program.matchers.push(Matcher { formula, noun, span: tree.span, is_written: true });
         Ok(MatcherId(self.program.matchers.len() - 1))
     }
 
@@ -55,9 +54,8 @@ impl Lowerer<'_> {
             MatcherKind::User => Node::Kind(EventKind::User),
             MatcherKind::Assistant => Node::Kind(EventKind::Assistant),
             MatcherKind::Span => Node::Kind(EventKind::Span),
-            MatcherKind::Shell(commands) => {
-                Node::Shell(commands.iter().map(|it| self.command(it)).collect::<Result<_, _>>()?)
-            }
+            MatcherKind::Shell { commands, except } => self.shell(commands, except)?,
+            MatcherKind::File(access, glob) => Self::file(*access, glob)?,
             MatcherKind::Ok(inner) => Node::Status(Status::Ok, self.tree(inner)?.into()),
             MatcherKind::Failed(inner) => Node::Status(Status::Error, self.tree(inner)?.into()),
             MatcherKind::Where(inner, conditions) => {
@@ -68,7 +66,9 @@ impl Lowerer<'_> {
                 Node::Except(self.tree(base)?.into(), self.trees(others)?)
             }
         };
-        Ok(MatcherTree { node, span })
+        let tree = MatcherTree { node, span };
+        self.warn_of_pitfalls(matcher, &tree);
+        Ok(tree)
     }
 
     fn trees(&mut self, matchers: &[ast::Matcher]) -> Result<Vec<MatcherTree>, Fault> {
@@ -85,24 +85,5 @@ impl Lowerer<'_> {
             if formula.depth() > limits::NESTING { usize::MAX } else { formula.atoms().len() };
         self.spend_atoms(size, text.span)?;
         Ok(Node::Let { name: text.node.to_owned(), formula })
-    }
-
-    fn command(&mut self, command: &Text) -> Result<(String, CommandPattern), Fault> {
-        let (text, span) = (literals::string(command)?, command.span);
-        let pattern = CommandPattern::new(&text).map_err(|why| {
-            Fault::new(Code::InvalidCommand, why, span, "no command can match this")
-        })?;
-        if text.split_whitespace().any(|word| word.contains('*') && !word.contains('\'')) {
-            let fault = Fault::new(
-                Code::StarInCommand,
-                "`*` is no wildcard in `sh`",
-                span,
-                "needs a literal `*`",
-            );
-            let hint = "leave it out, since a pattern allows other words; \
-                        to mean the character, put its word in single quotes";
-            self.faults.warnings.push(fault.hint(hint));
-        }
-        Ok((text, pattern))
     }
 }

@@ -5,17 +5,23 @@
 //! | `statements` | A [`LoweredRule`], a `let`'s formula, or a setting |
 //! | `rules` | A rule's parts, with the sugar removed |
 //! | `matchers` | A matcher's tree, and from it the matcher's row in the program |
+//! | `actions` | The nodes of `sh`, `writes` and `reads` |
+//! | `pitfalls` | Warnings about those three |
+//! | `in_step` | The matchers that tell a rule the order inside a step |
 //! | `conditions` | Tests, joined by `and`, `or` and `not` |
 //! | `expressions` | An `Expr` |
 //! | `formulas` | From a tree, its formula over the program's name sets and tests |
 //!
 //! Each adds methods to the [`Lowerer`] in `context`, and none imports another.
 
+mod actions;
 mod conditions;
 mod context;
 mod expressions;
 mod formulas;
+mod in_step;
 mod matchers;
+mod pitfalls;
 mod rules;
 mod statements;
 

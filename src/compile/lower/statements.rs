@@ -49,7 +49,8 @@ impl Lowerer<'_> {
         let name = statement.label.as_ref().map_or(&*text, |label| label.node).to_owned();
         let threshold = statement.percent.as_ref().map(literals::percent).transpose()?;
         let advice = statement.advice.as_ref().map(literals::string).transpose()?;
-        let root = self.part(&statement.rule)?;
+        let mut root = self.part(&statement.rule)?;
+        self.order_actions(&mut root);
         let per = self.per(&statement.per, &root)?;
         Ok(LoweredRule { name, text, span, warn: statement.warn, threshold, advice, root, per })
     }

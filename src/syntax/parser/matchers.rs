@@ -4,9 +4,9 @@ use chumsky::prelude::*;
 
 use super::conditions::condition;
 use super::terminals::{
-    Parses, TOOL, chain, commas, round, spanned, string, symbol, text_if, word,
+    PATTERN, Parses, TOOL, chain, commas, round, spanned, string, symbol, text_if, word,
 };
-use crate::syntax::ast::{Matcher, MatcherKind, Spanned, Text};
+use crate::syntax::ast::{Access, Matcher, MatcherKind, Spanned, Text};
 use crate::syntax::lexer::Token;
 
 /// `ok book_* | cancel except book_preview`
@@ -35,19 +35,34 @@ pub fn name<'t, 's: 't>() -> impl Parses<'t, 's, Text<'s>> {
     })
 }
 
-/// `lookup`, `any`, `user`, `sh("git push")`, `(a | b)`
+/// `lookup`, `any`, `user`, `sh("git push")`, `writes "*.rs"`, `(a | b)`
 fn primary<'t, 's: 't>(
     matcher: impl Parses<'t, 's, Matcher<'s>>,
 ) -> impl Parses<'t, 's, Matcher<'s>> {
+    // Alone, either word is a tool's name.
+    let access = select! {
+        Token::Word("writes") => Access::Writes,
+        Token::Word("reads") => Access::Reads,
+    };
     let kind = choice((
+        access.labelled(TOOL).then(string()).map(|(access, glob)| MatcherKind::File(access, glob)),
         name().map(|name| MatcherKind::Name(name.node)),
         word("any").to(MatcherKind::Any),
         word("user").to(MatcherKind::User),
         word("assistant").to(MatcherKind::Assistant),
         word("span").to(MatcherKind::Span),
-        word("sh").ignore_then(round(commas(string()))).map(MatcherKind::Shell),
+        word("sh").ignore_then(round(patterns())),
     ));
     choice((spanned(kind), round(matcher))).boxed()
+}
+
+/// `"rm -rf", /^dd / except "rm -rf tmp"`
+fn patterns<'t, 's: 't>() -> impl Parses<'t, 's, MatcherKind<'s>> {
+    let is_pattern = |token| matches!(token, Token::String(_) | Token::Regex(_));
+    let list = commas(text_if(PATTERN, is_pattern));
+    list.clone().then(word("except").ignore_then(list).or_not()).map(|(commands, except)| {
+        MatcherKind::Shell { commands, except: except.unwrap_or_default() }
+    })
 }
 
 /// `refund(amount > 100, reason)`

@@ -13,7 +13,7 @@ use super::ast::{Expr, RuleStatement, Statement};
 use super::lexer::{Lexeme, Token};
 use crate::diagnostic::Span;
 
-pub use self::terminals::{END, FIELD, RULE, TOOL, VALUE};
+pub use self::terminals::{END, FIELD, PATTERN, RULE, TOOL, VALUE};
 
 /// The place where a statement stops making sense.
 pub struct ParseError {

@@ -9,6 +9,7 @@ use crate::syntax::lexer::{Lexeme, Token};
 
 pub const END: &str = "the end of the statement";
 pub const FIELD: &str = "a field";
+pub const PATTERN: &str = "a quoted string or a regex";
 pub const RULE: &str = "a rule";
 pub const TOOL: &str = "a tool name";
 pub const VALUE: &str = "a number, a quoted string, `true`, `false` or `null`";

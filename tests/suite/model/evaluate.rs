@@ -1,5 +1,6 @@
 //! The language reference, word for word. A witness is found by trying continuations.
 
+use super::script::{Command, PROGRAMS, Place};
 use super::{Event, Matcher, Rule, Statement};
 
 /// `None` if the statement holds; else the witness's index, or the run's length for its end.
@@ -40,18 +41,40 @@ impl Event {
     }
 }
 
-impl Matcher {
-    fn matches(&self, event: &Event) -> bool {
-        match self {
-            Self::Name(name) => event.tool == Some(name),
-            Self::Any => event.tool.is_some(),
-            Self::User => event.tool.is_none(),
-            Self::Status(ok, inner) => inner.matches(event) && event.ok == Some(*ok),
-            Self::Large(inner) => inner.matches(event) && event.x > Some(1),
-            Self::Either(pair) => pair[0].matches(event) || pair[1].matches(event),
-            Self::Except(pair) => pair[0].matches(event) && !pair[1].matches(event),
+/// What follows `place` in the event at `i`, up to the next `until`.
+fn after(run: &[Event], (i, place): (usize, Place), until: &Option<Matcher>) -> Vec<Event> {
+    let limits = |j: usize| until.iter().flat_map(move |m| m.places(&run[j], None));
+    let mut stretch = Vec::new();
+    if let Some(at) = place {
+        let end = limits(i).flatten().find(|&limit| limit > at);
+        stretch.push(run[i].cut(at + 1, end, false));
+        if end.is_some() {
+            return stretch;
         }
     }
+    for (j, event) in run.iter().enumerate().skip(i + 1) {
+        if let Some(limit) = limits(j).next() {
+            stretch.extend(limit.map(|_| event.cut(0, limit, false)));
+            break;
+        }
+        stretch.push(event.clone());
+    }
+    stretch
+}
+
+/// What precedes `place` in the event at `j`, from the latest `since`.
+fn before(run: &[Event], (j, place): (usize, Place), since: &Option<Matcher>) -> Vec<Event> {
+    let limits = |i: usize| since.iter().flat_map(move |m| m.places(&run[i], None));
+    if let Some(start) = limits(j).flatten().filter(|&at| Some(at) < place).max() {
+        return vec![run[j].cut(start, place, false)];
+    }
+    let mut stretch = match (0..j).rev().find_map(|i| Some((i, limits(i).max()?))) {
+        Some((i, Some(start))) => [&[run[i].cut(start, None, true)], &run[i + 1..j]].concat(),
+        Some((i, None)) => run[i..j].to_vec(),
+        None => run[..j].to_vec(),
+    };
+    stretch.extend(place.map(|_| run[j].cut(0, place, false)));
+    stretch
 }
 
 fn compare(left: i64, operator: &str, right: i64) -> bool {
@@ -69,10 +92,14 @@ fn fits(items: &[(Option<Matcher>, usize, Option<usize>)], steps: &[&Event]) -> 
 
 impl Rule {
     fn holds(&self, run: &[Event]) -> bool {
-        let steps = || run.iter().filter(|event| event.tool.is_some());
+        let steps = || run.iter().filter(|event| event.is_step());
         let at = |m: &Matcher| (0..run.len()).filter(|&i| m.matches(&run[i])).collect::<Vec<_>>();
-        let latest = |m: &Option<Matcher>, end: usize| {
-            m.as_ref().and_then(|m| run[..end].iter().rposition(|e| m.matches(e)))
+        let places = |m: &Matcher| {
+            let of_event = |i| m.places(&run[i], None).into_iter().map(move |place| (i, place));
+            (0..run.len()).flat_map(of_event).collect::<Vec<_>>()
+        };
+        let follows = |m: &Matcher, (i, place): (usize, Place)| {
+            place.is_some() && m.places(&run[i], None).into_iter().any(|other| other > place)
         };
         let calls = |by_name: bool, except: &Option<Matcher>| {
             let kept = steps().filter(|step| !except.as_ref().is_some_and(|m| m.matches(step)));
@@ -80,18 +107,29 @@ impl Rule {
                 .collect::<Vec<_>>()
         };
         match self {
-            Self::Order { a, b, apart, since } => at(b).into_iter().all(|j| {
-                let together = |i: usize| {
-                    run[i].tool.and(run[j].tool).is_some() && run[i].batch == run[j].batch
+            Self::Order { a, b, apart, since } => places(b).into_iter().all(|(j, place)| {
+                let own = a.last_before(&run[j], place).filter(|_| !apart);
+                let reset = since.as_ref().and_then(|c| c.last_before(&run[j], place));
+                if own.or(reset).is_some() {
+                    return own >= reset;
+                }
+                let together =
+                    |i: usize| run[i].is_step() && run[j].is_step() && run[i].batch == run[j].batch;
+                let is_cancelled = |(i, place): (usize, Place)| {
+                    since.iter().any(|c| {
+                        follows(c, (i, place)) || run[i + 1..j].iter().any(|e| c.matches(e))
+                    })
                 };
-                (latest(since, j).unwrap_or(0)..j)
-                    .any(|i| a.matches(&run[i]) && !(*apart && together(i)))
+                places(a)
+                    .into_iter()
+                    .any(|it| it.0 < j && !is_cancelled(it) && !(*apart && together(it.0)))
             }),
-            Self::Response { a, b, within } => at(a).into_iter().all(|i| {
+            Self::Response { a, b, within } => places(a).into_iter().all(|(i, place)| {
                 let steps_between =
-                    |j: usize| run[i + 1..j].iter().filter(|event| event.tool.is_some()).count();
-                (i + 1..run.len())
-                    .any(|j| b.matches(&run[j]) && within.is_none_or(|n| steps_between(j) < n))
+                    |j: usize| run[i + 1..j].iter().filter(|event| event.is_step()).count();
+                follows(b, (i, place))
+                    || (i + 1..run.len())
+                        .any(|j| b.matches(&run[j]) && within.is_none_or(|n| steps_between(j) < n))
             }),
             Self::Called(m) => !at(m).is_empty(),
             Self::Never(m) => at(m).is_empty(),
@@ -102,13 +140,11 @@ impl Rule {
                 compare(at(m.as_ref().unwrap_or(&Matcher::Any)).len() as i64, op, *n)
             }
             Self::Path(items) => fits(items, &steps().collect::<Vec<_>>()),
-            Self::After(a, until, body) => at(a).into_iter().all(|i| {
-                let end = (i + 1..run.len())
-                    .find(|&j| until.as_ref().is_some_and(|m| m.matches(&run[j])));
-                body.holds(&run[i + 1..end.unwrap_or(run.len())])
-            }),
+            Self::After(a, until, body) => {
+                places(a).into_iter().all(|anchor| body.holds(&after(run, anchor, until)))
+            }
             Self::Before(b, since, body) => {
-                at(b).into_iter().all(|j| body.holds(&run[latest(since, j).unwrap_or(0)..j]))
+                places(b).into_iter().all(|anchor| body.holds(&before(run, anchor, since)))
             }
             Self::Not(inner) => !inner.holds(run),
             Self::And(pair) => pair[0].holds(run) && pair[1].holds(run),
@@ -193,14 +229,35 @@ impl Rule {
     fn letters(&self) -> Vec<Event> {
         let (matchers, batches) =
             (self.matchers(), if self.to_string().contains("<<") { 0..2 } else { 1..2 });
+        let mut scripts = vec![Vec::new()];
+        if ["sh(", "writes"].iter().any(|word| self.to_string().contains(word)) {
+            let command = |program| Command { program, is_piped: false, is_chained: true };
+            for first in PROGRAMS.map(command) {
+                scripts.push(vec![first]);
+                scripts.extend(PROGRAMS.map(|second| vec![first, command(second)]));
+            }
+        }
         let mut letters = std::collections::BTreeMap::new();
         for tool in [Some("a"), Some("b"), Some("c"), None] {
             for (ok, x) in [(None, 1), (Some(true), 1), (Some(false), 1), (None, 2)] {
                 for batch in batches.clone() {
-                    let event = Event { tool, ok, batch, x: Some(x), k: Vec::new(), says: None };
-                    let seen: Vec<bool> = matchers.iter().map(|m| m.matches(&event)).collect();
-                    if tool.is_some() || seen.contains(&true) {
-                        letters.insert((seen, tool.map(|_| batch)), event);
+                    for script in
+                        scripts.iter().filter(|it| tool.is_some() || it.is_empty()).cloned()
+                    {
+                        let event = Event {
+                            tool,
+                            ok,
+                            batch,
+                            x: Some(x),
+                            k: Vec::new(),
+                            says: None,
+                            script,
+                            portion: None,
+                        };
+                        let seen = Vec::from_iter(matchers.iter().map(|m| m.places(&event, None)));
+                        if tool.is_some() || seen.iter().any(|places| !places.is_empty()) {
+                            letters.insert((seen, tool.map(|_| batch)), event);
+                        }
                     }
                 }
             }

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::script::{Command, PROGRAMS};
 use super::{Event, Matcher, Rule, Statement};
 
 const OPERATORS: [&str; 6] = ["==", "!=", "<", "<=", ">", ">="];
@@ -10,11 +11,17 @@ pub struct Generator {
     random: Rng,
     /// Each rule uses one of status, conditions and batches, which keeps the model's search small.
     theme: u8,
+    /// Steps have scripts, and most matchers are `sh` or `writes`.
+    has_commands: bool,
 }
 
 impl Generator {
     pub fn new(seed: u64) -> Self {
-        Self { random: Rng::with_seed(seed), theme: (seed % 4) as u8 }
+        Self { random: Rng::with_seed(seed), theme: (seed % 4) as u8, has_commands: false }
+    }
+
+    pub fn with_commands(seed: u64) -> Self {
+        Self { theme: [1, 1, 0, 3][(seed % 4) as usize], has_commands: true, ..Self::new(seed) }
     }
 
     fn maybe<T>(&mut self, one_in: u8, make: impl FnOnce(&mut Self) -> T) -> Option<T> {
@@ -26,6 +33,9 @@ impl Generator {
     }
 
     fn steps(&mut self) -> Matcher {
+        if self.has_commands && self.random.u8(..8) > 0 {
+            return self.commands();
+        }
         match (self.random.u8(..12), self.theme) {
             (0, _) => Matcher::Any,
             (1, _) => Matcher::Either(Box::new([self.steps(), self.steps()])),
@@ -34,6 +44,25 @@ impl Generator {
             (3..6, 2) => Matcher::Large(Box::new(self.steps())),
             _ => Matcher::Name(self.pick(&["a", "b"])),
         }
+    }
+
+    fn commands(&mut self) -> Matcher {
+        match (self.random.u8(..16), self.theme) {
+            (0, _) => Matcher::Either(Box::new([self.commands(), self.steps()])),
+            (1, _) => Matcher::Except(Box::new([self.commands(), self.steps()])),
+            (kind @ 2..8, 1) => Matcher::Status(kind > 2, Box::new(self.commands())),
+            _ => Matcher::Does(self.pick(&PROGRAMS)),
+        }
+    }
+
+    fn script(&mut self) -> Vec<Command> {
+        let length = if self.has_commands { self.random.usize(..5) } else { 0 };
+        let command = |_| Command {
+            program: self.pick(&PROGRAMS),
+            is_piped: self.random.u8(..6) == 0,
+            is_chained: self.random.u8(..3) > 0,
+        };
+        (0..length).map(command).collect()
     }
 
     fn matcher(&mut self) -> Matcher {
@@ -143,7 +172,8 @@ impl Generator {
                 self.pick(&[None, Some(1), Some(2)]),
             );
             let ok = self.pick(&[None, Some(true), Some(false)]);
-            Event { tool, ok: tool.and(ok), batch, x: tool.and(x), k, says }
+            let script = tool.map(|_| self.script()).unwrap_or_default();
+            Event { tool, ok: tool.and(ok), batch, x: tool.and(x), k, says, script, portion: None }
         };
         (0..length).map(event).collect()
     }

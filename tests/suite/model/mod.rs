@@ -3,9 +3,11 @@
 mod evaluate;
 mod generate;
 mod print;
+mod script;
 
 pub use evaluate::witness;
 pub use generate::Generator;
+use script::{Command, Portion};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
@@ -17,11 +19,17 @@ pub struct Event {
     pub x: Option<i64>,
     pub k: Vec<i64>,
     pub says: Option<i64>,
+    /// The argument `command`.
+    pub script: Vec<Command>,
+    /// What is left of a step that a scope has cut.
+    pub portion: Option<Portion>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Matcher {
     Name(&'static str),
+    /// `sh("p")`, or for the program `touch`, `writes "*.py"`.
+    Does(&'static str),
     Any,
     User,
     Status(bool, Box<Matcher>),

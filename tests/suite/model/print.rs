@@ -14,6 +14,8 @@ impl Display for Matcher {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self {
             Self::Name(name) => write!(f, "{name}"),
+            Self::Does("touch") => write!(f, r#"writes "*.py""#),
+            Self::Does(program) => write!(f, r#"sh("{program}")"#),
             Self::Any => write!(f, "any"),
             Self::User => write!(f, "user"),
             Self::Status(ok, inner) => write!(f, "({} {inner})", if *ok { "ok" } else { "failed" }),
@@ -103,6 +105,13 @@ impl Event {
         let mut args = json!({"k": self.k});
         if let Some(x) = self.x {
             args["x"] = x.into();
+        }
+        if !self.script.is_empty() {
+            let words = self.script.iter().flat_map(|it| {
+                let pipe = if it.is_piped { " a.py | tail" } else { " a.py" };
+                [it.program, pipe, if it.is_chained { " && " } else { "; " }]
+            });
+            args["command"] = String::from_iter(words).trim_end_matches([' ', '&', ';']).into();
         }
         json!({"tool": tool, "args": args, "result": says, "ok": self.ok, "batch": self.batch})
     }

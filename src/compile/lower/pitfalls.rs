@@ -1,0 +1,147 @@
+//! Warnings about `sh`, `writes` and `reads` that compile, and select other steps than was meant.
+
+use super::context::Lowerer;
+use crate::compile::action_test::{ActionTest, Target};
+use crate::compile::predicate::Test;
+use crate::compile::program::Atom;
+use crate::compile::tree::{MatcherTree, Node};
+use crate::diagnostic::{Code, Fault, Replacement, Span};
+use crate::run::EventKind;
+use crate::syntax::ast::{Access, Check, Condition, Matcher, MatcherKind, Text};
+
+impl Lowerer<'_> {
+    pub fn warn_of_pitfalls(&mut self, written: &Matcher, tree: &MatcherTree) {
+        let faults = match &written.node {
+            MatcherKind::Either(options) => self.globs_as_tools(options.iter()),
+            MatcherKind::Where(inner, conditions) => {
+                Vec::from_iter(self.glob_as_field(inner, conditions, written.span))
+            }
+            MatcherKind::Except(base, others) => {
+                let mut faults = self.globs_as_tools([&**base].into_iter().chain(others));
+                faults.extend(
+                    self.is_exception_of_commands(tree).then(|| self.step_exception(base, others)),
+                );
+                faults
+            }
+            _ => Vec::new(),
+        };
+        self.faults.warnings.extend(faults);
+    }
+
+    /// `writes "*.rs" | "*.py"`
+    fn globs_as_tools<'m>(&self, matchers: impl Iterator<Item = &'m Matcher<'m>>) -> Vec<Fault> {
+        let (mut keyword, mut faults) = (None, Vec::new());
+        for matcher in matchers {
+            match (&matcher.node, keyword) {
+                (MatcherKind::File(Access::Writes, _), _) => keyword = Some("writes"),
+                (MatcherKind::File(Access::Reads, _), _) => keyword = Some("reads"),
+                (MatcherKind::Name(name), Some(keyword)) if self.may_be_glob(name) => {
+                    let message = format!("`{name}` is taken for a tool's name");
+                    faults.push(meant_files(message, matcher.span, keyword, name));
+                }
+                _ => {}
+            }
+        }
+        faults
+    }
+
+    fn may_be_glob(&self, name: &str) -> bool {
+        name.starts_with('"') && !self.program.declares(name.trim_matches('"'))
+    }
+
+    /// `writes("*.rs")`
+    fn glob_as_field(
+        &self,
+        inner: &Matcher,
+        conditions: &[Condition],
+        span: Span,
+    ) -> Option<Fault> {
+        let (MatcherKind::Name(keyword @ ("writes" | "reads")), [Condition::Test(test)]) =
+            (&inner.node, conditions)
+        else {
+            return None;
+        };
+        let glob = self.program.sources.text(test.span);
+        let message =
+            format!("this asks whether a tool called `{keyword}` has the argument {glob}");
+        (matches!(test.check, Check::Present) && glob.starts_with('"') && glob.ends_with('"'))
+            .then(|| meant_files(message, span, keyword, glob))
+    }
+
+    fn is_exception_of_commands(&self, tree: &MatcherTree) -> bool {
+        matches!(&tree.node, Node::Except(base, others)
+            if self.is_shell(base) && others.iter().all(|other| self.is_shell(other)))
+    }
+
+    fn is_shell(&self, tree: &MatcherTree) -> bool {
+        let is_command = |atom: &Atom| {
+            matches!(atom, Atom::Test(test) if matches!(
+                self.program.test(*test),
+                Test::Action(ActionTest { target: Target::Command(_), .. })
+            ))
+        };
+        match &tree.node {
+            Node::Shell { .. } => true,
+            Node::Either(options) => options.iter().all(|option| self.is_shell(option)),
+            Node::Let { formula, .. } => {
+                let mut atoms = formula.atoms();
+                atoms.retain(|atom| *atom != Atom::Kind(EventKind::Step));
+                !atoms.is_empty() && atoms.iter().all(is_command)
+            }
+            _ => false,
+        }
+    }
+
+    /// `sh("rm -rf") except sh("rm -rf tmp")` lets `rm -rf tmp && rm -rf src` through.
+    fn step_exception(&self, base: &Matcher, others: &[Matcher]) -> Fault {
+        let last = others.last().unwrap_or(base);
+        let message = "this `except` exempts a whole step, whatever else the step runs";
+        let span = base.span.to(last.span);
+        let fault = Fault::new(Code::ExceptWholeStep, message, span, "both sides are `sh`");
+        let hint = |single: &str| {
+            format!(
+                "to exempt single commands, write `{single}`; \
+                 or drop the `except`, since `<` accepts `a && b` as it is"
+            )
+        };
+        let sides = patterns(base).zip(patterns(last)).filter(|_| others.len() == 1);
+        let Some((commands, exceptions)) = sides else {
+            return fault.hint(hint(r#"sh("a" except "b")"#));
+        };
+        let single = format!("sh({} except {})", joined(commands), joined(exceptions));
+        let can_apply = |exception: &Text| commands.iter().any(|it| may_overlap(it, exception));
+        let text = match exceptions.iter().any(can_apply) {
+            true => &single,
+            false => self.program.sources.text(base.span),
+        };
+        // A bracket or a comment between the sides would be lost.
+        let between = self.program.sources.text(span.with(base.span.end..last.span.start));
+        let fix = (between.trim() == "except").then(|| Replacement::new(span, text));
+        fault.hint(hint(&single)).fix(fix)
+    }
+}
+
+fn meant_files(message: String, span: Span, keyword: &str, glob: &str) -> Fault {
+    let meant = format!("{keyword} {glob}");
+    Fault::new(Code::UnlikelyToolName, message, span, "this selects no file")
+        .hint(format!("for files, write `{meant}`"))
+        .fix(Replacement::new(span, meant))
+}
+
+fn patterns<'m>(matcher: &'m Matcher) -> Option<&'m [Text<'m>]> {
+    match &matcher.node {
+        MatcherKind::Shell { commands, except } if except.is_empty() => Some(commands),
+        _ => None,
+    }
+}
+
+fn joined(patterns: &[Text]) -> String {
+    Vec::from_iter(patterns.iter().map(|it| it.node)).join(", ")
+}
+
+/// Whether two patterns, as written, name one program or have a regex among them.
+fn may_overlap(first: &Text, second: &Text) -> bool {
+    let [first, second] =
+        [first, second].map(|it| it.node.strip_prefix('"')?.split([' ', '"']).next());
+    first.is_none() || second.is_none() || first == second
+}
