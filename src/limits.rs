@@ -44,8 +44,20 @@ pub const SHELL_NESTING: usize = 64;
 pub const SHELL_SCRIPTS: usize = 8;
 /// Bytes that may be read or copied for each byte of a shell command.
 pub const SHELL_WORK: usize = 16;
-/// Words after a program's name among which its subcommand is looked for.
-pub const SHELL_LEADING_WORDS: usize = 200;
+/// Bytes that may be, however short the command is.
+pub const SHELL_LEAST_WORK: usize = 16 << 10;
+/// Programs in one command that are followed, as the three of `sudo uv run pytest` are.
+pub const SHELL_PROGRAMS: usize = 16;
+/// Functions in one script.
+pub const SHELL_FUNCTIONS: usize = 256;
+/// The latest successes that are remembered at each point of a script.
+pub const SHELL_PROVEN: usize = 128;
+/// Words that are looked at where a command's end, or a flag's value, has to be guessed.
+pub const SHELL_GUESSED_WORDS: usize = 64;
+/// Texts that the braces in one glob or file name may stand for.
+pub const BRACE_CHOICES: usize = 256;
+/// Bytes in a path that is expanded, or entered as a folder.
+pub const PATH_BYTES: usize = 4096;
 
 // Reading
 

@@ -1,13 +1,15 @@
 //! One argument of `sh(…)`, and the commands that it matches.
 
-use super::wrappers::base_name;
+use super::command::{Command, Line};
+use super::invocation::{Flag, Invocation, Operand, Role, program_name};
+use super::programs::{Operands, Runs, without_version};
 use crate::limits;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub struct CommandPattern {
-    program: String,
-    plain: Vec<String>,
-    flags: Vec<String>,
+    words: Vec<String>,
+    /// The program, and what it runs: `uv run pytest` has two.
+    parts: Vec<Invocation>,
 }
 
 impl CommandPattern {
@@ -20,67 +22,161 @@ impl CommandPattern {
         if text.split_whitespace().any(is_operator) {
             return Err("a pattern is one simple command, with no `|`, `&&`, `;` or redirection");
         }
-        let (program, rest) = words.split_first().ok_or("this command is empty")?;
-        let (flags, plain) = rest.iter().cloned().partition(|word| is_flag(word));
-        Ok(Self { program: base_name(program).to_owned(), plain, flags })
+        if words.is_empty() {
+            return Err("this command is empty");
+        }
+        let Line { words, invocations: mut parts, .. } = Line::new(words);
+        // A package's script is all there in the words of its package manager.
+        let is_package =
+            |it: &Invocation| matches!(it.runs(), Runs::PackageScript | Runs::NamedScript);
+        parts.truncate(parts.iter().position(is_package).map_or(parts.len(), |at| at + 1));
+        parts.iter_mut().for_each(keep_required_operands);
+        Ok(Self { words, parts })
     }
 
     /// A command that it matches.
     pub fn example(&self) -> String {
-        let words = [&self.program].into_iter().chain(&self.plain).chain(&self.flags);
-        shlex::try_join(words.map(String::as_str)).unwrap_or_default()
+        shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default()
     }
 
-    /// Whether it matches `words` with the program at one of the indexes in `programs`.
-    pub(super) fn matches_words(&self, words: &[String], programs: &[usize]) -> bool {
-        // The first that fits has the most words after it, so no later one need be tried.
-        let named = programs.iter().filter(|&&at| base_name(&words[at]) == self.program);
-        let Some(rest) = named.map(|&at| &words[at + 1..]).find(|rest| self.leads(rest)) else {
-            return false;
+    pub fn matches(&self, command: &Command) -> bool {
+        let line = &command.line;
+        let is_named = |at: usize| is_program(&self.parts[0], program_name(&line.words[at]));
+        command.own.clone().any(|at| self.starts(&line.invocations[at..], fits))
+            || line
+                .guesses()
+                .filter(|range| is_named(range.start))
+                .any(|range| self.starts(&Line::new(line.words[range].to_vec()).invocations, fits))
+    }
+
+    /// Whether, as an exception, it covers `command`: it matches that or a runner of it, and names
+    /// all of its operands if it names any.
+    pub fn exempts(&self, command: &Command) -> bool {
+        let invocations = &command.line.invocations;
+        // What `xargs` and `find` run gets operands that are not written.
+        let is_open = invocations[..command.own.start]
+            .iter()
+            .any(|it| it.row().is_some_and(|row| row.always_hides));
+        let covers = |part: &Invocation, found: &Invocation| {
+            fits(part, found) && (!names_operands(part) || !is_open && accounts_for(part, found))
         };
-        let mut unused = rest.iter();
-        self.plain.iter().all(|wanted| unused.any(|word| word == wanted))
-            && self.flags.iter().all(|flag| self.has_flag(flag, rest))
+        (0..command.own.end).any(|at| self.starts(&invocations[at..], covers))
     }
 
-    /// Whether the subcommand, if there is one, comes after nothing but flags and their values.
-    fn leads(&self, rest: &[String]) -> bool {
-        let is_subcommand = |word: &&String| word.chars().all(|c| c.is_alphabetic() || c == '-');
-        let Some(subcommand) = self.plain.first().filter(is_subcommand) else { return true };
-        let mut may_be_value = false;
-        for word in rest.iter().take(limits::SHELL_LEADING_WORDS) {
-            match word {
-                _ if word == subcommand => return true,
-                _ if is_flag(word) => may_be_value = !word.contains('='),
-                // `cargo +nightly test`
-                _ if may_be_value || word.starts_with('+') => may_be_value = false,
-                _ => return false,
-            }
-        }
-        false
-    }
-
-    fn has_flag(&self, flag: &str, words: &[String]) -> bool {
-        // `find` spells its long flags with one dash.
-        if let Some(letters) = cluster(flag).filter(|_| self.program != "find") {
-            return letters.chars().all(|letter| {
-                words.iter().filter_map(|word| cluster(word)).any(|set| set.contains(letter))
-            });
-        }
-        let is_written = |word: &String| {
-            word.strip_prefix(flag).is_some_and(|rest| rest.is_empty() || rest.starts_with('='))
-        };
-        let is_split = |pair: &[String]| flag.split_once('=') == Some((&pair[0], &pair[1]));
-        words.iter().any(is_written) || words.windows(2).any(is_split)
+    /// Whether its first part accepts the first invocation, and its others later ones.
+    fn starts(
+        &self,
+        invocations: &[Invocation],
+        accepts: impl Fn(&Invocation, &Invocation) -> bool,
+    ) -> bool {
+        let mut inner = invocations[1..].iter();
+        accepts(&self.parts[0], &invocations[0])
+            && self.parts[1..].iter().all(|part| inner.any(|found| accepts(part, found)))
     }
 }
 
-fn is_flag(word: &str) -> bool {
-    word.len() > 1 && word.starts_with('-')
+/// Drops what a later part stands for, and the `run` that a command may leave out.
+fn keep_required_operands(part: &mut Invocation) {
+    if !part.inner.is_empty() {
+        part.operands.retain(|operand| operand.role != Role::Handed);
+    }
+    if part.runs() == Runs::NamedScript && !part.inner.is_empty() {
+        part.operands.retain(|operand| operand.role != Role::Prefix);
+    }
 }
 
-/// The letters of `-rf` or `-i.bak`. A message such as `"-f is bad"` has none.
-fn cluster(word: &str) -> Option<&str> {
-    let rest = word.strip_prefix('-').filter(|rest| !rest.contains(char::is_whitespace))?;
-    rest.split(|c: char| !c.is_alphanumeric()).next().filter(|letters| !letters.is_empty())
+fn fits(part: &Invocation, found: &Invocation) -> bool {
+    is_program(part, &found.program)
+        && part.flags.iter().all(|flag| has_flag(found, flag, flag.value.as_deref()))
+        && has_operands(part, found)
+}
+
+/// `pip` is also `pip3`. A bare `python` is not `python3`, since rules tell those apart.
+fn is_program(part: &Invocation, program: &str) -> bool {
+    let is_bare_python = part.program == "python" && part.words.len() == 1;
+    part.program == program
+        || !part.rows.is_empty()
+            && !is_bare_python
+            && part.program.eq_ignore_ascii_case(without_version(program))
+}
+
+fn has_flag(found: &Invocation, wanted: &Flag, value: Option<&str>) -> bool {
+    let has_value = |at: usize, flag: &Flag, value: &str| match &flag.value {
+        Some(own) => is_same(own, value),
+        None => {
+            let mut same = found.operands.iter().filter(|it| is_same(&it.text, value));
+            flag.known.is_none() && same.any(|it| it.after_flag == Some(at))
+        }
+    };
+    let mut named = found.flags.iter().enumerate().filter(|(_, flag)| flag.is(&wanted.name));
+    match value {
+        Some(value) => {
+            named.take(limits::SHELL_GUESSED_WORDS).any(|(at, flag)| has_value(at, flag, value))
+        }
+        None => named.next().is_some(),
+    }
+}
+
+fn has_operands(part: &Invocation, found: &Invocation) -> bool {
+    let is_unordered = part.row().is_some_and(|row| row.operands == Operands::Unordered);
+    let mut rest = found.operands.iter();
+    part.operands.iter().enumerate().all(|(at, wanted)| {
+        let is_wanted = |operand: &Operand| is_same(&operand.text, &wanted.text);
+        let flag = wanted.after_flag.map(|at| &part.flags[at]);
+        if flag.is_some_and(|flag| has_flag(found, flag, Some(&wanted.text))) {
+            true
+        } else if is_unordered {
+            found.operands.iter().any(is_wanted)
+        } else if is_subcommand(part, at) {
+            let may_lead = |it: &Operand| it.role == Role::Prefix || it.after_flag.is_some();
+            rest.find(|it| is_wanted(it) || !may_lead(it)).is_some_and(is_wanted)
+        } else {
+            rest.any(is_wanted)
+        }
+    })
+}
+
+/// An unknown program's first operand is taken for one if it is letters and dashes.
+fn is_subcommand(part: &Invocation, at: usize) -> bool {
+    let Operand { text, role, .. } = &part.operands[at];
+    matches!(role, Role::Subcommand | Role::Prefix)
+        || part.rows.is_empty() && at == 0 && text.chars().all(|c| c.is_alphabetic() || c == '-')
+}
+
+fn names_operands(part: &Invocation) -> bool {
+    part.operands.iter().any(|it| matches!(it.role, Role::Plain | Role::Handed))
+}
+
+fn accounts_for(part: &Invocation, found: &Invocation) -> bool {
+    let names_handed = part.operands_in(Role::Handed).next().is_some();
+    let handed = found.operands_in(Role::Handed).filter(|_| names_handed);
+    let values = part.flags.iter().filter_map(|flag| flag.value.as_ref());
+    let named = part.operands.iter().map(|it| &it.text).chain(values);
+    found
+        .operands_in(Role::Plain)
+        .chain(handed)
+        .all(|it| named.clone().any(|name| is_same(name, &it.text)))
+}
+
+/// `./x` and `x/` are `x`.
+fn is_same(one: &str, other: &str) -> bool {
+    fn plain(word: &str) -> &str {
+        let word = word.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(word);
+        word.trim_start_matches("./")
+    }
+    plain(one) == plain(other)
+}
+
+impl PartialEq for CommandPattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words
+    }
+}
+
+impl Eq for CommandPattern {}
+
+impl std::hash::Hash for CommandPattern {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.words.hash(state);
+    }
 }

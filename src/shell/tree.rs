@@ -54,7 +54,7 @@ pub enum Body {
     /// `[[ … ]]` or `(( … ))`, which start no program.
     Test(Vec<Word>),
     /// A function's definition.
-    Function { name: String, body: Box<Command> },
+    Function { name: String, body: Rc<Command> },
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -85,54 +85,35 @@ pub enum Target {
     Text(Rc<OnceCell<Word>>),
 }
 
-impl List {
-    /// Visits each simple command, after the substitutions that it waits for.
-    pub fn each_simple<'t>(&'t self, visit: &mut impl FnMut(&'t [Word], &'t [Redirection])) {
-        for chain in &self.0 {
-            let pipelines = [&chain.first].into_iter().chain(chain.rest.iter().map(|(_, it)| it));
-            pipelines.flat_map(|it| &it.commands).for_each(|it| it.each_simple(visit));
-        }
-    }
-}
-
 impl Command {
-    fn each_simple<'t>(&'t self, visit: &mut impl FnMut(&'t [Word], &'t [Redirection])) {
-        let redirected = self.redirections.iter().filter_map(Redirection::word);
-        let mut lists = Vec::from_iter(substitutions(redirected));
-        match &self.body {
-            Body::Simple { assignments, words } => {
-                lists.splice(..0, substitutions(words.iter().chain(assignments)));
-            }
-            Body::Group(list) | Body::Subshell(list) => lists.push(list),
-            Body::If { branches, otherwise } => {
-                lists.extend(branches.iter().flat_map(|(condition, branch)| [condition, branch]));
-                lists.push(otherwise);
-            }
-            Body::While { condition, body } => lists.extend([condition, body]),
-            Body::For { words, body } => lists.extend(substitutions(words).chain([body])),
-            Body::Case { subject, arms } => {
-                lists.extend(&subject.substitutions);
-                for (patterns, arm) in arms {
-                    lists.extend(substitutions(patterns).chain([arm]));
-                }
-            }
-            Body::Test(words) => lists.extend(substitutions(words)),
-            Body::Function { body, .. } => body.each_simple(visit),
-        }
-        lists.into_iter().for_each(|list| list.each_simple(visit));
-        match &self.body {
-            Body::Simple { words, .. } if !words.is_empty() => visit(words, &self.redirections),
-            _ => {}
+    /// The text that a redirection gives it as standard input.
+    pub fn input(&self) -> Option<&str> {
+        self.redirections.iter().rev().find_map(Redirection::input)
+    }
+
+    /// What it prints, if it is `echo TEXT` or `cat <<END`.
+    pub fn printed(&self) -> Option<&str> {
+        let Body::Simple { words, .. } = &self.body else { return None };
+        match &words[..] {
+            [program] if program.text == "cat" => self.input(),
+            [program, text] if program.text == "echo" => Some(&text.text),
+            _ => None,
         }
     }
 }
 
-fn substitutions<'t>(words: impl IntoIterator<Item = &'t Word>) -> impl Iterator<Item = &'t List> {
-    words.into_iter().flat_map(|word| &word.substitutions)
+impl Word {
+    /// The commands in `name=$(…)`, if they are sure to run and no others are in it.
+    pub fn assigned_output(&self) -> Option<&List> {
+        let (_, value) = self.text.split_once('=')?;
+        let is_output =
+            value.starts_with('`') || value.starts_with("$(") && !value.starts_with("$((");
+        self.substitutions.first().filter(|_| is_output && self.substitutions.len() == 1)
+    }
 }
 
 impl Redirection {
-    fn word(&self) -> Option<&Word> {
+    pub fn word(&self) -> Option<&Word> {
         match &self.target {
             Target::Read(word) | Target::Write(word) | Target::Descriptor(word) => Some(word),
             Target::Text(text) => text.get(),
@@ -146,4 +127,16 @@ impl Redirection {
             _ => None,
         }
     }
+
+    /// Whether it opens a file, which may not be possible.
+    pub fn may_fail(&self) -> bool {
+        matches!(&self.target, Target::Read(file) | Target::Write(file) if file.text != "/dev/null")
+    }
+}
+
+/// Whether `word` starts like `A=`, `A+=` or `A[1]=`.
+pub fn is_assignment(word: &str) -> bool {
+    let rest = word.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let is_element = || rest.starts_with('[') && (rest.contains("]=") || rest.contains("]+="));
+    rest.len() < word.len() && (rest.starts_with('=') || rest.starts_with("+=") || is_element())
 }

@@ -91,6 +91,7 @@ pub fn call(input: Node) -> Option<Call> {
     if let Some(id) = input.get("agent_id") {
         step = step.with_agent(&input.get("agent_type").unwrap_or(id).text(), 1);
     }
+    step.details_mut().cwd = input.get("cwd").map(Node::json).filter(Json::is_string);
     let id = input.get("tool_use_id").map(|id| id.text().into_owned());
     Some(Call { id, step: step.into_owned() })
 }

@@ -6,12 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::claude::{Call, Reply};
 use super::journal::Journal;
-use crate::compile::SCRIPT_ARGUMENTS;
 use crate::guard::{CallId, Guard, Objection};
 use crate::host::messages::{denial, with_heading};
 use crate::json::Json;
 use crate::run::{Event, EventKind, Status};
-use crate::shell;
 use crate::trace::journal::Entry;
 
 type Text = Cow<'static, str>;
@@ -178,20 +176,12 @@ impl<'s> Session<'s> {
                 ("tool", Some(Json::string(&call.step.name))),
                 ("args", call.step.args.clone()),
                 ("agent", call.step.details().agent.clone()),
-                ("commands", commands(&call.step)),
+                ("cwd", call.step.details().cwd.clone()),
                 ("objections", objections),
             ],
         );
         id.into()
     }
-}
-
-/// Parsing every earlier script again would take most of a decision's time.
-fn commands(step: &Event) -> Option<Json<'static>> {
-    let args = step.args.as_ref()?.parse();
-    let scripts = Vec::from_iter(SCRIPT_ARGUMENTS.iter().filter_map(|key| args.root().member(key)));
-    let [script] = scripts[..] else { return None };
-    Some(Json::from_value(shell::commands(&script.as_str()?)?))
 }
 
 fn is_same(one: &Event, other: &Event) -> bool {

@@ -1,8 +1,9 @@
 //! Lists, chains, pipelines and commands.
 
+use std::rc::Rc;
+
 use super::cursor::Parser;
-use crate::shell::tree::{Body, Chain, Command, Link, List, Pipeline, Word};
-use crate::shell::wrappers::is_assignment;
+use crate::shell::tree::{Body, Chain, Command, Link, List, Pipeline, Word, is_assignment};
 
 /// Keywords that end a list.
 const CLOSERS: &[&str] = &["}", "then", "elif", "else", "fi", "do", "done", "esac"];
@@ -135,7 +136,7 @@ impl Parser<'_> {
     fn function(&mut self, name: &Word) -> Option<Body> {
         self.skip_lines()?;
         let body = self.at_compound().then(|| self.command())??;
-        Some(Body::Function { name: name.text.clone(), body: Box::new(body) })
+        Some(Body::Function { name: name.text.clone(), body: Rc::new(body) })
     }
 
     fn compound(&mut self) -> Option<Body> {

@@ -28,11 +28,17 @@ pub fn parse(text: &str) -> Option<List> {
 mod tests {
     use super::*;
     use crate::shell::tree::{Body, Link, Target};
+    use crate::shell::{ActionKind, Script};
 
     fn order(text: &str) -> String {
-        let (tree, mut programs) = (parse(text).unwrap(), Vec::new());
-        tree.each_simple(&mut |words, _| programs.push(&*words[0].text));
-        programs.join(" ")
+        let mut script = Script::default();
+        assert!(parse(text).is_some(), "{text}");
+        script.add_text(text);
+        let programs = script.actions.iter().filter_map(|action| match &action.kind {
+            ActionKind::Command(command) => Some(&*command.line.words[0]),
+            _ => None,
+        });
+        Vec::from_iter(programs).join(" ")
     }
 
     #[test]
@@ -50,7 +56,7 @@ mod tests {
             "case $(a) in (x | $(b)) c ;& y) ;; *) d\nesac",
             "X=$(case x in x) a;; esac) Y=(1 $(b) # c)\n) c; [[ x =~ ^(y|z)$ && -n $(d) ]]",
             "((a); b); X=$((c) | d); ((x = (1 << 2)))",
-            "f() { a; }; function g { b; }; function h() (c); ! d !(x|y)",
+            "f() { b; }; function g { c; }; function h() (d); ! a !(x|y)",
             "b \"$(a <<'E'\nit's )\nE)\"; {fd}>x c; 2>&1 d # x",
         ] {
             assert_eq!(order(script), "a b c d", "{script}");

@@ -94,16 +94,13 @@ impl<'a> Entry<'a> {
             if let agent @ Some(_) = json("agent") {
                 (step.details_mut().agent, step.details_mut().depth) = (agent, 1);
             }
+            if let cwd @ Some(_) = json("cwd") {
+                step.details_mut().cwd = cwd;
+            }
             step
         };
         Ok(match &*text("event")? {
-            "call" => {
-                let mut step = call(text("tool")?);
-                if let commands @ Some(_) = json("commands") {
-                    step.details_mut().commands = commands;
-                }
-                Self::Call { id: text("id")?, step }
-            }
+            "call" => Self::Call { step: call(text("tool")?), id: text("id")? },
             "outcome" => {
                 let status = line.get("status").map(spelling::status).transpose()?;
                 let mut step = Event::step("").with_status(status.unwrap_or_default());
@@ -162,8 +159,7 @@ impl<'a> Pieces<'a> for Journals<'a> {
                 {
                     return Ok(());
                 }
-                // A check afterwards should gain from any fix to the shell parser.
-                builder.push(step, line.offset(), None).details_mut().commands = None;
+                builder.push(step, line.offset(), None);
                 builder.expect_answer(Some(id));
             }
             Entry::Outcome { id, step } => match builder.call(&id) {
