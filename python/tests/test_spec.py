@@ -163,6 +163,13 @@ def test_verdicts_are_the_commands(command, tmp_path):
             assert [[getattr(result, key) for key in keys] for result in results] == expected
 
 
+@pytest.mark.filterwarnings("ignore::trajc.TrajcWarning")
+def test_commands_and_files_get_the_known_answers():
+    for case in lines(CONFORMANCE / "shell.jsonl"):
+        (result,) = Spec(case["spec"]).check(case["run"]).results
+        assert ("pass" if result.passed else result.step or "end") == case["answer"], case
+
+
 def test_threads_share_a_spec_and_processes_can_too():
     spec = pickle.loads(pickle.dumps(Spec("steps <= 50")))
     with ThreadPoolExecutor(4) as pool:

@@ -31,7 +31,7 @@ mod resolve;
 mod tree;
 
 pub use self::action_test::{ActionTest, CommandTest, Target};
-pub use self::alphabet::{EventTraits, event_kinds};
+pub use self::alphabet::{EventTraits, Ways, event_kinds};
 pub use self::build::connect;
 use self::faults::Faults;
 pub use self::in_step::{Cut, Exception, InStep, OrderTest, Piece, Question, Selector, Term};

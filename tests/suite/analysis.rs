@@ -3,7 +3,7 @@
 use trajc::{FindingKind, Relation, Run, Spec, ToolList};
 
 use crate::model::{Event, Generator};
-use crate::properties::{generators, seeds};
+use crate::properties::seeds;
 use crate::support::{parse_run, read};
 
 fn spec(text: &str) -> Spec {
@@ -168,6 +168,67 @@ fn compare_gives_each_relation() {
 }
 
 #[test]
+fn compare_knows_commands_and_files() {
+    use Relation::{Equivalent, Incomparable, Looser, Stricter, Unknown};
+    let tested = r#"ok sh("a") < sh("b")"#;
+    let fresh = r#"ok sh("a") < sh("b") since writes "*.py""#;
+    for (old, new, relation) in [
+        (r#"sh("a") < sh("b")"#, tested, Stricter),
+        (tested, fresh, Stricter),
+        (r#"sh("a") < sh("b") since writes "*.py""#, fresh, Stricter),
+        (fresh, r#"ok sh("a", "c") < sh("b") since writes "*.py""#, Looser),
+        (fresh, r#"ok sh("a") < sh("b", "c") since writes "*.py" | writes "*.rs""#, Stricter),
+        (r#"ok sh("a", "c") < sh("b")"#, r#"ok sh("c") | ok sh("a") < sh("b")"#, Equivalent),
+        (r#"sh("a") < sh("b")"#, r#"sh("a") << sh("b")"#, Stricter),
+        (r#"sh("a") -> sh("b")"#, r#"sh("a") -> ok sh("b")"#, Stricter),
+        (r#"never sh("rm -r")"#, r#"never sh("rm -r" except "rm -r tmp")"#, Looser),
+        (r#"never writes ".env""#, r#"never reads ".env""#, Incomparable),
+        (r#"never sh(/^git push/)"#, r#"never sh("git pull")"#, Incomparable),
+        // One glob is not known to include another.
+        (r#"never writes "*.rs""#, r#"never writes "src/*.rs""#, Unknown),
+    ] {
+        assert_eq!(spec(old).compare(&spec(new)).relation(), relation, "{old} → {new}");
+    }
+}
+
+#[test]
+fn what_is_proved_of_two_order_rules_holds_of_random_scripts() {
+    let earlier = [r#"sh("p")"#, r#"ok sh("p")"#, r#"ok sh("p", "q")"#, r#"failed sh("p")"#];
+    let later = [r#"< sh("q")"#, r#"< ok sh("q")"#, r#"<< sh("q")"#, r#"< sh("q") | b"#];
+    let since = ["", r#" since writes "*.py""#, r#" since writes "*.py" | sh("q")"#];
+    let mut proofs = 0;
+    for seed in seeds().step_by(10) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut pick = |options: &[&'static str]| options[random.usize(..options.len())];
+        let later_one = pick(&later);
+        let rules = [later_one, pick(&[later_one, later[0]])]
+            .map(|later| format!("{} {later}{}", pick(&earlier), pick(&since)));
+        let [old, new] = rules.each_ref().map(|rule| spec(rule));
+        let (strict, loose) = match old.compare(&new).relation() {
+            Relation::Stricter | Relation::Equivalent => (new, old),
+            Relation::Looser => (old, new),
+            _ => continue,
+        };
+        for run in random_runs(&mut Generator::with_commands(seed)) {
+            let differs = strict.check(&run).passed() && !loose.check(&run).passed();
+            assert!(!differs, "{rules:?}\n{run:?}");
+        }
+        proofs += 1;
+    }
+    assert!(proofs > 8, "{proofs}");
+}
+
+#[test]
+fn many_patterns_still_get_the_plainest_examples() {
+    let tests = Vec::from_iter((0..12).map(|n| format!("\"t{n}\""))).join(", ");
+    let rule = format!(r#"ok sh({tests}) < sh("git commit", "git push") since writes "**""#);
+    let explanation = &spec(&rule).explain()[0];
+    let script = |run: Option<&Run>| run.unwrap().events()[0].args().unwrap().to_string();
+    assert_eq!(script(explanation.passes()), r#"{"command":"t0 && git commit"}"#);
+    assert_eq!(script(explanation.fails()), r#"{"command":"git commit"}"#);
+}
+
+#[test]
 fn an_example_past_the_budget_is_unknown() {
     let comparison = spec("steps <= 100000").compare(&spec("steps <= 100001"));
     assert_eq!(comparison.relation(), Relation::Unknown);
@@ -219,7 +280,10 @@ fn random_runs(generator: &mut Generator) -> Vec<Run<'static>> {
 #[test]
 fn what_is_proved_holds_of_random_runs() {
     let mut proofs = 0;
-    for (seed, mut generator) in generators().filter(|(seed, _)| seed % 5 == 0) {
+    // Rules about commands get the seeds that make small ones, since they have many letters.
+    let plain = seeds().step_by(5).map(|seed| (seed, Generator::new(seed)));
+    let commands = seeds().skip(1).step_by(15).map(|seed| (seed, Generator::with_commands(seed)));
+    for (seed, mut generator) in plain.chain(commands) {
         let rules = random_rules(&mut generator, seed, 3);
         let labelled = rules.iter().enumerate().map(|(index, rule)| format!("r{index}: {rule}\n"));
         let (whole, runs) = (spec(&labelled.collect::<String>()), random_runs(&mut generator));

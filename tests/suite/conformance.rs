@@ -13,6 +13,11 @@ fn written_cases() {
     assert_answers("cases.jsonl");
 }
 
+#[test]
+fn commands_and_files() {
+    assert_answers("shell.jsonl");
+}
+
 #[track_caller]
 fn assert_answers(file: &str) {
     let mut wrong = Vec::new();

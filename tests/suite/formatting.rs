@@ -22,6 +22,7 @@ sum((a | b).path[0]) <= 1.5 and a.len(x) from (user(@text !~ /#; +x/i) | any(sum
 if output[0] in [true] then (meta.path[0] contains "a  b") or len(output) > 0
 a << (b) since (c) and a -> (b) within 3 and only (a), (b)
 never a(rows.1. 2 == 1, rows.1.x.2)
+ok sh("a", /^b/i except "a c", /d/)(x) < writes "*.rs"(len(@writes) > 1) | writes since reads "b"
 "#;
 
 #[track_caller]
@@ -94,7 +95,8 @@ fn a_spec_is_not_formatted_past_the_size_limit() {
 #[test]
 fn conformance_specs_keep_their_comments_and_verdicts() {
     let mut rng = Rng::with_seed(0);
-    for case in json_lines(&read("tests/conformance/cases.jsonl")) {
+    let files = ["cases", "shell"].map(|name| read(format!("tests/conformance/{name}.jsonl")));
+    for case in files.iter().flat_map(|text| json_lines(text)) {
         assert_survives(case["spec"].as_str().unwrap(), &[parse_run(&case["run"])], &mut rng);
     }
 }

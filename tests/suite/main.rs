@@ -30,6 +30,7 @@ mod guard_hook;
 mod guard_mcp;
 mod harnesses;
 mod help;
+mod in_step;
 mod infer_command;
 mod joined_files;
 mod large_inputs;

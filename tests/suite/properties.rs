@@ -13,11 +13,10 @@ pub fn seeds() -> std::ops::Range<u64> {
     0..std::env::var("TRAJC_SEEDS").map_or(400, |count| count.parse().unwrap())
 }
 
-/// For each seed, one that makes rules about tools and one that makes rules about commands.
+/// Those that make rules about tools, and then a third as many that make rules about commands.
 pub fn generators() -> impl Iterator<Item = (u64, Generator)> {
-    seeds().flat_map(|seed| {
-        [Generator::new(seed), Generator::with_commands(seed)].map(|it| (seed, it))
-    })
+    let of_commands = (0..seeds().end / 3).map(|seed| (seed, Generator::with_commands(seed)));
+    seeds().map(|seed| (seed, Generator::new(seed))).chain(of_commands)
 }
 
 fn agrees_with_the_model(longest_run: usize, make: impl Fn(&mut Generator) -> Statement) {
@@ -63,6 +62,36 @@ fn data_rules_and_facts() {
 #[test]
 fn keyed_rules() {
     agrees_with_the_model(12, Generator::keyed);
+}
+
+#[test]
+fn commands_and_files() {
+    let (mut failures, mut checks, mut late) = (0, 0, 0);
+    for seed in seeds() {
+        let mut generator = Generator::with_commands(seed);
+        let statement =
+            Statement { rule: generator.regular(1 + u8::from(seed % 5 == 0)), per: false };
+        let spec = Spec::compile(&statement.to_string()).unwrap();
+        if spec.warnings().iter().any(|warning| warning.code() == "whole-steps") {
+            continue;
+        }
+        for _ in 0..RUNS_PER_RULE {
+            let events = generator.run(4);
+            let json = Event::run_json(&events);
+            let verdict = spec.check(&parse_run(&json));
+            let ours = verdict.results()[0].witness().map(|it| it.event().unwrap_or(events.len()));
+            let context = format!("seed {seed}: {statement}\n{json}\n{verdict}");
+            assert_eq!(ours.is_some(), witness(&statement, &events, 0).is_some(), "{context}");
+            if !(1..4).any(|reach| witness(&statement, &events, reach) == ours) {
+                // The compiler may reckon with a step that cannot exist, and so give up later.
+                assert!(witness(&statement, &events, 3) < ours, "{context}");
+                late += 1;
+            }
+            (failures, checks) = (failures + usize::from(ours.is_some()), checks + 1);
+        }
+    }
+    assert!((checks / 5..checks * 4 / 5).contains(&failures), "{failures} of {checks} fail");
+    assert!(late * 100 < failures, "{late} of {failures} witnesses are late");
 }
 
 #[test]

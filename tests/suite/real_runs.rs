@@ -36,6 +36,26 @@ fn the_airline_rules_give_the_known_answers() {
     assert_eq!((output.status, output.stderr.as_str()), (1, ""));
 }
 
+#[test]
+#[ignore = "needs the recordings of coding agents"]
+fn one_spec_finds_what_each_coding_agent_broke() {
+    let hosts = |name: &str| trace(&format!("../hosts/{name}"));
+    let expected: serde_json::Map<_, _> =
+        serde_json::from_str(&read(hosts("expected.json"))).unwrap();
+    assert!(!expected.is_empty());
+    for (name, answer) in expected {
+        let (spec, log) = (hosts("coding.traj"), hosts(&format!("{name}/log")));
+        let output = trajc(&["check", &spec, &log, "--format", "jsonl"], "");
+        let [run] = &output.lines()[..] else { panic!("{name} is not one run\n{output}") };
+        let broken = run["results"].as_array().unwrap().iter().filter(|it| it["passed"] == false);
+        assert_eq!(
+            Value::from_iter(broken.map(|it| it["rule"].clone())),
+            answer["log_breaks"],
+            "{name}"
+        );
+    }
+}
+
 /// The actions of the first two are only text, and the last is no agent's run.
 const REFUSED: &[&str] = &["atif/openhands-hello-no-fc", "atif/terminus2", "other/mcp-"];
 

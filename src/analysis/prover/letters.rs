@@ -9,7 +9,7 @@ use super::orders::Conflicts;
 use super::programs::Programs;
 use super::samples;
 use crate::automaton::{Budget, Letter, TooBig};
-use crate::compile::event_kinds;
+use crate::compile::{Test, TestId, Ways, event_kinds};
 use crate::limits;
 
 pub struct JointLetter {
@@ -37,21 +37,30 @@ impl Letters {
             (IndexMap::<FixedBitSet, (bool, Option<EventDraft>)>::new(), None);
         let (listed, mut drafts) = (Vec::from_iter(formulas.iter().copied()), 0);
         let mut conflicts = Conflicts::default();
-        event_kinds(&listed, &programs.name_sets, true, budget, |traits, satisfied| {
-            if samples::are_compatible(traits.answers, &programs.tests)
-                && !conflicts.rule_out(traits.answers, &programs.tests)
-            {
-                let (_, example) = found
-                    .entry(satisfied)
-                    .or_insert((traits.kind == crate::run::EventKind::Step, None));
-                if example.is_none() {
-                    let names = names.get_or_insert_with(|| samples::names(traits.sets));
-                    *example = EventDraft::new(traits, names.get(traits.class), &programs.tests);
-                    drafts += 1;
+        // No answer about an action rules a letter out, so leaving some untried loses none.
+        let is_action = |test: TestId| matches!(programs.tests[test.0], Test::Action(_));
+        event_kinds(
+            &listed,
+            &programs.name_sets,
+            Ways::AllBut(&is_action),
+            budget,
+            |traits, satisfied| {
+                if samples::are_compatible(traits.answers, &programs.tests)
+                    && !conflicts.rule_out(traits.answers, &programs.tests)
+                {
+                    let (_, example) = found
+                        .entry(satisfied)
+                        .or_insert((traits.kind == crate::run::EventKind::Step, None));
+                    if example.is_none() {
+                        let names = names.get_or_insert_with(|| samples::names(traits.sets));
+                        *example =
+                            EventDraft::new(traits, names.get(traits.class), &programs.tests);
+                        drafts += 1;
+                    }
                 }
-            }
-            if drafts > limits::LETTERS { Err(TooBig::Letters) } else { Ok(()) }
-        })?;
+                if drafts > limits::LETTERS { Err(TooBig::Letters) } else { Ok(()) }
+            },
+        )?;
         budget.spend(50 * drafts + found.len() * claims.len())?;
 
         // The plainest letters first, so that examples use no more than they need.

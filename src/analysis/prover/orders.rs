@@ -2,8 +2,7 @@
 //!
 //! Without these, `ok sh("a") < sh("b")` would not be known to imply `sh("a") < sh("b")`.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use crate::compile::{ActionTest, OrderTest, Question, Selector, Term, Test, TestId};

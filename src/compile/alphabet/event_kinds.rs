@@ -1,7 +1,9 @@
 //! Lists the kinds of event that some matchers can tell apart.
 
+use std::collections::VecDeque;
+
 use fixedbitset::FixedBitSet;
-use foldhash::{HashSet, HashSetExt};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use indexmap::IndexSet;
 
 use super::name_classes::name_classes;
@@ -21,14 +23,23 @@ pub struct EventTraits<'t> {
     pub answers: &'t [(TestId, bool)],
 }
 
+/// Which of the sets of answers that satisfy the same formulas are visited.
+#[derive(Clone, Copy)]
+pub enum Ways<'w> {
+    One,
+    /// All, which may be very many. Of those that differ only in the tests that this accepts, just
+    /// a few, with the fewest of them true.
+    AllBut(&'w dyn Fn(TestId) -> bool),
+}
+
+const FEW_WAYS: usize = 3;
+
 /// Tries every kind, name class and status, and then every answer to the tests that still matter.
 /// `visit` gets each with the formulas that it satisfies.
-///
-/// With `every_way`, it also gets the other ways to the same outcome, which may be very many.
 pub fn event_kinds(
     formulas: &[&Formula<Atom>],
     name_sets: &IndexSet<NameSet>,
-    every_way: bool,
+    ways: Ways,
     budget: &mut Budget,
     mut visit: impl FnMut(&EventTraits, FixedBitSet) -> Result<(), TooBig>,
 ) -> Result<(), TooBig> {
@@ -47,6 +58,7 @@ pub fn event_kinds(
         (EventKind::Span, &nameless, statuses),
     ];
 
+    let is_minor = |test| matches!(ways, Ways::AllBut(is_minor) if is_minor(test));
     let mut seen = HashSet::new();
     for (kind, class, statuses) in steps.chain(others) {
         for &status in statuses {
@@ -58,8 +70,18 @@ pub fn event_kinds(
             };
             budget.spend(2 * atoms.len())?;
             let start: Vec<_> = formulas.iter().map(|formula| formula.assume(&known)).collect();
-            let mut pending = vec![(start, Vec::new())];
-            while let Some((rest, answers)) = pending.pop() {
+            let mut pending = VecDeque::from([(start, Vec::<(TestId, bool)>::new())]);
+            let mut visits = HashMap::new();
+            while let Some((rest, answers)) = pending.pop_back() {
+                if answers.last().is_some_and(|&(test, _)| is_minor(test)) {
+                    let major =
+                        Vec::from_iter(answers.iter().copied().filter(|it| !is_minor(it.0)));
+                    let count = visits.entry((rest.clone(), major)).or_insert(0);
+                    *count += 1;
+                    if *count > FEW_WAYS {
+                        continue;
+                    }
+                }
                 let open: Vec<Atom> = rest.iter().flat_map(Formula::atoms).collect();
                 let Some(&Atom::Test(test)) = open.first() else {
                     let mut satisfied = FixedBitSet::with_capacity(rest.len());
@@ -76,8 +98,13 @@ pub fn event_kinds(
                 for answer in [true, false] {
                     let known = |atom| (atom == Atom::Test(test)).then_some(answer);
                     let next: Vec<_> = rest.iter().map(|formula| formula.assume(&known)).collect();
-                    if every_way || seen.insert(next.clone()) {
-                        pending.push((next, [&answers[..], &[(test, answer)]].concat()));
+                    if matches!(ways, Ways::One) && !seen.insert(next.clone()) {
+                        continue;
+                    }
+                    let way = (next, [&answers[..], &[(test, answer)]].concat());
+                    match answer && is_minor(test) {
+                        true => pending.push_front(way),
+                        false => pending.push_back(way),
                     }
                 }
             }

@@ -14,7 +14,7 @@ mod name_classes;
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 
-pub use self::event_kinds::{EventTraits, event_kinds};
+pub use self::event_kinds::{EventTraits, Ways, event_kinds};
 use super::atoms::{Atom, EVERY_STEP, MatcherId};
 use super::names::NameSet;
 use crate::automaton::{Budget, Letter, LetterSet, TooBig};
@@ -44,7 +44,7 @@ impl Alphabet {
         let matchers: Set<MatcherId> = [EVERY_STEP].into_iter().chain(written).collect();
         let formulas: Vec<_> = matchers.iter().copied().map(formula).collect();
         let mut signatures = Set::default();
-        event_kinds(&formulas, name_sets, false, budget, |_, signature| {
+        event_kinds(&formulas, name_sets, Ways::One, budget, |_, signature| {
             signatures.insert(signature);
             if signatures.len() > limits::LETTERS { Err(TooBig::Letters) } else { Ok(()) }
         })?;
