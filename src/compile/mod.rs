@@ -34,7 +34,7 @@ pub use self::action_test::{ActionTest, CommandTest, Target};
 pub use self::alphabet::{EventTraits, Ways, event_kinds};
 pub use self::build::connect;
 use self::faults::Faults;
-pub use self::in_step::{Cut, Exception, InStep, OrderTest, Piece, Question, Selector, Term};
+pub use self::in_step::{Cut, Exception, InStep, OrderTest, Piece, Question, Role, Selector, Term};
 pub use self::names::{Name, NameSet, short_name};
 pub use self::noun::Noun;
 pub use self::predicate::{Check, Test};

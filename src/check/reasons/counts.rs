@@ -41,7 +41,7 @@ impl Explainer<'_> {
         }
     }
 
-    fn forbidden(&self, event: usize, matcher: MatcherId) -> Reason {
+    pub(super) fn forbidden(&self, event: usize, matcher: MatcherId) -> Reason {
         let (label, name, noun) = (self.label(event), self.name(event), self.noun(matcher));
         let step = Formula::Atom(Atom::Kind(EventKind::Step));
         let formula = &self.program.matcher(matcher).formula;

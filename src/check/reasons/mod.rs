@@ -12,6 +12,7 @@
 mod actions;
 mod combined;
 mod counts;
+mod cuts;
 mod data;
 mod order;
 mod remedy;
@@ -187,8 +188,12 @@ impl<'b> Explainer<'b> {
             }
             PartKind::Count { of, bounds } => Some(self.count(*of, *bounds, stretch)),
             PartKind::Path { items, form } => self.path(part, items, *form, stretch),
-            PartKind::After(scope) => self.after(scope, &part.in_step, stretch),
-            PartKind::Before(scope) => self.before(scope, &part.in_step, stretch),
+            PartKind::After(scope) => {
+                self.cut(part, scope, stretch).or_else(|| self.after(scope, stretch))
+            }
+            PartKind::Before(scope) => {
+                self.cut(part, scope, stretch).or_else(|| self.before(scope, stretch))
+            }
             PartKind::Data(rule) => self.data(rule, stretch),
             PartKind::Fact(test) => self.fact(part, *test),
             PartKind::Surfaced(pair) => self.unsurfaced(pair, stretch),
