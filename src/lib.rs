@@ -41,11 +41,9 @@ mod json;
 
 mod automaton;
 mod run;
-#[allow(dead_code, unused_imports)]
 mod shell;
 mod syntax;
 
-#[allow(dead_code, unused_imports)]
 mod action;
 
 mod field;
