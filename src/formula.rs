@@ -93,18 +93,17 @@ impl<A: Copy> Formula<A> {
         }
     }
 
-    /// As [`replace`](Self::replace), and tells `with` whether the atom helps the formula to hold.
-    pub fn replace_signed<B: Copy>(
+    /// As [`replace`](Self::replace), and tells `with` whether the atom is outside every "not".
+    pub fn replace_marked<B: Copy>(
         &self,
-        sign: bool,
         with: &mut impl FnMut(A, bool) -> Formula<B>,
     ) -> Formula<B> {
         match self {
             Self::Constant(constant) => Formula::Constant(*constant),
-            Self::Atom(atom) => with(*atom, sign),
-            Self::Not(inner) => inner.replace_signed(!sign, with).negate(),
-            Self::All(parts) => Formula::all(parts.iter().map(|it| it.replace_signed(sign, with))),
-            Self::Any(parts) => Formula::any(parts.iter().map(|it| it.replace_signed(sign, with))),
+            Self::Atom(atom) => with(*atom, true),
+            Self::Not(inner) => inner.replace(&mut |atom| with(atom, false)).negate(),
+            Self::All(parts) => Formula::all(parts.iter().map(|it| it.replace_marked(with))),
+            Self::Any(parts) => Formula::any(parts.iter().map(|it| it.replace_marked(with))),
         }
     }
 

@@ -41,6 +41,7 @@ mod json;
 
 mod automaton;
 mod run;
+#[allow(dead_code)]
 mod shell;
 mod syntax;
 

@@ -1,6 +1,6 @@
 //! Decides one test of an event or of a run.
 
-use super::unjudged::{Cause, hides_script, obstacle, type_mismatch};
+use super::unjudged::{Cause, hides_script, may_miss_file, obstacle, type_mismatch};
 use crate::compile::{Check, Expr, Test};
 use crate::field::{Fields, Reached, Value, View};
 use crate::json::{Json, Kind, decode_escapes};
@@ -37,8 +37,15 @@ pub fn judge(test: &Test, subject: &impl Fields) -> Answer {
         }
         Test::Action(wanted) => {
             answer.holds = holds(test, subject);
-            let is_unseen = !answer.holds && subject.ask_event(&|view| hides_script(view, wanted));
-            answer.cause = is_unseen.then_some(Cause::UnseenScript);
+            answer.cause = match answer.holds {
+                false if subject.ask_event(&|view| hides_script(view, wanted)) => {
+                    Some(Cause::UnseenScript)
+                }
+                false if subject.ask_event(&|view| may_miss_file(view, wanted)) => {
+                    Some(Cause::UnknownFolder)
+                }
+                _ => None,
+            };
         }
         Test::Order(_) => answer.holds = holds(test, subject),
     }

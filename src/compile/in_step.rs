@@ -5,28 +5,10 @@
 //! asks an [`OrderTest`] of a step that has the rule's own matchers in it.
 
 use super::atoms::MatcherId;
-use super::names::NameSet;
 use super::predicate::Test;
+use super::selector::{Selector, Term};
 use crate::diagnostic::{Code, Fault, Span};
-use crate::formula::Formula;
 use crate::run::Status;
-
-/// A matcher that stands on its own, so that it can be asked of one action.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Selector {
-    /// Over the indexes of `terms`.
-    pub formula: Formula<usize>,
-    pub terms: Vec<Term>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Term {
-    Name(NameSet),
-    Status(Status),
-    /// Asked of the whole step. So is an action's test after `except`.
-    Step(Test),
-    Action(super::ActionTest),
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OrderTest {
@@ -137,12 +119,6 @@ pub struct Portion {
 pub fn whole_steps(span: Span, why: &str) -> Fault {
     let message = "this goes by whole steps, and not by the order of the commands in a step";
     Fault::new(Code::WholeSteps, message, span, why)
-}
-
-impl Selector {
-    pub fn has_actions(&self) -> bool {
-        self.formula.atoms().into_iter().any(|term| matches!(self.terms[term], Term::Action(_)))
-    }
 }
 
 impl InStep {

@@ -93,6 +93,15 @@ fn number(text: &str) -> Number {
 
 /// `/^error/i`. What it takes in memory comes off `bytes_left`.
 pub fn regex(text: &Text, bytes_left: &mut usize) -> Result<Pattern, Fault> {
+    regex_with(text, false, bytes_left)
+}
+
+/// In `sh`, `.` also matches a line break: one in a commit message does not end the command.
+pub fn command_regex(text: &Text, bytes_left: &mut usize) -> Result<Pattern, Fault> {
+    regex_with(text, true, bytes_left)
+}
+
+fn regex_with(text: &Text, dot_is_any: bool, bytes_left: &mut usize) -> Result<Pattern, Fault> {
     let (body, flags) = text.node[1..].rsplit_once('/').unwrap_or_default();
     if let Some(flag) = flags.chars().find(|flag| !"ims".contains(*flag)) {
         let span = text.span.with(text.span.end - flags.len()..text.span.end);
@@ -119,7 +128,7 @@ pub fn regex(text: &Text, bytes_left: &mut usize) -> Result<Pattern, Fault> {
     }
     let mut parser = regex_syntax::ParserBuilder::new();
     parser.case_insensitive(flags.contains('i')).multi_line(flags.contains('m'));
-    parser.dot_matches_new_line(flags.contains('s'));
+    parser.dot_matches_new_line(dot_is_any || flags.contains('s'));
     let tree = parser.build().parse(body).map_err(|error| {
         let (cause, at) = match &error {
             regex_syntax::Error::Parse(error) => (error.kind().to_string(), Some(error.span())),

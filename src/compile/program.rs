@@ -6,11 +6,12 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::alphabet::Alphabet;
 pub use super::atoms::{Atom, EVERY_STEP, MatcherId, NamesId, TestId};
-use super::in_step::{InStep, Selector, Term};
+use super::in_step::InStep;
 use super::names::{Name, NameSet};
 use super::noun::Noun;
 use super::predicate::Test;
 use super::probe::Probe;
+use super::selector::{Selector, Term};
 use crate::automaton::{Bounds, Machine};
 use crate::diagnostic::{Diagnostic, Fault, Replacement, SourceMap, Span};
 use crate::field::{Expr, Root};
@@ -172,7 +173,7 @@ impl Program {
     /// The matcher, in the form that is asked of one action.
     pub fn selector(&self, id: MatcherId) -> Selector {
         let mut terms = Vec::new();
-        let formula = self.matcher(id).formula.replace_signed(true, &mut |atom, is_wanted| {
+        let formula = self.matcher(id).formula.replace_marked(&mut |atom, is_wanted| {
             terms.push(match atom {
                 Atom::Kind(kind) => return Formula::Constant(kind == EventKind::Step),
                 Atom::Name(set) => Term::Name(self.name_sets[set.0].clone()),

@@ -30,7 +30,7 @@ fn every_kind_of_fix_gives_a_spec_that_compiles() {
         ("never a(\n  x == late\n)", "unexpected-token", "never a(\n  x == \"late\"\n)"),
         ("never sh(ls)", "unexpected-token", r#"never sh("ls")"#),
         ("never writes .env", "unexpected-token", r#"never writes ".env""#),
-        ("writes src/*.rs -> a", "unreadable-text", r#"writes "src/*.rs" -> a"#),
+        ("writes src/*.rs -> a", "unexpected-token", r#"writes "src/*.rs" -> a"#),
         (r"never reads /\.pem$/", "unexpected-token", r"never any(@reads ~ /\.pem$/)"),
         (r#"never writes "a", "b""#, "unexpected-token", r#"never writes "a" | writes "b""#),
         (r#"never write "a""#, "unknown-keyword", r#"never writes "a""#),

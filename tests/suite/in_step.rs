@@ -104,6 +104,18 @@ fn writes_and_reads_remain_free_as_names() {
 }
 
 #[test]
+fn a_regex_reads_on_past_a_line_break_in_a_word() {
+    let run = json!([{"tool": "Bash", "args": {"command": "git commit -m 'Fix\n\nWIP'"}}]);
+    assert!(!check("never sh(/^git commit .*WIP/)", run).passed());
+}
+
+#[test]
+fn an_exception_of_an_exception_is_about_the_whole_step() {
+    let run = json!([{"tool": "Bash", "args": {"command": "a && b"}}]);
+    assert!(check(r#"sh("a") -> sh("b") except (any except sh("a"))"#, run).passed());
+}
+
+#[test]
 fn files_are_fields() {
     let step = |script| json!({"tool": "Bash", "args": {"command": script}});
     let run = json!([step("cat a b"), step("sed -i s/x/y/ a c")]);

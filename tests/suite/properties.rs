@@ -83,7 +83,7 @@ fn commands_and_files() {
             let context = format!("seed {seed}: {statement}\n{json}\n{verdict}");
             assert_eq!(ours.is_some(), witness(&statement, &events, 0).is_some(), "{context}");
             if !(1..4).any(|reach| witness(&statement, &events, reach) == ours) {
-                // The compiler may reckon with a step that cannot exist, and so give up later.
+                // The model's search is short, and the compiler may reckon with a step that cannot exist.
                 assert!(witness(&statement, &events, 3) < ours, "{context}");
                 late += 1;
             }

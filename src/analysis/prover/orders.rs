@@ -5,11 +5,8 @@
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use crate::compile::{ActionTest, OrderTest, Question, Selector, Term, Test, TestId};
+use crate::compile::{OrderTest, Question, Selector, Test, TestId};
 use crate::run::Status;
-
-/// Selectors with more patterns than this are related only if they are equal.
-const MOST_PATTERNS: usize = 12;
 
 type Answer = (TestId, bool);
 
@@ -74,46 +71,7 @@ fn settled_by(holding: &OrderTest, other: &OrderTest) -> Option<bool> {
     }
 }
 
-/// Whether `large` selects each action that `small` does, whether or not `&&` vouches for it.
 fn is_subset((small, small_status): Side, (large, large_status): Side) -> bool {
     let (Some(small), Some(large)) = (small, large) else { return small.is_none() };
-    let terms = || small.terms.iter().chain(&large.terms);
-    let reads_status = terms().any(|term| matches!(term, Term::Status(_)));
-    if small == large && (small_status == large_status || !reads_status) {
-        return true;
-    }
-    let plain = |test: &ActionTest| ActionTest { must_show: false, ..test.clone() };
-    let mut patterns = IndexSet::new();
-    for term in terms() {
-        match term {
-            Term::Action(test) => drop(patterns.insert(plain(test))),
-            Term::Status(_) => {}
-            Term::Name(_) | Term::Step(_) => return false,
-        }
-    }
-    let selects = |selector: &Selector, matched: usize, is_shown: bool, status| {
-        selector.formula.holds(|term| match &selector.terms[term] {
-            Term::Action(test) => {
-                let bit = patterns.get_index_of(&plain(test));
-                bit.is_some_and(|bit| (matched >> bit) & 1 == 1) && (is_shown || !test.must_show)
-            }
-            term => *term == Term::Status(status),
-        })
-    };
-    let is_whole =
-        |selector| Status::ALL.into_iter().any(|status| selects(selector, 0, true, status));
-    let ways = [
-        (true, small_status, large_status),
-        (false, small_status, large_status),
-        (true, Status::Ok, Status::Ok),
-    ];
-    let is_included = |matched| {
-        ways.into_iter().all(|(is_shown, ours, theirs)| {
-            !selects(small, matched, is_shown, ours) || selects(large, matched, is_shown, theirs)
-        })
-    };
-    patterns.len() <= MOST_PATTERNS
-        && !is_whole(small)
-        && !is_whole(large)
-        && (0..1 << patterns.len()).all(is_included)
+    small.is_subset(small_status, large, large_status)
 }

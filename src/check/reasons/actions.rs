@@ -59,6 +59,12 @@ impl Explainer<'_> {
         Some(deed(&view.actions()[*selected.own.first()?]))
     }
 
+    /// "step 1 (Bash), which writes `a.py`". `end` closes that clause, if there is one.
+    pub(super) fn label_with_deed(&self, event: usize, matcher: MatcherId, end: &str) -> String {
+        let deed = self.deed(event, matcher).map(|deed| format!(", which {deed}{end}"));
+        self.label(event) + &deed.unwrap_or_default()
+    }
+
     /// For a step that resets the rule and then needs it.
     pub(super) fn stale(&self, order: &Order, in_step: &InStep, event: usize) -> Option<Reason> {
         let since = order.since.filter(|_| in_step.stale.is_some_and(|it| self.is(event, it)))?;
@@ -99,8 +105,7 @@ impl Explainer<'_> {
         let success = stretch.events().rfind(|&event| self.is(event, matcher));
         let (event, _) =
             self.near_miss(matcher, stretch.events().filter(|&it| Some(it) > success))?;
-        let Hidden { command, by } = self.hidden(event, matcher)?;
-        Some(by.remedy(&command))
+        Some(self.hidden(event, matcher)?.by.remedy("it"))
     }
 
     /// For a call that is at fault by the order of its own actions.

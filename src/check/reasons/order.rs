@@ -50,7 +50,10 @@ impl Explainer<'_> {
                         format!("{name} when {note} {}", miss.phrase()),
                     ),
                     (None, step) => {
-                        let cause = step.map_or_else(|| note.clone(), |_| self.label(reset));
+                        let cause = step.map_or_else(
+                            || note.clone(),
+                            |_| self.label_with_deed(reset, since, ""),
+                        );
                         Reason::new(
                             format!("{label} has no {needed} since {cause}"),
                             format!("{name} with no {needed} since {note}"),
@@ -101,7 +104,7 @@ impl Explainer<'_> {
         let deadline = within_steps(within);
         let missing = format!("not followed by {}{deadline}", self.noun(effect).with_article());
         let reason = Reason::new(
-            format!("{} is {missing}", self.label(oldest)),
+            format!("{} is {missing}", self.label_with_deed(oldest, cause, ",")),
             format!("{} {missing}", self.name(oldest)),
         );
         let reason = reason.noting(waiting.iter().copied(), "still waiting");

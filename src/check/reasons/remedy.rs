@@ -62,7 +62,7 @@ impl Explainer<'_> {
 
     fn how(&self, matcher: MatcherId, stretch: Stretch) -> String {
         let remedy = self.unhiding(matcher, stretch);
-        remedy.map(|remedy| format!(" (so that its outcome shows, {remedy})")).unwrap_or_default()
+        remedy.map(|remedy| format!("; for its outcome to show, {remedy}")).unwrap_or_default()
     }
 
     fn after_letter(&self, states: &States, letter: Letter) -> States {

@@ -6,6 +6,7 @@
 //! turns the counts into warnings.
 
 mod counts;
+mod folders;
 mod gaps;
 mod names;
 mod reads;
@@ -16,6 +17,7 @@ mod wording;
 use serde::{Deserialize, Serialize};
 
 pub use self::counts::{Count, Place, Unjudged};
+pub use self::folders::may_miss_file;
 pub use self::gaps::{Answers, Gap};
 pub use self::names::NearNames;
 pub use self::reads::Read;
@@ -40,6 +42,8 @@ pub enum Cause {
     ErrorWhenOverruled,
     /// The status comes from an `error when` that could not be judged.
     ErrorWhenUnjudged,
+    /// A path is absolute, a glob is not, and the working folder is not recorded.
+    UnknownFolder,
 }
 
 impl Cause {

@@ -64,6 +64,9 @@ impl Count {
             Cause::NotJson => format!("`{subject}` is not JSON"),
             Cause::WrongType => format!("`{subject}` meets a value of the wrong type"),
             Cause::UnseenScript => "`sh` cannot see the script".to_owned(),
+            Cause::UnknownFolder => {
+                "a path is absolute, and no working folder is recorded".to_owned()
+            }
             Cause::NoStatus => "no status is recorded".to_owned(),
             Cause::Unfinished => "no status is recorded, and no end of the call".to_owned(),
             Cause::ErrorWhenOverruled => {
@@ -79,6 +82,7 @@ impl Count {
             Cause::NotJson => "finds no field there",
             Cause::WrongType => "cannot read that value",
             Cause::UnseenScript => "finds no command there",
+            Cause::UnknownFolder => "takes it for a file outside that folder",
             Cause::NoStatus | Cause::Unfinished => "takes it for neither `ok` nor `failed`",
             Cause::ErrorWhenOverruled => "takes it for `ok`",
             Cause::ErrorWhenUnjudged => "may have the wrong status",
@@ -94,6 +98,7 @@ impl Count {
             Cause::NotJson => "record it as JSON, or test it whole, as text, with `~` or `contains`",
             Cause::WrongType => "record it with the type that the rule expects, or test it as text with `~`",
             Cause::UnseenScript => "`sh` reads one script or one list of words, from the argument `command` or `cmd`",
+            Cause::UnknownFolder => "start the glob with `**/`, or with the folder's absolute path",
             Cause::NoStatus => {
                 "if success is left unset, as in OpenTelemetry, add `unset is ok`; \
                  if errors are only text, say which: `error when @result ~ /^Error/`"

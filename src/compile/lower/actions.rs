@@ -35,7 +35,7 @@ impl Lowerer<'_> {
     /// The pattern, after what a sentence calls it.
     fn command(&mut self, command: &Text) -> Result<(String, CommandTest), Fault> {
         if command.node.starts_with('/') {
-            let regex = literals::regex(command, &mut self.regex_bytes_left)?;
+            let regex = literals::command_regex(command, &mut self.regex_bytes_left)?;
             if [r"\|", "[|]", "&&"].iter().any(|operator| command.node.contains(operator)) {
                 let (message, label) =
                     ("a regex in `sh` sees one command at a time", "`|` and `&&` are not in it");

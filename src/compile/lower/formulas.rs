@@ -72,7 +72,7 @@ impl Lowerer<'_> {
 
     /// `ok` asks of each command that the step's success is that command's too.
     fn with_outcomes_shown(&mut self, formula: &Formula<Atom>) -> Formula<Atom> {
-        formula.replace_signed(true, &mut |atom, is_wanted| {
+        formula.replace_marked(&mut |atom, is_wanted| {
             let shown = match atom {
                 Atom::Test(test) if is_wanted => match self.program.test(test) {
                     Test::Action(test @ ActionTest { target: Target::Command(_), .. }) => {

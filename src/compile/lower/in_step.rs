@@ -3,11 +3,12 @@
 use super::context::Lowerer;
 use crate::automaton::Bounds;
 use crate::compile::in_step::{
-    Cut, Exception, InStep, OrderTest, Piece, Portion, Question, Role, Term, Within, whole_steps,
+    Cut, Exception, InStep, OrderTest, Piece, Portion, Question, Role, Within, whole_steps,
 };
 use crate::compile::noun::Noun;
 use crate::compile::predicate::Test;
 use crate::compile::program::{Atom, Matcher, MatcherId, Order, Part, PartKind, Scope};
+use crate::compile::selector::Term;
 use crate::diagnostic::Span;
 use crate::formula::Formula;
 use crate::run::Status;
@@ -58,8 +59,10 @@ impl Lowerer<'_> {
     }
 
     fn ends_with(&mut self, first: MatcherId, second: MatcherId) -> Option<MatcherId> {
-        let differ = self.formula_of(first) != self.formula_of(second);
-        (differ && self.has_actions(first) && self.has_actions(second)).then(|| {
+        let [wide, narrow] = [first, second].map(|id| self.program.selector(id));
+        // If each `second` is a `first`, none comes after them all.
+        let is_included = || Status::ALL.into_iter().all(|it| narrow.is_subset(it, &wide, it));
+        (wide.has_actions() && narrow.has_actions() && !is_included()).then(|| {
             let test = self.asks(Question::EndsWith { first, second }, None);
             let formula = Formula::all([self.formula_of(first), self.formula_of(second), test]);
             self.derive(formula, first, "and at last", second)
@@ -179,7 +182,7 @@ impl Lowerer<'_> {
 
     /// The steps in which an action may count as `id`, if `&&` proves that it succeeded.
     fn with_credit(&self, id: MatcherId) -> Formula<Atom> {
-        self.formula_of(id).replace_signed(true, &mut |atom, is_wanted| match atom {
+        self.formula_of(id).replace_marked(&mut |atom, is_wanted| match atom {
             Atom::Status(Status::Ok) if is_wanted => Formula::Constant(true),
             Atom::Test(test) if is_wanted && self.program.test(test).must_show() => {
                 Formula::Constant(true)
