@@ -45,7 +45,7 @@ pub fn answer(test: &OrderTest, view: &View) -> bool {
 pub fn select(selector: &Selector, view: &View, status: Status) -> Selected {
     let of_step = Vec::from_iter(selector.terms.iter().map(|term| match term {
         Term::Name(names) => names.matches(&view.event.name),
-        Term::Status(wanted) => *wanted == status,
+        Term::Status(wanted) | Term::StepStatus(wanted) => *wanted == status,
         Term::Step(test) => holds(test, view),
         Term::Action(_) => false,
     }));

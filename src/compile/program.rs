@@ -177,7 +177,8 @@ impl Program {
             terms.push(match atom {
                 Atom::Kind(kind) => return Formula::Constant(kind == EventKind::Step),
                 Atom::Name(set) => Term::Name(self.name_sets[set.0].clone()),
-                Atom::Status(status) => Term::Status(status),
+                Atom::Status(status) if is_wanted => Term::Status(status),
+                Atom::Status(status) => Term::StepStatus(status),
                 Atom::Test(test) => match self.test(test) {
                     Test::Action(test) if is_wanted => Term::Action(test.clone()),
                     test => Term::Step(test.clone()),

@@ -22,7 +22,10 @@ pub struct Selector {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term {
     Name(NameSet),
+    /// An action that `&&` vouches for is ok.
     Status(Status),
+    /// After `except`, a status is that of the whole step.
+    StepStatus(Status),
     /// Asked of the whole step. So is an action's test after `except`.
     Step(Test),
     Action(ActionTest),
@@ -33,12 +36,15 @@ impl Selector {
         self.formula.atoms().into_iter().any(|term| matches!(self.terms[term], Term::Action(_)))
     }
 
+    pub fn reads_status(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, Term::Status(_) | Term::StepStatus(_)))
+    }
+
     /// Whether `other` is known to select each action that this does, whether or not `&&` vouches
     /// for it. Each supposes a status of the step.
     pub fn is_subset(&self, status: Status, other: &Self, other_status: Status) -> bool {
         let terms = || self.terms.iter().chain(&other.terms);
-        let reads_status = terms().any(|term| matches!(term, Term::Status(_)));
-        if self == other && (status == other_status || !reads_status) {
+        if self == other && (status == other_status || !self.reads_status()) {
             return true;
         }
         let plain = |test: &ActionTest| ActionTest { must_show: false, ..test.clone() };
@@ -47,7 +53,7 @@ impl Selector {
             match term {
                 Term::Action(test) => drop(patterns.insert(plain(test))),
                 Term::Status(_) => {}
-                Term::Name(_) | Term::Step(_) => return false,
+                Term::Name(_) | Term::StepStatus(_) | Term::Step(_) => return false,
             }
         }
         let selects = |selector: &Selector, matched: usize, is_shown: bool, status| {

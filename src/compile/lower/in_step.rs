@@ -8,7 +8,7 @@ use crate::compile::in_step::{
 use crate::compile::noun::Noun;
 use crate::compile::predicate::Test;
 use crate::compile::program::{Atom, Matcher, MatcherId, Order, Part, PartKind, Scope};
-use crate::compile::selector::Term;
+use crate::compile::selector::Selector;
 use crate::diagnostic::Span;
 use crate::formula::Formula;
 use crate::run::Status;
@@ -200,8 +200,7 @@ impl Lowerer<'_> {
         let question = question.map(&mut select);
         let within = within.map(|it| Within { cut: it.cut.map(&mut select), in_each: it.in_each });
         let test = OrderTest { question, within, status: Status::Unset };
-        let mut terms = test.selectors().into_iter().flat_map(|selector| &selector.terms);
-        let reads_status = terms.any(|term| matches!(term, Term::Status(_)));
+        let reads_status = test.selectors().into_iter().any(Selector::reads_status);
         let mut supposing = |status| {
             let test = Test::Order(Box::new(OrderTest { status, ..test.clone() }));
             Formula::Atom(Atom::Test(self.add_test(test)))
