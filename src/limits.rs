@@ -40,6 +40,8 @@ pub const KEY_BYTES: usize = 256;
 pub const SHELL_BYTES: usize = 256 << 10;
 /// Levels of groups, substitutions and the like that are parsed in shell syntax.
 pub const SHELL_NESTING: usize = 64;
+/// Actions in all the stretches that a scope cuts from one step, for a `<` inside the scope.
+pub const STRETCH_ACTIONS: usize = 200_000;
 /// Levels of scripts inside scripts (`bash -c`, `eval`) that are parsed.
 pub const SHELL_SCRIPTS: usize = 8;
 /// Bytes that may be read or copied for each byte of a shell command.

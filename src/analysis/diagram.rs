@@ -20,7 +20,8 @@ impl Diagram {
         for id in rule.alphabet.matchers().filter(|&id| id != EVERY_STEP).chain([EVERY_STEP]) {
             matchers.entry(rule.alphabet.letters_of(id)).or_insert(&program.matcher(id).noun);
         }
-        let labeler = EdgeLabeler { matchers, rule };
+        let has_order = rule.alphabet.matchers().any(|id| !program.matcher(id).is_written);
+        let labeler = EdgeLabeler { matchers, rule, has_order };
         let mut edges = Vec::new();
         for state in (0..dfa.states() as State).filter(|&state| dfa.decided(state) != Some(false)) {
             let mut targets = IndexMap::<State, LetterSet>::new();
@@ -98,6 +99,8 @@ impl Diagram {
 struct EdgeLabeler<'n> {
     matchers: IndexMap<LetterSet, &'n Noun>,
     rule: &'n Rule,
+    /// The order inside a step makes too many letters to name each.
+    has_order: bool,
 }
 
 impl EdgeLabeler<'_> {
@@ -127,8 +130,48 @@ impl EdgeLabeler<'_> {
             }));
             rest.difference_with(set);
         }
+        while let Some(letter) = rest.minimum().filter(|_| self.has_order) {
+            let (name, named) = self.widest_with(letter, letters);
+            names.push(name);
+            rest.difference_with(&named);
+        }
         names.extend(rest.ones().filter_map(|letter| self.letter(letter, &rest)));
-        shorten(&list(names, "or"), 160).into_owned()
+        shorten(&list(names, "or"), if self.has_order { 320 } else { 160 }).into_owned()
+    }
+
+    /// The name and the letters of a group in `edge` that has `letter`, told by few matchers.
+    fn widest_with(&self, letter: Letter, edge: &LetterSet) -> (String, LetterSet) {
+        let offset = self.rule.alphabet.same_batch_letter(0);
+        let alike = |sets: &[(&LetterSet, &&Noun)]| {
+            let mut alike = LetterSet::with_capacity(edge.len());
+            alike.insert_range(..);
+            for (set, _) in sets {
+                if set[letter] { alike.intersect_with(set) } else { alike.difference_with(set) }
+            }
+            alike
+        };
+        let mut needed = Vec::from_iter(&self.matchers);
+        let depends_on_batch = !alike(&needed).is_subset(edge);
+        let mut allowed = edge.clone();
+        if depends_on_batch {
+            allowed.insert_range(if letter < offset { offset..edge.len() } else { 0..offset });
+        }
+        for at in (0..needed.len()).rev() {
+            let matcher = needed.remove(at);
+            if !alike(&needed).is_subset(&allowed) {
+                needed.insert(at, matcher);
+            }
+        }
+        let name = |(set, noun): &(&LetterSet, &&Noun)| match set[letter] {
+            true => noun.to_string(),
+            false => format!("not {}", noun.with_article()),
+        };
+        let batch = match depends_on_batch {
+            true if letter < offset => " in a new batch",
+            true => " in the same batch",
+            false => "",
+        };
+        (Vec::from_iter(needed.iter().map(name)).join(" & ") + batch, alike(&needed))
     }
 
     /// `None` for the same-batch form of a letter whose other form is also in `among`.

@@ -7,6 +7,7 @@ use super::predicate::holds;
 use crate::action::Action;
 use crate::compile::{Cut, Exception, OrderTest, Piece, Question, Selector, Term};
 use crate::field::View;
+use crate::limits;
 use crate::run::Status;
 
 /// The actions that a matcher selects, by index.
@@ -36,6 +37,15 @@ pub fn answer(test: &OrderTest, view: &View) -> bool {
     let stretches = stretches(&within.cut.map(&mut select), actions.len());
     if stretches.is_empty() {
         return false;
+    }
+    let is_scanned = matches!(
+        test.question,
+        Question::Stale { .. } | Question::Unless(_, Exception::CoveredBy { .. })
+    );
+    let length: usize = stretches.iter().map(|stretch| stretch.actions.len()).sum();
+    if is_scanned && length > limits::STRETCH_ACTIONS {
+        // The answer that works against the rule.
+        return !within.in_each;
     }
     let question = test.question.map(&mut select);
     let mut answers = stretches.iter().map(|stretch| stretch.answer(&question, actions));

@@ -137,6 +137,7 @@ impl BrokenStatement<'_, '_> {
         guesses.extend(self.straighten_quotes());
         guesses.extend(self.name_the_rule());
         guesses.extend(self.name_the_files());
+        guesses.extend(self.join_patterns());
         guesses.extend(self.recent_tokens().flat_map(respell_keyword));
         guesses.extend(self.square_the_brackets());
         guesses.extend(self.complete_the_count());
@@ -195,6 +196,17 @@ impl BrokenStatement<'_, '_> {
             }
             _ => None,
         }
+    }
+
+    /// `sh("a" | "b")`
+    fn join_patterns(&self) -> Option<Guess> {
+        let [(_, before), (found, span)] = self.tokens.get(self.at.checked_sub(1)?..=self.at)?
+        else {
+            return None;
+        };
+        let is_in_shell = self.expects("except") && self.expects(",") && !self.expects("|");
+        (is_in_shell && matches!(found.text(), "|" | "or"))
+            .then(|| Guess::new(before.after().to(*span), ",", "a comma joins patterns"))
     }
 
     /// `search <= 3`

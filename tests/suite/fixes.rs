@@ -28,6 +28,7 @@ fn every_kind_of_fix_gives_a_spec_that_compiles() {
         ("never admin.users/list", "name-needs-quotes", r#"never "admin.users/list""#),
         ("never count", "name-needs-quotes", r#"never "count""#),
         ("never a(\n  x == late\n)", "unexpected-token", "never a(\n  x == \"late\"\n)"),
+        (r#"never sh("a" | "b")"#, "unexpected-token", r#"never sh("a", "b")"#),
         ("never sh(ls)", "unexpected-token", r#"never sh("ls")"#),
         ("never writes .env", "unexpected-token", r#"never writes ".env""#),
         ("writes src/*.rs -> a", "unexpected-token", r#"writes "src/*.rs" -> a"#),

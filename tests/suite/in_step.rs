@@ -116,6 +116,26 @@ fn an_exception_of_an_exception_is_about_the_whole_step() {
 }
 
 #[test]
+fn a_step_that_is_cut_too_often_counts_against_the_rule() {
+    let rule = r#"after sh("a"): sh("b") < sh("c")"#;
+    let run = |times| json!([{"tool": "Bash", "args": {"command": "a; b; c; ".repeat(times)}}]);
+    assert!(check(rule, run(100)).passed() && !check(rule, run(1000)).passed());
+}
+
+#[test]
+fn what_is_no_glob_or_no_path_is_refused() {
+    for text in [r#"never writes "[a""#, r#"never reads "^src/.*""#, "never any(@writes.name)"] {
+        let error = Spec::compile(text).unwrap_err();
+        assert!(["invalid-glob", "unknown-attribute"].contains(&error.diagnostics()[0].code()));
+    }
+}
+
+#[test]
+fn a_diagram_names_the_order_inside_a_step() {
+    insta::assert_snapshot!(Spec::compile(TESTED).unwrap().explain()[0].dot().unwrap());
+}
+
+#[test]
 fn files_are_fields() {
     let step = |script| json!({"tool": "Bash", "args": {"command": script}});
     let run = json!([step("cat a b"), step("sed -i s/x/y/ a c")]);

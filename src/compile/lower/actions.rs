@@ -22,8 +22,24 @@ impl Lowerer<'_> {
 
     pub fn file(access: Access, glob: &Text) -> Result<Node, Fault> {
         let text = literals::string(glob)?;
+        if text.starts_with('^') || text.trim_end_matches('/').ends_with('$') {
+            let fault = Fault::new(
+                Code::InvalidGlob,
+                "expected a glob",
+                glob.span,
+                "this looks like a regex",
+            );
+            let hint =
+                r"for a regex write `any(@writes ~ /\.rs$/)`, and for the character itself `[$]`";
+            return Err(fault.hint(hint));
+        }
         let glob = FileGlob::new(&text).map_err(|why| {
-            Fault::new(Code::InvalidGlob, why, glob.span, "no path can match this")
+            Fault::new(
+                Code::InvalidGlob,
+                format!("this glob is not valid: {why}"),
+                glob.span,
+                "no path can match this",
+            )
         })?;
         let (name, file) = (quoted(&text), FileTest { glob, text });
         Ok(match access {

@@ -64,6 +64,16 @@ fn field(root: &Text, path: &[ast::Segment], owner: Owner, span: Span) -> Result
     }
     let known = ROOTS.iter().find(|(name, _)| *name == root.node);
     let &(_, known) = known.ok_or_else(|| unknown_attribute(root))?;
+    let has_key = path.len() > 1 || matches!(path[..], [Segment::Key(_)]);
+    if known.is_files() && has_key {
+        let message = format!("`{}` is a list of paths", root.node);
+        return Err(Fault::new(
+            Code::UnknownAttribute,
+            message,
+            span,
+            "a path has nothing inside it",
+        ));
+    }
     if !path.is_empty()
         && !known.is_files()
         && !matches!(known, Root::Args | Root::Result | Root::Fact(_))

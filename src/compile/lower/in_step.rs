@@ -65,7 +65,7 @@ impl Lowerer<'_> {
         (wide.has_actions() && narrow.has_actions() && !is_included()).then(|| {
             let test = self.asks(Question::EndsWith { first, second }, None);
             let formula = Formula::all([self.formula_of(first), self.formula_of(second), test]);
-            self.derive(formula, first, "and at last", second)
+            self.derive(formula, first, "and finally", second)
         })
     }
 
