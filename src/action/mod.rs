@@ -52,7 +52,7 @@ impl Folders {
         let cwd = plain(&step.details().cwd).filter(|cwd| !cwd.is_empty());
         let stated = FOLDER_ARGUMENTS.iter().find_map(|key| args.str(key));
         let current = path::join(cwd.as_deref().unwrap_or(""), stated.as_deref().unwrap_or("."));
-        Self { run: cwd, current }
+        Self { run: plain(&step.details().run_folder).or(cwd), current }
     }
 
     /// Gives each file its final path, and drops devices.
@@ -79,3 +79,6 @@ impl Folders {
         kept
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -117,7 +117,7 @@ pub fn files(tool: &ToolName, args: Node) -> Files {
             touched.extend(paths(args, DESTINATION_KEYS).map(ActionKind::Write));
         }
         touched.extend(written(args).into_iter().map(ActionKind::Write));
-    } else if tool.does(READING) && !tool.has(&["info"]) {
+    } else if tool.does(READING) && !tool.is(&["info", "search"], &["get", "file", "files"]) {
         // Gemini CLI's `read_many_files` takes `include`.
         let included = paths(args, &["include"]).filter(|_| tool.has(&["many"]));
         touched.extend(paths(args, PATH_KEYS).chain(included).map(ActionKind::Read));

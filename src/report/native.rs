@@ -66,6 +66,7 @@ fn event(event: &Event) -> Json<'static> {
         ("time", details.time.map(|time| Json::string(&time.to_string()))),
         ("duration", details.duration.clone()),
         ("type", details.tool_type.clone()),
+        ("cwd", details.cwd.clone()),
         ("agent", details.agent.clone()),
         ("depth", (details.depth > 0).then(|| Json::from_value(details.depth))),
         ("batch", (event.is_step() && event.batch_size > 1).then(|| Json::from_value(event.batch))),

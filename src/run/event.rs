@@ -86,8 +86,10 @@ pub(crate) struct Details<'a> {
     pub duration: Option<Json<'a>>,
     pub agent: Option<Json<'a>>,
     pub depth: u32,
-    /// The run's working folder when it was issued.
+    /// The working folder when it was issued.
     pub cwd: Option<Json<'a>>,
+    /// The run's first working folder, if the agent has left it.
+    pub run_folder: Option<Json<'a>>,
     /// When it was issued.
     pub time: Option<jiff::Timestamp>,
     /// The words of each command in its script, where a guard has parsed it before.
@@ -232,6 +234,15 @@ impl<'a> Event<'a> {
         self
     }
 
+    /// `first` is the working folder of the first step that had one, which may be this one.
+    pub(crate) fn note_folder(&mut self, first: &mut Option<Json<'a>>) {
+        let Some(details) = &mut self.details else { return };
+        if let Some(cwd) = &details.cwd {
+            let first = first.get_or_insert_with(|| cwd.clone());
+            details.run_folder = (first != cwd).then(|| first.clone());
+        }
+    }
+
     pub(crate) fn is_step(&self) -> bool {
         self.kind == EventKind::Step
     }
@@ -244,6 +255,7 @@ impl<'a> Event<'a> {
         const NONE: &Details = &Details {
             time: None,
             cwd: None,
+            run_folder: None,
             tool_type: None,
             code: None,
             message: None,
@@ -269,6 +281,7 @@ impl<'a> Event<'a> {
             depth: details.depth,
             time: details.time,
             cwd: owned(details.cwd),
+            run_folder: owned(details.run_folder),
             commands: owned(details.commands),
         });
         Event {

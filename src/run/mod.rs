@@ -214,6 +214,12 @@ impl<'a> Run<'a> {
         }
     }
 
+    /// Tells each step where the run started, which is where the paths of its files start.
+    pub(crate) fn note_folder(&mut self) {
+        let mut first = None;
+        self.events.iter_mut().for_each(|event| event.note_folder(&mut first));
+    }
+
     /// A copy that borrows nothing.
     pub fn into_owned(self) -> Run<'static> {
         let own = |(key, value): (Cow<str>, Json)| (key.into_owned().into(), value.into_owned());

@@ -85,7 +85,17 @@ impl Invocation {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.flags.iter().any(|flag| flag.is(name))
+        let has = |name| self.flags.iter().any(|flag| flag.is(name));
+        let shorthand = self.row().and_then(|row| row.shorthand);
+        has(name)
+            || shorthand.is_some_and(|(short, parts)| {
+                name == short && parts.iter().all(|part| has(part))
+                    || has(short) && parts.iter().any(|part| self.is_same_flag(part, name))
+            })
+    }
+
+    fn is_same_flag(&self, one: &str, other: &str) -> bool {
+        self.row().and_then(|row| row.flag(one)).is_some_and(|flag| flag.is(other))
     }
 
     pub fn value(&self, name: &str) -> Option<&str> {
@@ -98,7 +108,8 @@ impl Invocation {
 
     /// Whether it runs nothing and touches no file, as `command -v` does.
     pub fn is_idle(&self) -> bool {
-        self.row().is_some_and(|row| row.idle_with.split_whitespace().any(|flag| self.has(flag)))
+        let has_any = |flags: &str| flags.split_whitespace().any(|flag| self.has(flag));
+        self.row().is_some_and(|row| has_any(row.idle_with) && !has_any(row.active_with))
     }
 
     /// Whether it can succeed though what it runs does not.
@@ -283,6 +294,10 @@ impl<'w> Reader<'w> {
             self.entry = Some(below).filter(|it| it.row.operands == Operands::Subcommand);
             let role = if is_prefix { Role::Prefix } else { Role::Subcommand };
             return self.add_operand(below.name, role, None);
+        }
+        // `yarn workspace web test`
+        if self.known(word).is_some() {
+            return self.add_last_flag(word, None);
         }
         if word.starts_with('+') {
             return self.add_operand(word, Role::Prefix, None);

@@ -108,12 +108,12 @@ fn has_flag(found: &Invocation, wanted: &Flag, value: Option<&str>) -> bool {
             flag.known.is_none() && same.any(|it| it.after_flag == Some(at))
         }
     };
-    let mut named = found.flags.iter().enumerate().filter(|(_, flag)| flag.is(&wanted.name));
+    let named = found.flags.iter().enumerate().filter(|(_, flag)| flag.is(&wanted.name));
     match value {
         Some(value) => {
             named.take(limits::SHELL_GUESSED_WORDS).any(|(at, flag)| has_value(at, flag, value))
         }
-        None => named.next().is_some(),
+        None => found.has(&wanted.name),
     }
 }
 

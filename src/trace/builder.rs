@@ -198,6 +198,7 @@ impl<'a> Builder<'a> {
         if self.has_batches {
             self.run.regroup_batches();
         }
+        self.run.note_folder();
         self.run.call_ids.extend(self.waiting.into_keys());
         self.run.tokens = self.run.tokens.or(self.tokens.map(Json::from_value));
         self.run

@@ -45,6 +45,7 @@ pub use self::denials::{CANNOT_RUN, DENIAL};
 pub use self::encoding::{plain, plain_text};
 pub use self::error::{InputKind, ReadError};
 pub use self::format::Format;
+pub use self::formats::claude::tasks as claude_tasks;
 pub use self::formats::journal;
 pub use self::formats::native::facts::UNREAD;
 pub use self::join::{Extracted, Runs, Spool};

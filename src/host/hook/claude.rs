@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::host::results::mcp_result;
 use crate::json::{Json, Node};
 use crate::run::{Event, Status};
-use crate::trace::is_injected;
+use crate::trace::{claude_tasks, is_injected};
 
 const BEFORE_CALL: &str = "PreToolUse";
 
@@ -99,8 +99,11 @@ pub fn call(input: Node) -> Option<Call> {
 pub fn outcome(input: Node, succeeded: bool) -> Event<'static> {
     let tool = input.str("tool_name").unwrap_or_default();
     let in_background = input.at(&["tool_input", "run_in_background"]).and_then(Node::as_bool);
+    let has_not_ended = input.get("tool_response").is_some_and(claude_tasks::has_not_ended);
     // Such a command has only started.
-    let is_running = succeeded && tool == "Bash" && in_background == Some(true);
+    let is_running = succeeded
+        && matches!(&*tool, "Bash" | "PowerShell")
+        && (in_background == Some(true) || has_not_ended);
     let status = if is_running { Status::Unset } else { Status::from_success(succeeded) };
     let mut step = Event::step("").with_status(status);
     step.content = input.get("tool_response").map(|response| result(&tool, response).compact());
@@ -134,6 +137,17 @@ pub fn prompt(input: Node) -> Option<Event<'static>> {
     let typed = std::iter::successors(Some(&*whole), |text| after_context(text)).last()?;
     let is_typed = !is_injected(typed) && (!typed.is_empty() || whole.is_empty());
     is_typed.then(|| Event::user(typed))
+}
+
+/// How the calls that went on in the background have ended, by id, if the prompt is the host's own.
+pub fn late_outcomes(input: Node) -> Vec<(String, Event<'static>)> {
+    let text = input.str("prompt").filter(|text| is_injected(text)).unwrap_or_default();
+    let outcomes = claude_tasks::notified(&text, 0).into_iter().filter_map(|ending| {
+        let mut step = Event::step("").with_status(ending.status);
+        step.details_mut().code = ending.exit_code.map(Json::from_value);
+        Some((ending.call?.into_owned(), step))
+    });
+    outcomes.collect()
 }
 
 fn after_context(text: &str) -> Option<&str> {

@@ -112,7 +112,10 @@ impl Hook {
             Moment::BeforeCall => session.propose(&call()?),
             Moment::AfterSuccess => session.finish(call()?, claude::outcome(input, true)),
             Moment::AfterFailure => session.finish(call()?, claude::outcome(input, false)),
-            Moment::Prompt => session.hear(claude::prompt(input)),
+            Moment::Prompt => {
+                session.finish_late(claude::late_outcomes(input));
+                session.hear(claude::prompt(input))
+            }
             Moment::Stop => session.stop(claude::last_words(input), claude::was_sent_back(input)),
         };
         // A full disk is no reason to let a forbidden call through.

@@ -22,15 +22,29 @@ pub struct Session<'s> {
     shadow: bool,
     calls: HashMap<Text, CallId>,
     in_flight: Vec<(Text, Event<'static>)>,
+    /// The calls that have returned and not ended, with their results.
+    in_background: HashMap<Text, Option<Json<'static>>>,
     reminders: HashSet<(Text, Text)>,
     /// The user has spoken since the last call.
     is_new_turn: bool,
+    /// The working folder of the first call.
+    folder: Option<Json<'static>>,
 }
 
 impl<'s> Session<'s> {
     pub fn new(journal: &'s mut Journal, guard: Option<Guard>, shadow: bool) -> Self {
-        let (calls, in_flight, reminders) = Default::default();
-        Self { journal, guard, shadow, calls, in_flight, reminders, is_new_turn: false }
+        let (calls, in_flight, in_background, reminders) = Default::default();
+        Self {
+            journal,
+            guard,
+            shadow,
+            calls,
+            in_flight,
+            in_background,
+            reminders,
+            is_new_turn: false,
+            folder: None,
+        }
     }
 
     pub fn replay(&mut self, entries: Vec<Entry<'static>>) {
@@ -45,7 +59,8 @@ impl<'s> Session<'s> {
             _ => {}
         }
         match (entry, &mut self.guard) {
-            (Entry::Call { id, step }, guard) => {
+            (Entry::Call { id, mut step }, guard) => {
+                step.note_folder(&mut self.folder);
                 self.in_flight.push((id.clone(), step.clone()));
                 self.calls
                     .insert(id, guard.as_mut().map_or(CallId(0), |guard| guard.add_past(step)));
@@ -53,6 +68,10 @@ impl<'s> Session<'s> {
             (Entry::Outcome { id, mut step }, guard) => {
                 // A hook is told the status of every call that has ended.
                 step.unfinished |= step.status == Status::Unset;
+                match step.status {
+                    Status::Unset => self.in_background.insert(id.clone(), step.content.clone()),
+                    _ => self.in_background.remove(&id),
+                };
                 if let Some(ended) = self.in_flight.iter().rposition(|(other, _)| *other == id) {
                     self.in_flight.remove(ended);
                 }
@@ -69,7 +88,9 @@ impl<'s> Session<'s> {
 
     pub fn propose(&mut self, call: &Call) -> Reply {
         let mut notices = self.take_unreported();
-        let Some(decision) = self.guard.as_mut().map(|guard| guard.ask(call.step.clone())) else {
+        let mut step = call.step.clone();
+        step.note_folder(&mut self.folder);
+        let Some(decision) = self.guard.as_mut().map(|guard| guard.ask(step)) else {
             self.note_call("call", call, &[]);
             return Reply::Silence;
         };
@@ -97,6 +118,27 @@ impl<'s> Session<'s> {
             self.apply(Entry::Call { id: id.clone(), step: call.step });
             id
         });
+        let call = self.calls.get(&id).copied();
+        self.add_outcome(id, step);
+        let mut notices = self.take_unreported();
+        if let (Some(guard), Some(call)) = (&mut self.guard, call) {
+            guard.review_outcome(call);
+            notices.extend(guard.take_unjudged());
+        }
+        notice(&notices)
+    }
+
+    /// Gives calls that went on in the background their outcomes. They keep the result that they had.
+    pub fn finish_late(&mut self, outcomes: Vec<(String, Event<'static>)>) {
+        for (id, mut step) in outcomes {
+            if let Some((id, result)) = self.in_background.remove_entry(&*id) {
+                step.content = result;
+                self.add_outcome(id, step);
+            }
+        }
+    }
+
+    fn add_outcome(&mut self, id: Text, step: Event<'static>) {
         let details = step.details();
         self.journal.note(
             "outcome",
@@ -109,14 +151,7 @@ impl<'s> Session<'s> {
                 ("duration", details.duration.clone()),
             ],
         );
-        let call = self.calls.get(&id).copied();
         self.apply(Entry::Outcome { id, step });
-        let mut notices = self.take_unreported();
-        if let (Some(guard), Some(call)) = (&mut self.guard, call) {
-            guard.review_outcome(call);
-            notices.extend(guard.take_unjudged());
-        }
-        notice(&notices)
     }
 
     pub fn hear(&mut self, message: Option<Event<'static>>) -> Reply {

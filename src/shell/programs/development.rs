@@ -43,10 +43,18 @@ pub const ROWS: &[Row] = &[
     ),
     program("git fetch", "-p|--prune -f|--force -t|--tags --depth= --all"),
     program("git clone", "-b|--branch= -o|--origin= --depth="),
-    with_files(Files::WritesAfterDashes, "git checkout", "-b -B -f|--force -t|--track -p|--patch"),
-    program("git switch", "-c|--create -C|--force-create -f|--force|--discard-changes -d|--detach"),
+    with_files(
+        Files::WritesAfterDashes,
+        "git checkout",
+        "-b= -B= -f|--force -t|--track -p|--patch",
+    ),
+    program(
+        "git switch",
+        "-c|--create= -C|--force-create= -f|--force|--discard-changes -d|--detach",
+    ),
     Row {
         idle_with: "-S",
+        active_with: "-W",
         ..with_files(Files::Writes, "git restore", "-s|--source= -S|--staged -W|--worktree")
     },
     Row {
@@ -58,10 +66,13 @@ pub const ROWS: &[Row] = &[
         idle_with: "--check --stat --cached",
         ..with_files(Files::Patches, "git apply", "-p= -R|--reverse")
     },
-    program(
-        "git branch",
-        "-d|--delete -D -f|--force -m|--move -c|--copy -C -a|--all -r|--remotes -l|--list -u|--set-upstream-to=",
-    ),
+    Row {
+        shorthand: Some(("-D", ["-d", "-f"])),
+        ..program(
+            "git branch",
+            "-d|--delete -D -f|--force -m|--move -c|--copy -C -a|--all -r|--remotes -l|--list -u|--set-upstream-to=",
+        )
+    },
     program(
         "git tag",
         "-d|--delete -f|--force -a|--annotate -s|--sign -l|--list -m|--message= -F|--file<",
@@ -100,7 +111,7 @@ pub const ROWS: &[Row] = &[
         "pnpm",
         "-F|--filter= -C|--dir= --reporter= --registry= --tag= -r|--recursive -w|--workspace-root -g|--global -D|--save-dev -s|--silent",
     ),
-    package_manager("yarn", "--cwd= --registry= --tag= -D|--dev -s|--silent"),
+    package_manager("yarn", "workspace= --cwd= --registry= --tag= -D|--dev -s|--silent"),
     package_manager(
         "bun",
         "--cwd= -F|--filter= -e|--eval= -g|--global -d|-D|--dev -b|--bun --silent --watch",
@@ -116,7 +127,6 @@ pub const ROWS: &[Row] = &[
         "pnpm,yarn,bun add,audit,create,info,init,link,unlink,list,ls,outdated,pack,patch,publish,why",
         "",
     ),
-    running(Runs::Command(1), "yarn workspace", ""),
     Row { script_flag: "-c", ..runner("npx,pnpx,bunx", NPX) },
     Row { script_flag: "-c", ..runner("npm,bun exec|x", NPX) },
     runner("pnpm,yarn exec,dlx", "-p|--package="),

@@ -31,6 +31,10 @@ pub struct Row {
     pub hides_with: &'static str,
     /// The flags with which it runs nothing and touches no file.
     pub idle_with: &'static str,
+    /// The flags that undo those.
+    pub active_with: &'static str,
+    /// A flag that stands for two others together.
+    pub shorthand: Option<(&'static str, [&'static str; 2])>,
     /// The flag whose value is a script.
     pub script_flag: &'static str,
     /// The flag whose value is the folder to work in.
@@ -125,6 +129,8 @@ const fn program(names: &'static str, flags: &'static str) -> Row {
         always_hides: false,
         hides_with: "",
         idle_with: "",
+        active_with: "",
+        shorthand: None,
         script_flag: "",
         folder_flag: "",
     }

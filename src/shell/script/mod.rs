@@ -17,7 +17,6 @@ use self::facts::{Facts, Outcome, State, meet};
 use super::command::{Command, Line};
 use super::hidden::HiddenBy;
 use super::parser::parse;
-use super::pattern::CommandPattern;
 use super::{path, tree};
 use crate::limits;
 
@@ -90,12 +89,6 @@ impl Script {
     /// Adds a command that is already a list of words.
     pub fn add_words(&mut self, words: Vec<String>) {
         self.add(&words.join(" "), |script, start| script.run(words, None, start));
-    }
-
-    pub fn runs(&self, pattern: &CommandPattern) -> bool {
-        self.actions
-            .iter()
-            .any(|it| matches!(&it.kind, ActionKind::Command(command) if pattern.matches(command)))
     }
 
     fn add(&mut self, text: &str, follow: impl FnOnce(&mut Self, State) -> Outcome) {

@@ -121,14 +121,30 @@ fn add_step<'a>(
     step.details_mut().duration = node.get("execution_time").map(Node::json);
 
     let state = node.get("state").map(Node::data);
-    let cwd = state.and_then(|state| {
-        Some(state.parse_through_string().root().get("working_dir")?.json().into_owned())
-    });
+    let state = state.as_ref().map(Json::parse_through_string);
+    let stated = |key| Some(state.as_ref()?.root().get(key)?.json().into_owned());
+    let cwd = stated("working_dir");
+    if let Some(file) = stated("open_file").filter(|file| file.text() != "n/a") {
+        name_edited_file(&mut step, file);
+    }
     // The state is taken after the action.
     session.agent.cwd = session.agent.cwd.take().or(cwd.clone());
     session.add_step(step, node.offset(), None, None);
     session.agent.cwd = cwd;
     Ok(())
+}
+
+/// `edit` and `insert` change the file that is open, and do not name it.
+fn name_edited_file(step: &mut Event, file: Json) {
+    let Some(args) = step.args.as_ref().filter(|_| matches!(step.name(), "edit" | "insert")) else {
+        return;
+    };
+    let args = args.parse_through_string();
+    if args.root().members().next().is_some() && !args.root().has("path") {
+        let members = args.root().members().map(|member| (member.key(), member.json()));
+        let named = Json::object(members.chain([("path".into(), file)]));
+        step.args = Some(named);
+    }
 }
 
 /// An action in text goes by its first word. The lines of an edit are no commands.

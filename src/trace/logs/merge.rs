@@ -73,6 +73,7 @@ pub fn merge(mut agents: Vec<Agent<'_>>) -> Run<'_> {
     run.events = events.into_iter().map(|(_, event)| event).collect();
     run.unread.extend(lost);
     run.regroup_batches();
+    run.note_folder();
     run
 }
 

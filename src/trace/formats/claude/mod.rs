@@ -4,7 +4,7 @@
 //! session's, so the two meet only at the end.
 
 mod files;
-mod tasks;
+pub mod tasks;
 mod transcript;
 
 use foldhash::HashMap;

@@ -31,11 +31,11 @@ struct Started<'a> {
     task: Option<Text<'a>>,
 }
 
-struct Ending<'a> {
+pub struct Ending<'a> {
     task: Option<Text<'a>>,
-    call: Option<Text<'a>>,
-    status: Status,
-    exit_code: Option<i64>,
+    pub call: Option<Text<'a>>,
+    pub status: Status,
+    pub exit_code: Option<i64>,
     offset: usize,
 }
 
@@ -75,18 +75,7 @@ impl<'a> Tasks<'a> {
         {
             return;
         }
-        for notice in node.text().split("-notification>") {
-            // An agent's report follows, and may say anything.
-            let notice = notice.split("<result>").next().unwrap_or_default();
-            let id = |name| tag(notice, name).map(|id| id.to_owned().into());
-            self.endings.extend(tag(notice, "status").and_then(ended).map(|status| Ending {
-                task: id("task-id").or_else(|| id("shell-id")),
-                call: id("tool-use-id"),
-                status,
-                exit_code: tag(notice, "summary").and_then(exit_code_in_summary),
-                offset: node.offset(),
-            }));
-        }
+        self.endings.extend(notified(&node.text(), node.offset()));
     }
 
     /// Looks at a stream's `system` line.
@@ -140,7 +129,25 @@ pub fn settle(conversation: &mut [Transcript]) {
     }
 }
 
-fn has_not_ended(details: Node) -> bool {
+/// The endings that the host's notifications in `text` tell of.
+pub fn notified(text: &str, offset: usize) -> Vec<Ending<'static>> {
+    let endings = text.split("-notification>").filter_map(|notice| {
+        // An agent's report follows, and may say anything.
+        let notice = notice.split("<result>").next().unwrap_or_default();
+        let id = |name| tag(notice, name).map(|id| id.to_owned().into());
+        Some(Ending {
+            status: ended(tag(notice, "status")?)?,
+            task: id("task-id").or_else(|| id("shell-id")),
+            call: id("tool-use-id"),
+            exit_code: tag(notice, "summary").and_then(exit_code_in_summary),
+            offset,
+        })
+    });
+    endings.collect()
+}
+
+/// Whether the details of a result say that the call goes on, or was cut short.
+pub fn has_not_ended(details: Node) -> bool {
     details.has("backgroundTaskId")
         || details.is_set("interrupted")
         || matches!(

@@ -102,6 +102,9 @@ impl<'a> Saved<'a> {
             _ => return Ok(()),
         };
         let parts = || content.into_iter().flat_map(parts);
+        if speaker == EventKind::User && self.session.agent.cwd.is_none() {
+            self.session.agent.cwd = parts().find_map(workspace);
+        }
         let responses = || parts().filter_map(|part| part.get("functionResponse"));
         let text = text(message.get("displayContent").or(content), speaker);
         // Text beside a call's response is the tool's.
@@ -224,4 +227,11 @@ fn text<'a>(content: Option<Node<'_, 'a>>, speaker: EventKind) -> Option<Json<'a
     let typed = texts.take_while(|it| !has_start(it, &[ATTACHED]));
     let typed = Vec::from_iter(typed.filter(|it| !has_start(it, INJECTED)).map(Node::json));
     (!typed.is_empty()).then(|| Json::join(typed))
+}
+
+/// The first folder in the context that the host gives the model. Nothing else names it.
+fn workspace(part: Node) -> Option<Json<'static>> {
+    let text = part.get("text").filter(|it| it.raw().starts_with("\"<session_context>"))?.text();
+    let (_, folders) = text.split_once("**Workspace Directories:**")?;
+    Some(Json::string(folders.trim_start().lines().next()?.strip_prefix("- ")?))
 }

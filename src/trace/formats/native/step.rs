@@ -31,6 +31,7 @@ enum Key {
     Type,
     Agent,
     Depth,
+    Cwd,
     Batch,
     Unfinished,
     Time,
@@ -66,6 +67,7 @@ fn key(member: Node) -> Option<Key> {
             b"type" => Key::Type,
             b"agent" => Key::Agent,
             b"depth" => Key::Depth,
+            b"cwd" => Key::Cwd,
             b"batch" => Key::Batch,
             b"unfinished" => Key::Unfinished,
             b"role" => Key::Role,
@@ -268,6 +270,7 @@ fn rarer<'a>(event: &mut Event<'a>, key: Key, member: Node<'_, 'a>) -> ReadResul
         }
         Key::Type => event.details_mut().tool_type = value,
         Key::Agent => event.details_mut().agent = value,
+        Key::Cwd => event.details_mut().cwd = value.filter(Json::is_string),
         Key::Depth => {
             let depth = spelling::whole_number(member).and_then(|depth| depth.try_into().ok());
             event.details_mut().depth =
