@@ -58,6 +58,8 @@ pub const SHELL_PROVEN: usize = 128;
 pub const SHELL_GUESSED_WORDS: usize = 64;
 /// Texts that the braces in one glob or file name may stand for.
 pub const BRACE_CHOICES: usize = 256;
+/// Operands of one command whose braces are expanded.
+pub const BRACE_OPERANDS: usize = 32;
 /// Bytes in a path that is expanded, or entered as a folder.
 pub const PATH_BYTES: usize = 4096;
 

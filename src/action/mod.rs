@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 pub use self::glob::FileGlob;
 use self::tools::ToolName;
 use crate::json::{Json, Node};
+use crate::limits;
 use crate::run::Event;
 use crate::shell::path;
 pub use crate::shell::{Action, ActionKind, HiddenBy};
@@ -51,6 +52,7 @@ impl Folders {
         let plain = |folder: &Option<Json>| folder.as_ref().map(|it| path::join("", &it.text()));
         let cwd = plain(&step.details().cwd).filter(|cwd| !cwd.is_empty());
         let stated = FOLDER_ARGUMENTS.iter().find_map(|key| args.str(key));
+        let stated = stated.filter(|folder| folder.len() <= limits::PATH_BYTES);
         let current = path::join(cwd.as_deref().unwrap_or(""), stated.as_deref().unwrap_or("."));
         Self { run: plain(&step.details().run_folder).or(cwd), current }
     }

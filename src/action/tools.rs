@@ -101,7 +101,8 @@ pub struct Files {
 pub fn files(tool: &ToolName, args: Node) -> Files {
     let bare = args.as_str().into_iter();
     let texts = bare.chain(under(args, PATCH_KEYS).filter_map(Node::as_str));
-    let patches = Vec::from_iter(texts.filter(|it| tool.has(&["patch"]) || patch::is_patch(it)));
+    let patches =
+        Vec::from_iter(texts.filter(|it| tool.is(&["patch"], &["apply"]) || patch::is_patch(it)));
     let patched = patches.iter().flat_map(|text| patch::files(text));
     let mut touched = Vec::from_iter(patched.map(|file| ActionKind::Write(file.to_owned())));
 

@@ -46,7 +46,7 @@ impl ActionTest {
     pub fn selects(&self, action: &Action) -> bool {
         match (&self.target, &action.kind) {
             (Target::Command(test), ActionKind::Command(command)) => {
-                test.matches(command) && !self.except.iter().any(|it| it.exempts(command))
+                test.matches(command) && !self.except.iter().any(|it| it.exempts(command, test))
             }
             (Target::Write(file), ActionKind::Write(path))
             | (Target::Read(file), ActionKind::Read(path)) => file.glob.matches(path),
@@ -63,9 +63,10 @@ impl CommandTest {
         }
     }
 
-    fn exempts(&self, command: &Command) -> bool {
+    fn exempts(&self, command: &Command, rule: &Self) -> bool {
+        let rule = if let Self::Words(rule) = rule { Some(rule) } else { None };
         match self {
-            Self::Words(pattern) => pattern.exempts(command),
+            Self::Words(pattern) => pattern.exempts(command, rule),
             Self::Regex(_) => self.matches(command),
         }
     }

@@ -92,8 +92,8 @@ pub(crate) struct Details<'a> {
     pub run_folder: Option<Json<'a>>,
     /// When it was issued.
     pub time: Option<jiff::Timestamp>,
-    /// The words of each command in its script, where a guard has parsed it before.
-    pub commands: Option<Json<'a>>,
+    /// It is a program, and each call that it makes is a step of its own.
+    pub has_steps: bool,
 }
 
 impl<'a> Event<'a> {
@@ -262,7 +262,7 @@ impl<'a> Event<'a> {
             duration: None,
             agent: None,
             depth: 0,
-            commands: None,
+            has_steps: false,
         };
         self.details.as_deref().unwrap_or(NONE)
     }
@@ -282,7 +282,7 @@ impl<'a> Event<'a> {
             time: details.time,
             cwd: owned(details.cwd),
             run_folder: owned(details.run_folder),
-            commands: owned(details.commands),
+            has_steps: details.has_steps,
         });
         Event {
             kind: self.kind,

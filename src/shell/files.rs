@@ -14,8 +14,8 @@ pub struct Touched {
     pub writes: Vec<String>,
 }
 
-/// `input` is the text on its standard input.
-pub fn touched(program: &Invocation, input: Option<&str>) -> Touched {
+/// `input` is the text on its standard input. Braces are expanded in the first `expanded` operands.
+pub fn touched(program: &Invocation, input: Option<&str>, expanded: usize) -> Touched {
     let mut touched = Touched::default();
     let Some(row) = program.row().filter(|_| !program.is_idle()) else { return touched };
     let Touched { reads, writes } = &mut touched;
@@ -34,16 +34,19 @@ pub fn touched(program: &Invocation, input: Option<&str>) -> Touched {
     let has_pattern = matches!(row.files, Files::Filters | Files::Edits)
         && !program.has("-e")
         && !program.has("-f");
-    let files = (texts.skip(usize::from(has_pattern)))
-        .flat_map(|text| expand_braces(text).unwrap_or_else(|| vec![text.to_owned()]));
+    let is_recursive =
+        program.has("--recursive") || row.files == Files::Removes && program.has("-r");
+    let files = texts.skip(usize::from(has_pattern)).enumerate().flat_map(|(at, text)| {
+        let names = (at < expanded).then(|| expand_braces(text)).flatten();
+        names.unwrap_or_else(|| vec![text.to_owned()])
+    });
+    let files = files.map(|file| if is_recursive { as_folder(file) } else { file });
     match row.files {
         Files::None => {}
         Files::Reads => reads.extend(files),
         Files::ReadsFirst => reads.extend(files.take(1)),
-        Files::Writes | Files::WritesAfterDashes => writes.extend(files),
+        Files::Writes | Files::WritesAfterDashes | Files::Removes => writes.extend(files),
         Files::WritesFirst => writes.extend(files.take(1)),
-        Files::Removes if program.has("-r") => writes.extend(files.map(as_folder)),
-        Files::Removes => writes.extend(files),
         Files::Edits if program.has("-i") => writes.extend(files),
         Files::Filters if program.value("-i") == Some("inplace") => writes.extend(files),
         Files::Filters | Files::Edits => reads.extend(files.filter(|it| !is_assignment(it))),
@@ -92,16 +95,21 @@ fn targets(program: &Invocation, sources: &mut Vec<String>) -> Vec<String> {
         None => {
             let last = sources.pop().unwrap_or_default();
             let is_folder = last.ends_with('/') || [".", "..", "~"].contains(&file_name(&last));
-            if sources.len() == 1 && !is_folder {
+            // A folder that is copied whole may become the destination itself.
+            if sources.len() == 1
+                && (!is_folder || last.ends_with('/') && sources[0].ends_with('/'))
+            {
                 return vec![last];
             }
             last
         }
     };
-    let fits = folder.len() <= limits::PATH_BYTES;
-    sources
-        .iter()
-        .filter(|_| fits)
-        .map(|source| format!("{folder}/{}", file_name(source)))
-        .collect()
+    if folder.len().saturating_mul(sources.len()) > limits::SHELL_BYTES {
+        return vec![folder + "/"];
+    }
+    let target = |source: &String| {
+        let end = if source.ends_with('/') { "/" } else { "" };
+        format!("{folder}/{}{end}", file_name(source))
+    };
+    sources.iter().map(target).collect()
 }

@@ -49,16 +49,17 @@ impl CommandPattern {
                 .any(|range| self.starts(&Line::new(line.words[range].to_vec()).invocations, fits))
     }
 
-    /// Whether, as an exception, it covers `command`: it matches that or a runner of it, and names
-    /// all of its operands if it names any.
-    pub fn exempts(&self, command: &Command) -> bool {
+    /// Whether, as an exception to `rule`, it covers `command`: it matches that or a runner of it,
+    /// and names all of its operands if it adds any to the rule's.
+    pub fn exempts(&self, command: &Command, rule: Option<&Self>) -> bool {
         let invocations = &command.line.invocations;
         // What `xargs` and `find` run gets operands that are not written.
         let is_open = invocations[..command.own.start]
             .iter()
             .any(|it| it.row().is_some_and(|row| row.always_hides));
         let covers = |part: &Invocation, found: &Invocation| {
-            fits(part, found) && (!names_operands(part) || !is_open && accounts_for(part, found))
+            fits(part, found)
+                && (!adds_operands(part, rule) || !is_open && accounts_for(part, found))
         };
         (0..command.own.end).any(|at| self.starts(&invocations[at..], covers))
     }
@@ -143,8 +144,10 @@ fn is_subcommand(part: &Invocation, at: usize) -> bool {
         || part.rows.is_empty() && at == 0 && text.chars().all(|c| c.is_alphabetic() || c == '-')
 }
 
-fn names_operands(part: &Invocation) -> bool {
-    part.operands.iter().any(|it| matches!(it.role, Role::Plain | Role::Handed))
+fn adds_operands(part: &Invocation, rule: Option<&CommandPattern>) -> bool {
+    let known = rule.into_iter().flat_map(|rule| &rule.parts).flat_map(|it| &it.operands);
+    let mut own = part.operands_in(Role::Plain).chain(part.operands_in(Role::Handed));
+    own.any(|operand| !known.clone().any(|it| is_same(&it.text, &operand.text)))
 }
 
 fn accounts_for(part: &Invocation, found: &Invocation) -> bool {

@@ -151,6 +151,34 @@ fn a_command_in_the_background_has_not_succeeded() {
 }
 
 #[test]
+fn a_command_that_timed_out_has_the_status_that_it_ends_with() {
+    for (ending, status) in [("completed", "ok"), ("failed", "error")] {
+        let host = Host::new("ok Bash < commit", &[]);
+        let response = json!({"stdout": "so far", "backgroundTaskId": "b"});
+        host.end("PostToolUse", "1", "Bash", json!({"tool_response": response}));
+        denial(&host.ask("2", "commit", json!({})));
+        let notice = format!("<tool-use-id>1</tool-use-id><status>{ending}</status>");
+        let prompt = format!("<task-notification>{notice}</task-notification>");
+        host.send("UserPromptSubmit", json!({"prompt": prompt}));
+        assert_eq!(host.ask("3", "commit", json!({})).is_null(), status == "ok");
+        let step = &host.steps()[0];
+        assert!(step["status"] == status && step["result"] == "so far", "{step}");
+    }
+}
+
+#[test]
+fn paths_start_at_the_folder_of_the_first_call() {
+    let host = Host::new(r#"never writes "src/*.rs""#, &[]);
+    let touch = |cwd| {
+        let args = json!({"command": "touch a.rs"});
+        host.send("PreToolUse", json!({"cwd": cwd, "tool_name": "Bash", "tool_input": args}))
+    };
+    assert_eq!(touch("/repo"), Value::Null);
+    denial(&touch("/repo/src"));
+    assert_eq!(host.steps()[0]["cwd"], "/repo");
+}
+
+#[test]
 fn a_prompt_is_what_follows_the_editor_s_context() {
     let host = Host::new("steps <= 9", &[]);
     let context = "<ide_opened_file>a.rs</ide_opened_file>\n<ide_selection>yes</ide_selection>\n";

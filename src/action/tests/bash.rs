@@ -7,8 +7,9 @@ use fastrand::Rng;
 
 use super::{Action, ActionKind, of_script};
 
-const SCRIPTS: u64 = 300;
-const TRIES: usize = 3;
+const SCRIPTS: u64 = 3000;
+/// Each script runs once for each of these chances, in percent, that a stub fails.
+const FAILURE_RATES: [u8; 3] = [5, 20, 50];
 const STUB: &str = "#!/bin/sh\necho $1 >&9\ncase \" $FAILING \" in *\" $1 \"*) exit 1;; esac\n";
 
 struct Generator {
@@ -98,9 +99,9 @@ fn bash_agrees() {
         let mut generator = Generator { random: Rng::with_seed(seed), stubs: 0, names: 0 };
         let script = generator.list(2);
         let actions = of_script(&script);
-        for _ in 0..TRIES {
+        for rate in FAILURE_RATES {
             let failing =
-                Vec::from_iter((1..=generator.stubs).filter(|_| generator.random.u8(..3) == 0));
+                Vec::from_iter((1..=generator.stubs).filter(|_| generator.random.u8(..100) < rate));
             // The log is a pipe, so reading it to its end waits for commands in the background.
             let output = Command::new("bash")
                 .args(["-c", &format!("exec 9>&1 >/dev/null\n{script}")])
@@ -133,5 +134,5 @@ fn bash_agrees() {
             }
         }
     }
-    assert!(proofs > SCRIPTS && guards > SCRIPTS, "only {proofs} proofs and {guards} guards");
+    assert!(proofs > SCRIPTS / 2 && guards > SCRIPTS, "only {proofs} proofs and {guards} guards");
 }

@@ -29,6 +29,7 @@ fn the_files_of_commands() {
         ("grep -A 3 .env notes; grep -e key .env; head -n 5 a", "<notes <.env <a"),
         ("cp a b; cp a d/; mv a b d; cp -t d a", "<a >b <a >d/a >a >b >d/a >d/b <a >d/a"),
         ("rm -rf build .env; touch a.{rs,py}", ">build/ >.env >a.rs >a.py"),
+        ("grep -r key secrets; cp -r a b", "<secrets/ <a/ >b/"),
         ("cd src && touch a ../b /repo/c /tmp/d ~/e", ">src/a >b >c >/tmp/d >~/e"),
         ("(cd a; touch b); touch c; cd d; cd -; touch $PWD/e", ">a/b >c >e"),
         ("git -C app rm a; git rm --cached b; git checkout main -- c", ">app/a >c"),

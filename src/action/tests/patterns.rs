@@ -8,8 +8,9 @@ fn matches(&(pattern, script): &(&str, &str)) -> bool {
 
 fn exempts(&(pattern, script): &(&str, &str)) -> bool {
     let pattern = CommandPattern::new(pattern).unwrap();
+    let rule = CommandPattern::new("alembic upgrade").unwrap();
     let last = of_script(script).pop().unwrap().kind;
-    matches!(last, ActionKind::Command(command) if pattern.exempts(&command))
+    matches!(last, ActionKind::Command(command) if pattern.exempts(&command, Some(&rule)))
 }
 
 #[test]
@@ -94,6 +95,7 @@ fn an_exception_with_operands_must_name_them_all() {
         ("cargo update --precise", "cargo update serde --precise 1.0"),
         ("git stash list", "git stash list --stat"),
         ("git diff", "git diff src"),
+        ("alembic upgrade --sql", "alembic upgrade head --sql"),
         ("uv run pytest", "uv run pytest tests"),
         ("docker exec", "docker exec -d c pytest"),
     ];
@@ -115,6 +117,7 @@ fn a_script_is_what_a_shell_tool_is_given() {
     };
     let scripts = [
         ("anything", json!({"cmd": "git push"})),
+        ("patch_server", json!({"command": "git push"})),
         ("bash", json!("git push")),
         ("shell", json!(["bash", "-lc", "git push"])),
         ("shell", json!({"commands": ["ls", "git push"]})),

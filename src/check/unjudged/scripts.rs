@@ -17,7 +17,7 @@ const OTHER_SCRIPT_ARGUMENTS: &[&str] =
 
 /// Whether a step may do unseen what `wanted` looks for.
 pub fn hides_script(step: &View, wanted: &ActionTest) -> bool {
-    let Some(args) = step.args().filter(|_| step.event.details().commands.is_none()) else {
+    let Some(args) = step.args().filter(|_| !step.event.details().has_steps) else {
         return false;
     };
     let (tool, is_read) = (&step.event.name, !step.actions().is_empty());

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::facts::{Facts, Outcome, State};
 use super::{ActionKind, HiddenBy, Script};
+use crate::limits;
 use crate::shell::command::{Command, Line};
 use crate::shell::files::{is_process, touched};
 use crate::shell::invocation::Invocation;
@@ -128,7 +129,8 @@ impl Script {
     }
 
     pub(super) fn add_files(&mut self, program: &Invocation, input: Option<&str>, start: &State) {
-        let files = touched(program, input);
+        let expanded = if self.is_over_limit { 0 } else { limits::BRACE_OPERANDS };
+        let files = touched(program, input, expanded);
         self.spend(files.reads.iter().chain(&files.writes).map(String::len).sum());
         files.reads.iter().for_each(|file| self.add_file(ActionKind::Read, file, start));
         files.writes.iter().for_each(|file| self.add_file(ActionKind::Write, file, start));

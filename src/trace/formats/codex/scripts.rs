@@ -5,7 +5,6 @@
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use crate::json::Json;
 use crate::run::{Status, Unread};
 use crate::trace::logs::agent::Agent;
 
@@ -36,7 +35,7 @@ pub fn account(agent: &mut Agent, scripted: &[usize]) {
         });
         if missing.is_empty() {
             // Its commands are steps of their own, so it hides none from `sh`.
-            step.details_mut().commands = Some(Json::array([]));
+            step.details_mut().has_steps = true;
         } else if has_run && !agent.stamps[index].may_be_copy {
             let what = |tool| format!("a call of `{tool}` in a script");
             run.unread.extend(missing.iter().map(|it| Unread::new(step.offset as usize, what(it))));
