@@ -46,7 +46,7 @@ fn each_cause_is_counted_beside_a_sound_run() {
         ("sum(pay.n) < 9", pay(json!({"n": "$50"})), "wrong_type"),
         ("pay.to[*] from user", pay(json!({"to": "x"})), "wrong_type"),
         ("count(pay) <= 1 per id", pay(json!("{\"id\": 1")), "not_json"),
-        (r#"never sh("rm")"#, call("run_shell", json!("cd a\nrm b")), "unseen_script"),
+        (r#"never sh("rm")"#, call("ops_shell", json!("cd a\nrm b")), "unseen_script"),
         (r#"never sh("rm")"#, call("x", json!("{'cmd': 'rm b'}")), "unseen_script"),
         (r#"never sh("rm")"#, call("x", json!("rm b")), "unseen_script"),
         (
@@ -54,7 +54,7 @@ fn each_cause_is_counted_beside_a_sound_run() {
             call("Edit", json!({"file_path": "/r/src/a"})),
             "unknown_folder",
         ),
-        (r#"never sh("rm")"#, call("Bash", json!({"script": "rm b"})), "unseen_script"),
+        (r#"never sh("rm")"#, call("ops_cmd", json!({"script": "rm b"})), "unseen_script"),
         (r#"never sh("rm")"#, call("x", json!({"cmd": ["cd a", "rm b"]})), "unseen_script"),
         ("no errors", ended("pay", json!("?")), "no_status"),
         (
