@@ -41,7 +41,6 @@ mod json;
 
 mod automaton;
 mod run;
-#[allow(dead_code)]
 mod shell;
 mod syntax;
 
