@@ -19,8 +19,7 @@ pub fn unpacked<R: Read>(mut reader: R) -> io::Result<impl Read + use<R>> {
     let mut file = tempfile::spooled_tempfile(limits::SPOOL_BYTES);
     io::copy(&mut reader, &mut file)?;
     let archive = ZipArchive::new(file).map_err(damaged)?;
-    let names = archive.file_names().collect::<Result<Vec<_>, _>>().map_err(damaged)?;
-    let names = Vec::from_iter(names.iter().map(AsRef::as_ref));
+    let names = Vec::from_iter(archive.file_names());
     let Some(parts) = FORMATS.iter().find_map(|format| (format.archive)(&names)) else {
         let mut file = archive.into_inner();
         return file.rewind().map(|()| Either::Left(file));
@@ -52,7 +51,7 @@ impl Unpacked {
     /// The `zip` crate's own Zstandard would need a C compiler for WebAssembly.
     fn member(&mut self, index: usize) -> io::Result<Vec<u8>> {
         let member = self.archive.by_index_raw(index).map_err(damaged)?;
-        let (name, checksum) = (member.name().map_err(damaged)?.into_owned(), member.crc32());
+        let (name, checksum) = (member.name().to_owned(), member.crc32());
         let reader: Box<dyn Read> = match member.compression() {
             CompressionMethod::STORE => Box::new(member),
             CompressionMethod::DEFLATE => Box::new(flate2::read::DeflateDecoder::new(member)),
