@@ -66,10 +66,13 @@ struct Walk<'w, 'k> {
 
 impl<'k> Walk<'_, 'k> {
     #[inline]
-    fn member(&mut self, member: Node<'_, 'k>, mut scope: Scope) {
-        if member.mark() == Mark::Data || !may_hold_call(member) {
-            return;
+    fn member(&mut self, member: Node<'_, 'k>, scope: Scope) {
+        if may_hold_call(member) && has_unread(member, READ_DEPTH) {
+            self.unread_member(member, scope);
         }
+    }
+
+    fn unread_member(&mut self, member: Node<'_, 'k>, mut scope: Scope) {
         let key = member.raw_key();
         self.keys.push(key);
         let place = self.place();
@@ -144,6 +147,20 @@ impl<'k> Walk<'_, 'k> {
             is_in_copy: scope.is_in_copy,
             is_nested: scope.is_nested,
         });
+    }
+}
+
+/// How far [`has_unread`] looks. It is asked again at each level, so this keeps the walk linear.
+const READ_DEPTH: usize = 6;
+
+/// Whether the reader may have left anything here. Asking is far cheaper than making sense of keys.
+fn has_unread(node: Node, depth: usize) -> bool {
+    let below = |child| depth == 0 || has_unread(child, depth - 1);
+    match (node.mark(), node.kind()) {
+        (Mark::Data, _) => false,
+        (Mark::Read, Kind::Object) => node.members().any(|it| may_hold_call(it) && below(it)),
+        (_, Kind::Array) => node.items().any(below),
+        (_, kind) => matches!(kind, Kind::Object | Kind::String),
     }
 }
 

@@ -45,7 +45,8 @@ fn fold(word: &[u8]) -> Folded {
 }
 
 fn has_any(word: &[u8], parts: &[&str]) -> bool {
-    parts.iter().any(|part| word.windows(part.len()).any(|window| window == part.as_bytes()))
+    let has = |part: &[u8]| word.windows(part.len()).any(|it| it[0] == part[0] && it == part);
+    parts.iter().any(|part| has(part.as_bytes()))
 }
 
 /// What a key or a type names, if it is about tools.
