@@ -85,13 +85,18 @@ impl<T: Clone> ForkList<T> {
     fn flat(&mut self) -> &mut Vec<T> {
         let base = Arc::make_mut(self.base.get_or_insert_default());
         if let Some(overlay) = self.overlay.take() {
-            let old = base.len();
-            for (&index, item) in overlay.iter().filter(|&(&index, _)| index < old) {
-                base[index] = item.clone();
-            }
-            base.extend((old..self.len).filter_map(|index| overlay.get(&index)).cloned());
+            Self::fold(base, &overlay, self.len);
         }
         base
+    }
+
+    #[cold]
+    fn fold(base: &mut Vec<T>, overlay: &HashTrieMapSync<usize, T>, len: usize) {
+        let old = base.len();
+        for (&index, item) in overlay.iter().filter(|&(&index, _)| index < old) {
+            base[index] = item.clone();
+        }
+        base.extend((old..len).filter_map(|index| overlay.get(&index)).cloned());
     }
 }
 

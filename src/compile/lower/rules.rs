@@ -69,10 +69,10 @@ impl Lowerer<'_> {
             }
             RuleKind::After(scope) => PartKind::After(self.scope(scope, "after")?),
             RuleKind::Before(scope) => PartKind::Before(self.scope(scope, "before")?),
-            RuleKind::NoLoop { times, sameness } => data(NoLoop {
-                times: count(times, 2, "the number of rounds in a loop")?,
-                sameness: self.sameness(sameness)?,
-            }),
+            RuleKind::NoLoop { times, sameness } => {
+                let times = count(times, 2, "the number of rounds in a loop")?;
+                data(NoLoop::new(times, self.sameness(sameness)?))
+            }
             RuleKind::NoRepeat { times, within, sameness } => {
                 let times = count(times, 2, "the number of repeats")?;
                 let within = within

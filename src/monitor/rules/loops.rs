@@ -31,23 +31,43 @@ const NAME_HASHES: usize = 128;
 
 #[derive(Debug)]
 pub struct NoLoop {
-    pub times: u64,
-    pub sameness: Sameness,
+    times: u64,
+    sameness: Sameness,
+    /// How often a block has to come again.
+    rounds: usize,
+    /// A power of two.
+    ring_size: usize,
+    by_name: bool,
+    by_args: bool,
+    by_result: bool,
+    /// The compared fields that are neither the name, nor in the arguments or the result.
+    by_others: Vec<Expr>,
 }
 
 impl NoLoop {
-    fn compares(&self, root: Root) -> bool {
-        self.sameness.by.iter().any(|key| key.reads(|field| field.root == root))
-    }
-
-    /// How often a block has to come again. No run is long enough for more than this to matter.
-    fn rounds(&self) -> usize {
-        (self.times - 1).min(u64::from(u32::MAX) / 64) as usize
+    pub fn new(times: u64, sameness: Sameness) -> Self {
+        let by = || sameness.by.iter();
+        let compares = |root| by().any(|key| key.reads(|field| field.root == root));
+        // No run is long enough for more than this to matter.
+        let rounds = times.saturating_sub(1).min(u64::from(u32::MAX) / 64) as usize;
+        Self {
+            times,
+            rounds,
+            ring_size: (LOOP_BLOCK * (rounds + 1)).next_power_of_two(),
+            by_name: by().any(|key| key.is(Root::Name)),
+            by_args: compares(Root::Args),
+            by_result: compares(Root::Result),
+            by_others: by()
+                .filter(|it| !needs_parsing(it) && !it.is(Root::Name))
+                .cloned()
+                .collect(),
+            sameness,
+        }
     }
 
     /// The place in the ring of the call with this number.
     fn place(&self, call: usize) -> usize {
-        call & ((LOOP_BLOCK * (self.rounds() + 1)).next_power_of_two() - 1)
+        call & (self.ring_size - 1)
     }
 }
 
@@ -124,12 +144,13 @@ fn needs_parsing(field: &&Expr) -> bool {
 }
 
 impl Call {
-    fn set(&mut self, view: &View, rule: &NoLoop) {
+    fn set(&mut self, name: &str, view: &View, rule: &NoLoop) {
         let Self { other, args, result, parsed } = self;
         [&mut *other, args, result, parsed].into_iter().for_each(String::clear);
-        write_identity(view, rule.sameness.by.iter().filter(|it| !needs_parsing(it)), other);
-        args.extend(view.event.args().filter(|_| rule.compares(Root::Args)));
-        let content = view.event.content.as_ref().filter(|_| rule.compares(Root::Result));
+        write_identity(view, &rule.by_others, other);
+        other.push_str(name);
+        args.extend(view.event.args().filter(|_| rule.by_args));
+        let content = view.event.content.as_ref().filter(|_| rule.by_result);
         result.extend(content.map(Json::raw));
     }
 
@@ -159,7 +180,9 @@ impl Names {
     /// Returns the lengths of the blocks that a call with this name could make a loop of.
     fn add(&mut self, name: &str, rounds: usize) -> Blocks {
         // The hash is saved, so it must be the same in every process and on every platform.
-        let hash = name.bytes().fold(0_u8, |hash, byte| hash.wrapping_mul(33) ^ byte);
+        // Names that share it only cost a comparison.
+        let ends = name.bytes().take(1).chain(name.bytes().rev().take(2));
+        let hash = ends.fold(name.len() as u8, |hash, byte| hash.wrapping_mul(33) ^ byte);
         self.latest.resize(NAME_HASHES, (0, 0));
         self.clock += 1;
         let (when, earlier) = &mut self.latest[usize::from(hash) % NAME_HASHES];
@@ -181,7 +204,7 @@ impl Names {
 
 impl State {
     fn is_looping(&mut self, block: usize, rule: &NoLoop) -> bool {
-        let needed = block * rule.rounds();
+        let needed = block * rule.rounds;
         if self.calls < needed + block {
             return false;
         }
@@ -219,11 +242,10 @@ impl Monitor for LoopMonitor {
         if rule.sameness.is_call(event)
             && let Some(call) = state.ring.slot(rule.place(state.calls))
         {
-            call.set(event.view, rule);
+            let name = if rule.by_name { event.view.event.name() } else { "" };
+            call.set(name, event.view, rule);
             state.calls += 1;
-            let by_name = rule.sameness.by.iter().any(|field| field.is(Root::Name));
-            let name = if by_name { event.view.event.name() } else { "" };
-            let likely = state.names.add(name, rule.rounds());
+            let likely = state.names.add(name, rule.rounds);
             let longest = (Blocks::BITS - likely.leading_zeros()) as usize;
             state.block = (1..=longest)
                 .find(|&block| likely >> (block - 1) & 1 == 1 && state.is_looping(block, rule));
