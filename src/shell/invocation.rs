@@ -26,6 +26,8 @@ pub struct Flag {
     pub name: String,
     pub known: Option<KnownFlag>,
     pub value: Option<String>,
+    /// It follows `--`, and is for what the program runs.
+    pub is_forwarded: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -82,6 +84,10 @@ impl Invocation {
 
     pub fn runs(&self) -> Runs {
         self.row().map_or(Runs::Nothing, |row| row.runs)
+    }
+
+    pub fn has_refspecs(&self) -> bool {
+        self.row().is_some_and(|row| row.operands == Operands::Refspecs)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -252,6 +258,7 @@ impl<'w> Reader<'w> {
             name: name.to_owned(),
             known,
             value: value.map(str::to_owned),
+            is_forwarded: self.is_after_dashes,
         });
     }
 
@@ -281,10 +288,22 @@ impl<'w> Reader<'w> {
             }
             Runs::Shell => self.hand_command(word),
             _ => {
+                self.read_refspec(word);
                 self.plain_operands += 1;
                 self.add_operand(word, Role::Plain, after_flag);
             }
         }
+    }
+
+    /// `+main` forces, and `:main` deletes.
+    fn read_refspec(&mut self, word: &str) {
+        let flag = match word.as_bytes() {
+            _ if !self.found.has_refspecs() => return,
+            [b'+', ..] => "-f",
+            [b':', _, ..] => "-d",
+            _ => return,
+        };
+        self.add_flag(flag, self.known(flag), None);
     }
 
     fn read_subcommand(&mut self, entry: &'static Entry, word: &str, after_flag: Option<usize>) {

@@ -87,15 +87,21 @@ fn keep_required_operands(part: &mut Invocation) {
 }
 
 fn fits(part: &Invocation, found: &Invocation) -> bool {
+    // Before an operand, `--` only ends the flags.
+    let is_optional =
+        |flag: &Flag| flag.name == "--" && part.operands.iter().any(|it| it.is_after_dashes);
     is_program(part, &found.program)
-        && part.flags.iter().all(|flag| has_flag(found, flag, flag.value.as_deref()))
+        && part.flags.iter().all(|it| is_optional(it) || has_flag(found, it, it.value.as_deref()))
         && has_operands(part, found)
 }
 
-/// `pip` is also `pip3`. A bare `python` is not `python3`, since rules tell those apart.
+/// `pip` is also `pip3`, and `python3` also `python3.12`. A bare `python` is not `python3`, since
+/// rules tell those apart.
 fn is_program(part: &Invocation, program: &str) -> bool {
     let is_bare_python = part.program == "python" && part.words.len() == 1;
+    let is_with_version = |rest: &str| rest.starts_with('.') && without_version(rest).is_empty();
     part.program == program
+        || program.strip_prefix(&part.program).is_some_and(is_with_version)
         || !part.rows.is_empty()
             && !is_bare_python
             && part.program.eq_ignore_ascii_case(without_version(program))
@@ -114,7 +120,12 @@ fn has_flag(found: &Invocation, wanted: &Flag, value: Option<&str>) -> bool {
         Some(value) => {
             named.take(limits::SHELL_GUESSED_WORDS).any(|(at, flag)| has_value(at, flag, value))
         }
-        None => found.has(&wanted.name),
+        None => {
+            // The `--release` of `cargo run -- --release` is not cargo's.
+            let is_own = wanted.known.is_some() && !wanted.is_forwarded;
+            let is_passed_on = named.map(|(_, flag)| flag.is_forwarded).min() == Some(true);
+            found.has(&wanted.name) && !(is_own && is_passed_on)
+        }
     }
 }
 
@@ -122,7 +133,10 @@ fn has_operands(part: &Invocation, found: &Invocation) -> bool {
     let is_unordered = part.row().is_some_and(|row| row.operands == Operands::Unordered);
     let mut rest = found.operands.iter();
     part.operands.iter().enumerate().all(|(at, wanted)| {
-        let is_wanted = |operand: &Operand| is_same(&operand.text, &wanted.text);
+        let is_wanted = |operand: &Operand| {
+            is_same(&operand.text, &wanted.text)
+                || found.has_refspecs() && destination(&operand.text) == wanted.text
+        };
         let flag = wanted.after_flag.map(|at| &part.flags[at]);
         if flag.is_some_and(|flag| has_flag(found, flag, Some(&wanted.text))) {
             true
@@ -135,6 +149,12 @@ fn has_operands(part: &Invocation, found: &Invocation) -> bool {
             rest.any(is_wanted)
         }
     })
+}
+
+/// The branch that a refspec changes.
+fn destination(refspec: &str) -> &str {
+    let name = refspec.rsplit_once(':').map_or(refspec.trim_start_matches('+'), |(_, to)| to);
+    name.strip_prefix("refs/heads/").unwrap_or(name)
 }
 
 /// An unknown program's first operand is taken for one if it is letters and dashes.

@@ -32,11 +32,14 @@ pub const ROWS: &[Row] = &[
          --fixup= --squash= --trailer= -n|--no-verify -a|--all -s|--signoff -S|--gpg-sign? -u|--untracked-files? \
          -q|--quiet -v|--verbose --amend --no-edit --allow-empty",
     ),
-    program(
-        "git push",
-        "-f|--force -d|--delete -u|--set-upstream -n|--dry-run -o|--push-option= -q|--quiet -v|--verbose \
-         --repo= --force-with-lease --no-verify --tags --all --mirror",
-    ),
+    Row {
+        operands: Operands::Refspecs,
+        ..program(
+            "git push",
+            "-f|--force -d|--delete -u|--set-upstream -n|--dry-run -o|--push-option= -q|--quiet -v|--verbose \
+             --repo= --force-with-lease --no-verify --tags --all --mirror",
+        )
+    },
     program(
         "git pull",
         "-r|--rebase -f|--force -s|--strategy= -X|--strategy-option= --depth= --ff-only",

@@ -46,6 +46,8 @@ pub enum Operands {
     Ordered,
     /// Their order means nothing, as with the targets of `make`.
     Unordered,
+    /// Ordered, and `+HEAD:refs/heads/main` is also `main`.
+    Refspecs,
     /// The first is a subcommand.
     Subcommand,
 }
