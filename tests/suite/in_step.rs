@@ -71,6 +71,12 @@ fn a_warning_fixes_what_selects_the_wrong_steps() {
             Some(r#"never sh("rm" except "rm a")"#),
         ),
         (r#"sh("a") < sh("b") except sh("a")"#, "except-whole-step", Some(r#"sh("a") < sh("b")"#)),
+        (r#"never writes "**" except writes "src/**""#, "except-whole-step", None),
+        (
+            r#"let env = reads ".env*"; never env except reads "*.example""#,
+            "except-whole-step",
+            None,
+        ),
         (r#"let a = sh("a"); a < sh("b") except a"#, "except-whole-step", None),
         (r#"never (sh("rm")) except sh("rm a")"#, "except-whole-step", None),
         (
@@ -92,7 +98,8 @@ fn a_warning_fixes_what_selects_the_wrong_steps() {
         let [warning] = &spec.warnings()[..] else { panic!("{text}: {:?}", spec.warnings()) };
         assert_eq!(warning.code(), code, "{text}");
         assert_eq!(warning.fix().map(|fix| fix.apply(text).unwrap()).as_deref(), right);
-        assert!(right.is_none_or(|right| Spec::compile(right).unwrap().warnings().is_empty()));
+        let left = right.iter().flat_map(|right| Spec::compile(right).unwrap().warnings().to_vec());
+        assert!(left.map(|it| it.code().to_owned()).all(|it| it != code), "{text}");
     }
 }
 

@@ -18,9 +18,14 @@ impl Lowerer<'_> {
             }
             MatcherKind::Except(base, others) => {
                 let mut faults = self.globs_as_tools([&**base].into_iter().chain(others));
-                faults.extend(
-                    self.is_exception_of_commands(tree).then(|| self.step_exception(base, others)),
-                );
+                let span = base.span.to(others.last().unwrap_or(base).span);
+                if self.is_exception_of(tree, |it| matches!(it, Target::Command(_))) {
+                    faults.push(self.step_exception(base, others));
+                } else if self.is_exception_of(tree, |it| matches!(it, Target::Write(_))) {
+                    faults.push(file_exception("writes", span));
+                } else if self.is_exception_of(tree, |it| matches!(it, Target::Read(_))) {
+                    faults.push(file_exception("reads", span));
+                }
                 faults
             }
             _ => Vec::new(),
@@ -68,25 +73,28 @@ impl Lowerer<'_> {
             .then(|| meant_files(message, span, keyword, glob))
     }
 
-    fn is_exception_of_commands(&self, tree: &MatcherTree) -> bool {
-        matches!(&tree.node, Node::Except(base, others)
-            if self.is_shell(base) && others.iter().all(|other| self.is_shell(other)))
+    fn is_exception_of(&self, tree: &MatcherTree, is_kind: fn(&Target) -> bool) -> bool {
+        let selects = |side| self.selects_only(side, is_kind);
+        matches!(&tree.node, Node::Except(base, others) if selects(base) && others.iter().all(selects))
     }
 
-    fn is_shell(&self, tree: &MatcherTree) -> bool {
-        let is_command = |atom: &Atom| {
+    fn selects_only(&self, tree: &MatcherTree, is_kind: fn(&Target) -> bool) -> bool {
+        let is_action = |atom: &Atom| {
             matches!(atom, Atom::Test(test) if matches!(
                 self.program.test(*test),
-                Test::Action(ActionTest { target: Target::Command(_), .. })
+                Test::Action(ActionTest { target, .. }) if is_kind(target)
             ))
         };
         match &tree.node {
-            Node::Shell { .. } => true,
-            Node::Either(options) => options.iter().all(|option| self.is_shell(option)),
+            Node::Shell { commands, .. } => {
+                commands.iter().take(1).all(|(_, it)| is_kind(&Target::Command(it.clone())))
+            }
+            Node::File(_, target) => is_kind(target),
+            Node::Either(options) => options.iter().all(|it| self.selects_only(it, is_kind)),
             Node::Let { formula, .. } => {
                 let mut atoms = formula.atoms();
                 atoms.retain(|atom| *atom != Atom::Kind(EventKind::Step));
-                !atoms.is_empty() && atoms.iter().all(is_command)
+                !atoms.is_empty() && atoms.iter().all(is_action)
             }
             _ => false,
         }
@@ -119,6 +127,13 @@ impl Lowerer<'_> {
         let fix = (between.trim() == "except").then(|| Replacement::new(span, text));
         fault.hint(hint(&single)).fix(fix)
     }
+}
+
+/// `writes "**" except writes "src/**"` lets a patch through that also changes `src`.
+fn file_exception(keyword: &str, span: Span) -> Fault {
+    let message = format!("this `except` exempts a whole step, whatever else the step {keyword}");
+    Fault::new(Code::ExceptWholeStep, message, span, format!("both sides are `{keyword}`"))
+        .hint(format!(r"to test each file, use the field, as in `any(@{keyword} !~ /^src\//)`"))
 }
 
 fn meant_files(message: String, span: Span, keyword: &str, glob: &str) -> Fault {
