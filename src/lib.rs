@@ -45,13 +45,13 @@ mod shell;
 mod syntax;
 
 mod action;
+mod trace;
 
 mod field;
 
 mod monitor;
 
 mod compile;
-mod trace;
 
 mod check;
 mod error;

@@ -92,6 +92,11 @@ pub const NUMBER_DIGITS: usize = 1000;
 /// Levels of sub-agents' files that are followed up to a parent.
 pub const SUB_AGENT_DEPTH: usize = 64;
 
+/// Items in a list of expected calls.
+pub const EXPECTED_CALLS: usize = 100_000;
+/// Sets of keys that the expected calls of one tool give under `loosely`. Each step tries them all.
+pub const LOOSE_KEY_SETS: usize = 2000;
+
 // Guarding
 
 /// A rule's tests of one call's outcome. With more, a guard lets the call run.

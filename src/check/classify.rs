@@ -57,6 +57,10 @@ impl Classifier {
         Self { near_names: NearNames::new(program), reads, by_name, by_naming, families, classes }
     }
 
+    pub fn near_names(&self) -> &NearNames {
+        &self.near_names
+    }
+
     pub fn class(&self, id: ClassId) -> &Class {
         &self.classes[id.0 as usize]
     }

@@ -10,7 +10,7 @@ use super::predicate::holds;
 use crate::automaton::{Letter, Machine, START, State};
 use crate::compile::{Leaf, Program, Rule};
 use crate::formula::Formula;
-use crate::monitor::{Monitor, Observation};
+use crate::monitor::{CallList, Monitor, Observation};
 use crate::run::Run;
 
 /// One state for each of a rule's leaves. A data rule's says only whether its monitor is decided.
@@ -48,6 +48,14 @@ impl Group {
         self.last_batch = 0;
     }
 
+    pub fn begin(&mut self, run: &Run) {
+        self.monitors.iter_mut().for_each(|monitor| monitor.begin(run));
+    }
+
+    pub fn call_lists(&self) -> impl Iterator<Item = &CallList> {
+        self.monitors.iter().filter_map(|monitor| monitor.calls())
+    }
+
     /// Asked of the common group: the group for a key that appears now.
     pub fn for_new_key(&self) -> Self {
         Self {
@@ -79,7 +87,7 @@ impl Group {
                     let common = commons.as_mut().and_then(Iterator::next);
                     if let Some(monitor) = monitors.next()
                         && *state == UNDECIDED
-                        && !(event.is_outcome_open && data.judges_outcome())
+                        && !(event.is_outcome_open && !data.is_preventable())
                     {
                         monitor.step(event, common.map(|common| &mut **common));
                         *state = match monitor.decided() {
@@ -95,13 +103,21 @@ impl Group {
     }
 
     /// Whether a leaf holds if the run ends here.
-    pub fn holds(&self, leaf: usize, rule: &Rule, run: &Run, program: &Program) -> bool {
+    pub fn holds(
+        &self,
+        leaf: usize,
+        common: &Self,
+        rule: &Rule,
+        run: &Run,
+        program: &Program,
+    ) -> bool {
         match &rule.leaves[leaf] {
             Leaf::Machine(machine) => machine.accepts(self.states[leaf]),
             Leaf::Data(_) => {
                 let before =
                     rule.leaves[..leaf].iter().filter(|leaf| matches!(leaf, Leaf::Data(_)));
-                self.monitors[before.count()].finish()
+                let index = before.count();
+                self.monitors[index].finish_group(&*common.monitors[index])
             }
             Leaf::Fact(test) => holds(program.test(*test), run),
         }

@@ -41,8 +41,8 @@ pub use self::outcome::Outcome;
 pub use self::predicate::{accepts, gives_answers, passes_test};
 use self::tables::Tables;
 use self::tracker::Tracker;
-use self::unjudged::Gap;
 pub use self::unjudged::{Cause, Count, Place, Unjudged};
+use self::unjudged::{Gap, list_gaps};
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use crate::compile::{Program, Trigger};
 use crate::field::View;
@@ -123,6 +123,9 @@ impl Checker {
     /// Reads the events that `run` has gained since the last call.
     pub fn catch_up(&mut self, run: &Run) {
         let program = &*self.program;
+        if self.classes.is_empty() {
+            self.trackers.iter_mut().for_each(|(_, tracker)| tracker.begin(run));
+        }
         for (index, event) in run.events.iter().enumerate().skip(self.classes.len()) {
             let mut view = View::new(event);
             let id =
@@ -155,6 +158,14 @@ impl Checker {
         for (index, tracker) in &mut self.trackers {
             self.outcomes[*index] = tracker.finish(&program.rules[*index], run, program, &occurs);
             tracker.find_fact_gaps(*index, run, program, &mut self.fact_gaps);
+            for list in tracker.call_lists() {
+                self.fact_gaps.extend(list_gaps(
+                    *index,
+                    list,
+                    self.classifier.near_names(),
+                    program,
+                ));
+            }
         }
         if run.crash().is_some() {
             self.outcomes.fill(Outcome { passed: false, triggered: true });

@@ -20,7 +20,7 @@ use super::unjudged::Gap;
 use crate::automaton::Letter;
 use crate::compile::{Leaf, Per, Program, Rule, Trigger};
 use crate::limits;
-use crate::monitor::{ForkMap, Observation};
+use crate::monitor::{CallList, ForkMap, Observation};
 use crate::run::Run;
 
 #[derive(Clone, Debug)]
@@ -66,6 +66,15 @@ impl Tracker {
             self.groups.clear();
             self.buckets.clear();
         }
+    }
+
+    /// Shows the monitors the facts of a run whose first event is still to come.
+    pub fn begin(&mut self, run: &Run) {
+        self.common.begin(run);
+    }
+
+    pub fn call_lists(&self) -> impl Iterator<Item = &CallList> {
+        self.common.call_lists()
     }
 
     #[inline]
@@ -125,7 +134,7 @@ impl Tracker {
 
     fn step_all_groups(&mut self, rule: &Rule, letter: Letter, event: &Observation) {
         let mut broken = None;
-        if rule.data_rules().filter_map(|data| data.subject()).any(|subject| event.is(subject)) {
+        if rule.data_rules().any(|data| data.is_for_every_group(event)) {
             for index in 0..self.groups.len() {
                 let Some(group) = self.groups.at_mut(index) else { continue };
                 self.buckets.release(index, &mut group.states);
@@ -167,7 +176,8 @@ impl Tracker {
         let whole = rule.per.is_none().then_some((None, Cow::Borrowed(&self.common)));
         let keyed = self.keyed_groups().map(|(key, group)| (Some(key), group));
         whole.into_iter().chain(keyed).filter_map(|(key, group)| {
-            let holds = rule.formula.holds(|leaf| group.holds(leaf, rule, run, program));
+            let holds =
+                rule.formula.holds(|leaf| group.holds(leaf, &self.common, rule, run, program));
             (!holds).then(|| Failure::new(None, key.cloned()))
         })
     }
@@ -186,7 +196,10 @@ impl Tracker {
         }
         let certain = |leaf: usize| match &rule.leaves[leaf] {
             Leaf::Fact(test) => judge(program.test(*test), run).certain(),
-            _ => rule.per.is_none().then(|| self.common.holds(leaf, rule, run, program)),
+            _ => rule
+                .per
+                .is_none()
+                .then(|| self.common.holds(leaf, &self.common, rule, run, program)),
         };
         for leaf in rule.formula.assume(&certain).atoms() {
             let gap =
@@ -211,7 +224,7 @@ impl Tracker {
                 matches!(trigger, Trigger::Occurs(_)).then(|| occurs(trigger))
             }) == Some(true);
         let mut fails = |group: &Group| {
-            let holds = |leaf| group.holds(leaf, rule, run, program);
+            let holds = |leaf| group.holds(leaf, &self.common, rule, run, program);
             triggered |= rule.trigger.holds(|trigger| match trigger {
                 Trigger::Leaf(leaf) => holds(leaf),
                 Trigger::Occurs(_) => occurs(trigger),
@@ -226,7 +239,9 @@ impl Tracker {
         };
         self.failure = failed_key.map(|key| Failure::new(None, key));
         let passed = self.failure.is_none();
-        Outcome { passed, triggered: triggered || !passed }
+        let is_idle =
+            rule.is_only_expected_calls() && self.call_lists().any(CallList::is_all_dropped);
+        Outcome { passed, triggered: (triggered && !is_idle) || !passed }
     }
 
     pub fn save(&self) -> serde_json::Result<SavedTracker> {

@@ -20,11 +20,21 @@ impl Atom {
     }
 }
 
+impl Program {
+    pub fn reads_time(&self) -> bool {
+        self.rules.iter().flat_map(Rule::data_rules).any(|rule| rule.reads_time())
+    }
+}
+
 impl Rule {
     pub fn data_rules(&self) -> impl Iterator<Item = &Arc<dyn DataRule>> {
         self.leaves
             .iter()
             .filter_map(|leaf| if let Leaf::Data(rule) = leaf { Some(rule) } else { None })
+    }
+
+    pub fn is_only_expected_calls(&self) -> bool {
+        matches!(&self.leaves[..], [Leaf::Data(rule)] if rule.fact().is_some())
     }
 
     /// The alphabet's matchers, and those after a loop's `except`.
@@ -54,13 +64,16 @@ impl Rule {
             .any(|id| program.matcher(id).formula.evaluate(&mut known) != Some(false))
     }
 
-    /// The sides of its tests that read a fact.
-    pub fn facts<'p>(&self, program: &'p Program) -> impl Iterator<Item = &'p Expr> {
+    /// The sides of its tests that read a fact, and its lists of expected calls.
+    pub fn facts<'p>(&'p self, program: &'p Program) -> impl Iterator<Item = &'p Expr> {
         let tests = self.leaves.iter().filter_map(|leaf| match leaf {
             Leaf::Fact(test) => Some(program.test(*test)),
             Leaf::Machine(_) | Leaf::Data(_) => None,
         });
-        tests.flat_map(Test::sides).filter(|side| side.is_fact())
+        tests
+            .flat_map(Test::sides)
+            .filter(|side| side.is_fact())
+            .chain(self.data_rules().filter_map(|rule| rule.fact()))
     }
 
     /// Whether an event can break it, but never a call that has no outcome yet.
@@ -84,7 +97,7 @@ impl Rule {
             }
             Leaf::Data(rule) => {
                 let is_foreseen = rule.subject().is_none_or(fits_a_proposal);
-                (true, is_foreseen && !rule.judges_outcome())
+                (true, is_foreseen && rule.is_preventable())
             }
             Leaf::Fact(_) => (false, false),
         });

@@ -123,7 +123,8 @@ impl<'s> Resolver<'_, 's> {
             RuleKind::NoLoop { sameness, .. } | RuleKind::NoRepeat { sameness, .. } => {
                 self.matchers(&sameness.except)
             }
-            RuleKind::Not(inner) => self.rule(inner),
+            RuleKind::Expected(expected) => self.matcher(&expected.of),
+            RuleKind::Not(inner) | RuleKind::Timed(inner, _) => self.rule(inner),
             RuleKind::And(rules) | RuleKind::Or(rules) => {
                 rules.iter().try_for_each(|rule| self.rule(rule))
             }

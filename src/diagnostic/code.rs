@@ -47,6 +47,7 @@ codes! {
     ImpossibleValue = "impossible-value",
     StepsOnly = "steps-only",
     SinceOnChain = "since-on-chain",
+    InvalidWindow = "invalid-window",
     NotAllowedInScope = "not-allowed-in-scope",
     FormatterBug = "formatter-bug",
 

@@ -41,6 +41,7 @@ pub struct Guard {
     /// The rules that were found broken and have yet to be reported.
     unreported: Vec<Objection>,
     unjudged: Vec<Objection>,
+    reads_time: bool,
 }
 
 impl Guard {
@@ -51,15 +52,18 @@ impl Guard {
             reported: vec![false; program.rules.len()],
             unreported: Vec::new(),
             unjudged: Vec::new(),
+            reads_time: program.reads_time(),
             program: Arc::clone(program),
         }
     }
 
     /// Denies a call if, whatever its outcome, it would be the witness of a rule. An allowed call
     /// joins the run, with no status until it is [recorded](Self::record). A denied one does not.
+    ///
+    /// If the spec reads times, an event that has [none](Event::with_time) gets the system clock's.
     pub fn ask(&mut self, call: Event) -> Decision {
         self.review();
-        let index = self.live.push(call.without_outcome().into_owned(), true);
+        let index = self.live.push(self.timed(call.without_outcome()), true);
         let (mut denials, mut warnings) = (Vec::new(), Vec::new());
         for &rule in &self.rules {
             if self.live.broken_at(rule) == Some(index)
@@ -96,7 +100,7 @@ impl Guard {
     /// Adds what has happened without being asked about, such as a message, and returns the rules
     /// that are newly broken.
     pub fn observe(&mut self, event: Event) -> Vec<Objection> {
-        let index = self.live.push(event.into_owned(), false);
+        let index = self.live.push(self.timed(event), false);
         let counts = self.live.unjudged(index);
         self.unjudged.extend(self.objections(&counts));
         self.take_unreported()
@@ -173,6 +177,15 @@ impl Guard {
     pub(crate) fn review_outcome(&mut self, call: CallId) {
         let counts = self.live.unjudged_outcome(call.0);
         self.unjudged.extend(self.objections(&counts));
+    }
+
+    fn timed(&self, mut event: Event) -> Event<'static> {
+        // There the standard library has no clock, and panics when it is asked.
+        let has_clock = cfg!(not(all(target_family = "wasm", target_os = "unknown")));
+        if has_clock && self.reads_time && event.details().time.is_none() {
+            event = event.with_time(std::time::SystemTime::now());
+        }
+        event.into_owned()
     }
 
     fn objections(&self, counts: &[Count]) -> Vec<Objection> {

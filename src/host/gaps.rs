@@ -84,7 +84,9 @@ impl Host {
                 "it can deny calls, but not make the agent meet an obligation"
             }
             _ if rule.breaks_only_afterwards(program) && !rule.only_warns() => {
-                if rule.atoms(program).any(|atom| atom == Atom::Status(Status::Ok)) {
+                if rule.data_rules().any(|data| data.reads_time() && data.can_fail_at_end()) {
+                    "no denial can meet a deadline, so a missed one is reported and denies nothing"
+                } else if rule.atoms(program).any(|atom| atom == Atom::Status(Status::Ok)) {
                     "a call might fail, so it denies nothing; to prevent a call, leave `ok` off it"
                 } else {
                     "only an outcome or a message breaks it, so it is reported and denies nothing"

@@ -66,6 +66,17 @@ impl<T: Clone> ForkList<T> {
         self.get_mut(index)
     }
 
+    /// As for a slice.
+    pub fn partition_point(&self, is_before: impl Fn(&T) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.len);
+        while low < high {
+            let middle = low.midpoint(high);
+            let is_before = self.get(middle).is_some_and(&is_before);
+            (low, high) = if is_before { (middle + 1, high) } else { (low, middle) };
+        }
+        low
+    }
+
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &T> {
         (0..self.len).filter_map(|index| self.get(index))
     }

@@ -16,10 +16,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::calls::CallList;
+use super::clock::Micros;
 use super::observation::{MatcherId, Observation};
 use super::reason::{Past, Reason};
+use super::rules::expected::Expected;
 use crate::field::{Expr, View};
 use crate::number::Number;
+use crate::run::Run;
 
 /// What a sentence calls one event of a matcher.
 pub type Nouns<'n> = &'n dyn Fn(MatcherId) -> String;
@@ -68,6 +72,25 @@ pub trait DataRule: Debug + Send + Sync {
         None
     }
 
+    /// The fact that its monitor reads as a run begins.
+    fn fact(&self) -> Option<&Expr> {
+        None
+    }
+
+    fn reads_time(&self) -> bool {
+        false
+    }
+
+    /// Under `per`, whether each group's own monitor has to be shown this message or span.
+    fn is_for_every_group(&self, message: &Observation) -> bool {
+        self.subject().is_some_and(|subject| message.is(subject))
+    }
+
+    /// Whether a guard can keep it from being broken, by denying a call.
+    fn is_preventable(&self) -> bool {
+        !self.judges_outcome()
+    }
+
     /// Whether a call's own outcome can decide if that call breaks it. A guard lets such a call run.
     fn judges_outcome(&self) -> bool {
         self.fields().iter().any(Expr::is_outcome)
@@ -92,12 +115,19 @@ pub enum ProverHint<'r> {
     Copied(&'r Expr),
     /// Make one call this many times.
     Repeated(u64),
+    /// Make one call this many times at once, or just past the window.
+    Timed { window: Micros, times: u64 },
+    /// Make the calls that are expected, or others.
+    Listed(&'r Expected),
 }
 
 /// Follows one data rule through one run, or through one group of it.
 pub trait Monitor: Any + Debug + Send + Sync {
+    /// Called before a run's first event.
+    fn begin(&mut self, _run: &Run) {}
+
     /// Under `per`, `common` is the monitor of the messages and spans, which belong to every group.
-    /// A group's own monitor is shown one of those only if it is the rule's subject.
+    /// A group's own monitor is shown one of those only if it is [for every group](DataRule::is_for_every_group).
     fn step(&mut self, event: &Observation, common: Option<&mut dyn Monitor>);
 
     /// The answer, if no later event can change it. From then on it is not stepped.
@@ -106,6 +136,22 @@ pub trait Monitor: Any + Debug + Send + Sync {
     /// The answer if the run ends here.
     fn finish(&self) -> bool {
         self.decided() != Some(false)
+    }
+
+    /// The same for a group's monitor, which was not shown all that `common` was.
+    fn finish_group(&self, _common: &dyn Monitor) -> bool {
+        self.finish()
+    }
+
+    /// The expected calls that it goes by.
+    fn calls(&self) -> Option<&CallList> {
+        None
+    }
+
+    /// What an agent can do about the last event if that broke the rule, or else about what is
+    /// owed. It outranks the rule's own remedy.
+    fn remedy(&self, _noun: Nouns) -> Option<String> {
+        None
     }
 
     /// An independent copy, at a cost that does not grow with the run.

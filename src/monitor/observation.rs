@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
+use super::clock::Micros;
 use crate::field::View;
 
 /// An index into a program's matchers.
@@ -25,6 +26,10 @@ impl<'o, 'v> Observation<'o, 'v> {
 
     pub fn is(&self, matcher: MatcherId) -> bool {
         self.matched[matcher.0]
+    }
+
+    pub fn time(&self) -> Option<Micros> {
+        self.view.event.details().time.map(|time| Micros(time.as_microsecond()))
     }
 
     pub fn is_step(&self) -> bool {

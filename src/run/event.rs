@@ -183,6 +183,13 @@ impl<'a> Event<'a> {
         self
     }
 
+    /// Sets when it was issued. A time outside the years -9999 to 9999 is none.
+    #[must_use]
+    pub fn with_time(mut self, time: std::time::SystemTime) -> Self {
+        self.details_mut().time = time.try_into().ok();
+        self
+    }
+
     /// Sets `@agent` and `@depth`.
     #[must_use]
     pub fn with_agent(mut self, agent: &str, depth: u32) -> Self {

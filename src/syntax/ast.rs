@@ -81,6 +81,9 @@ pub enum RuleKind<'s> {
         field: Expr<'s>,
         source: Matcher<'s>,
     },
+    /// A rule with `within` and a length of time.
+    Timed(Box<Rule<'s>>, Text<'s>),
+    Expected(Box<Expected<'s>>),
     Fact(Test<'s>),
     Not(Box<Rule<'s>>),
     And(Vec<Rule<'s>>),
@@ -94,6 +97,35 @@ pub struct Scope<'s> {
     pub anchor: Matcher<'s>,
     pub limit: Option<Matcher<'s>>,
     pub body: Box<Rule<'s>>,
+}
+
+/// `refund matches meta.expected in order by @name`
+#[derive(Clone, Debug)]
+pub struct Expected<'s> {
+    pub of: Matcher<'s>,
+    pub inclusion: Inclusion,
+    pub list: Expr<'s>,
+    pub in_order: bool,
+    pub by: Vec<Expr<'s>>,
+    pub loosely: bool,
+}
+
+/// Which side must be paired in full: both, the expected calls, or the steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inclusion {
+    Matches,
+    Includes,
+    Among,
+}
+
+impl Inclusion {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Matches => "matches",
+            Self::Includes => "includes",
+            Self::Among => "among",
+        }
+    }
 }
 
 /// `by @name except poll`

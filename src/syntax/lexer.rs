@@ -57,7 +57,8 @@ pub const KEYWORDS: &[&str] = &[
 /// The words that have a meaning in one place only, and are free as tool names.
 pub const SOFT_KEYWORDS: &[&str] = &[
     "contains", "errors", "false", "is", "len", "loop", "null", "of", "reads", "repeat", "runs",
-    "true", "unset", "when", "writes",
+    "true", "unset", "when", "writes", // Expected calls
+    "among", "includes", "loosely", "matches", "order",
 ];
 
 /// The keywords that name a fact about a run.

@@ -48,6 +48,7 @@ pub use self::format::Format;
 pub use self::formats::claude::tasks as claude_tasks;
 pub use self::formats::journal;
 pub use self::formats::native::facts::UNREAD;
+pub use self::formats::native::step::{ListedCall, listed_call};
 pub use self::join::{Extracted, Runs, Spool};
 pub use self::link::{Link, Search};
 pub use self::logs::speech::is_injected;

@@ -18,10 +18,24 @@ fn commands_and_files() {
     assert_answers("shell.jsonl");
 }
 
+#[test]
+fn time_and_expected_calls() {
+    let is_wanted = |case: &serde_json::Value| {
+        matches!(case["group"].as_str(), Some("time" | "expected"))
+            && !case["spec"].as_str().unwrap().contains("last(")
+    };
+    assert_cases(cases("values.jsonl").into_iter().filter(is_wanted));
+}
+
 #[track_caller]
 fn assert_answers(file: &str) {
+    assert_cases(cases(file));
+}
+
+#[track_caller]
+fn assert_cases(cases: impl IntoIterator<Item = serde_json::Value>) {
     let mut wrong = Vec::new();
-    for case in cases(file) {
+    for case in cases {
         let verdict = check(case["spec"].as_str().unwrap(), &case["run"]);
         if answer(&verdict.results()[0]) != case["answer"] {
             wrong.push(format!("{case}\n  {verdict}"));

@@ -7,6 +7,7 @@ use super::samples;
 use crate::check::accepts;
 use crate::compile::{Check, Expr, Fact, Program, Root};
 use crate::json::Json;
+use crate::monitor::ProverHint;
 use crate::run::{Event, EventKind, Run};
 
 const MOST_SETS: usize = 200;
@@ -40,6 +41,10 @@ impl<'p> ExampleFacts<'p> {
             changes
                 .extend(distinct.into_values().map(Some).chain([None]).map(|value| (field, value)));
         }
+        for (field, list) in programs.iter().flat_map(|program| example_lists(program)) {
+            best.0.entry(field).or_insert(list);
+            changes.push((field, Some(Json::array([]))));
+        }
         let changed = |(field, value): (&'p Expr, Option<Json<'static>>)| {
             let mut facts = best.clone();
             match value {
@@ -51,7 +56,7 @@ impl<'p> ExampleFacts<'p> {
         let changed: Vec<Self> = changes.into_iter().take(MOST_SETS).map(changed).collect();
         [Self::default()]
             .into_iter()
-            .chain((!checks.is_empty()).then_some(best))
+            .chain((!checks.is_empty() || !best.0.is_empty()).then_some(best))
             .chain(changed)
             .collect()
     }
@@ -109,4 +114,14 @@ impl<'p> ExampleFacts<'p> {
         }
         run
     }
+}
+
+/// For each list of expected calls that a run gives, one with a call that its rule selects.
+fn example_lists(program: &Program) -> impl Iterator<Item = (&Expr, Json<'static>)> {
+    program.rules.iter().flat_map(|rule| rule.data_rules()).filter_map(|data| {
+        let ProverHint::Listed(rule) = data.prover_hint() else { return None };
+        let names = program.mentions.keys().map(|name| name.text().replace('*', "x"));
+        let tool = names.chain(["other".to_owned()]).find(|tool| rule.tools.can_select(tool))?;
+        Some((data.fact()?, Json::array([Json::string(&tool)])))
+    })
 }

@@ -169,7 +169,9 @@ impl<'p> Prover<'p> {
     ) -> Result<Run<'static>, Vec<Claim>> {
         let (run, mut fewest) = (runs::assemble(draft), claims.to_vec());
         let reads_facts = |claim: &Claim, programs: &Programs| {
-            programs.rule(*claim).leaves.iter().any(|leaf| matches!(leaf, Leaf::Fact(_)))
+            let rule = programs.rule(*claim);
+            rule.leaves.iter().any(|leaf| matches!(leaf, Leaf::Fact(_)))
+                || rule.data_rules().any(|data| data.fact().is_some())
         };
         for index in 0..self.facts.len() {
             let facts = self.facts[index].clone();

@@ -1,15 +1,17 @@
 //! Turns words into runs, with the keys and values that data rules need. The checker has
 //! to confirm each.
 
+use jiff::Timestamp;
+
 use super::claim::Claim;
 use super::draft::EventDraft;
 use super::letters::Letters;
 use super::programs::Programs;
 use crate::compile::{Expr, Root, Rule};
 use crate::json::Json;
-use crate::monitor::ProverHint;
+use crate::monitor::{Expected, Micros, ProverHint};
 use crate::number::Number;
-use crate::run::{Event, EventKind, Run};
+use crate::run::{Event, EventKind, Run, Status};
 
 /// An event, and whether it is in the batch of the step before it.
 pub type RunDraft = Vec<(Event<'static>, bool)>;
@@ -25,6 +27,9 @@ struct Needs<'p> {
     sums: Vec<(&'p Expr, &'p Number)>,
     sourced: Vec<&'p Expr>,
     repeats: Vec<usize>,
+    has_times: bool,
+    windows: Vec<Micros>,
+    lists: Vec<&'p Expected>,
 }
 
 impl<'p> Needs<'p> {
@@ -35,10 +40,16 @@ impl<'p> Needs<'p> {
                 .keys
                 .extend(rule.per.iter().flat_map(|per| &per.keys).filter_map(|key| key.first()));
             for data in rule.data_rules() {
+                needs.has_times |= data.reads_time();
                 match data.prover_hint() {
                     ProverHint::Near(field, bound) => needs.sums.push((field, bound)),
                     ProverHint::Copied(field) => needs.sourced.push(field),
                     ProverHint::Repeated(times) => needs.repeats.push(times as usize),
+                    ProverHint::Timed { window, times } => {
+                        needs.windows.push(window);
+                        needs.repeats.extend((times > 1).then_some(times as usize));
+                    }
+                    ProverHint::Listed(rule) => needs.lists.push(rule),
                 }
             }
         }
@@ -51,6 +62,39 @@ impl<'p> Needs<'p> {
         keys.fold(draft.clone(), |draft, field| {
             draft.with(field, Json::string(&format!("id-{key}")))
         })
+    }
+
+    /// Where a rule reads times, an event that has none happens at the start of 1970.
+    fn with_times(&self, mut drafts: Vec<RunDraft>) -> Vec<RunDraft> {
+        for (event, _) in drafts.iter_mut().flatten().filter(|_| self.has_times) {
+            event.details_mut().time.get_or_insert(Timestamp::UNIX_EPOCH);
+        }
+        drafts
+    }
+
+    /// The event a second after each window has passed.
+    fn late(&self, draft: &EventDraft) -> impl Iterator<Item = Event<'static>> {
+        self.windows.iter().take(4).map(|window| {
+            let mut event = self.keyed(draft, 1).event();
+            let time = Timestamp::from_microsecond(window.0.saturating_add(1_000_000));
+            event.details_mut().time = time.ok();
+            event
+        })
+    }
+
+    /// The calls of each list that the spec itself gives: all of them, and the first few alone.
+    fn listed(&self) -> Vec<RunDraft> {
+        let mut pieces = Vec::new();
+        for list in self.lists.iter().map(|rule| rule.calls(&Run::new())) {
+            for status in [Status::Unset, Status::Ok] {
+                let calls = list.calls.iter().take(MOST_REPEATS);
+                let all =
+                    Vec::from_iter(calls.map(|it| (it.event.clone().with_status(status), false)));
+                pieces.extend(all.iter().take(4).map(|call| vec![call.clone()]));
+                pieces.extend((all.len() > 1).then_some(all));
+            }
+        }
+        pieces
     }
 
     /// The forms of one event that could matter to a data rule.
@@ -118,7 +162,7 @@ pub fn run_drafts(
         ]);
     }
     runs.extend((!needs.repeats.is_empty()).then(|| spell(&distinct)));
-    runs
+    needs.with_times(runs)
 }
 
 /// What may be put into a draft: one event, or a call made as often as some rule forbids.
@@ -137,5 +181,7 @@ pub fn pieces(examples: &[EventDraft], programs: &Programs, claims: &[Claim]) ->
             }
         }
     }
-    pieces
+    let late = examples.iter().flat_map(|draft| needs.late(draft));
+    pieces.extend(late.map(|event| vec![(event, false)]).chain(needs.listed()));
+    needs.with_times(pieces)
 }

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::log::Log;
 use crate::check::outcome::Failure;
 use crate::check::tracker::{SavedTracker, Tracker};
-use crate::compile::Rule;
 
 #[derive(Debug)]
 pub struct History {
@@ -48,7 +47,7 @@ impl History {
     pub fn new(rule: usize, log: &Log) -> Self {
         let (latest, before_calls, left_out, is_final) = Default::default();
         let reads_outcomes = log.rule(rule).reads_outcomes(log.program());
-        let now = Position::start(log.rule(rule));
+        let now = Position::start(rule, log);
         Self { rule, reads_outcomes, now, latest, before_calls, left_out, is_final }
     }
 
@@ -101,7 +100,7 @@ impl History {
         let before_call = self.before_calls.range(..=index).next_back().map(|(_, fork)| fork);
         let forks = before_call.into_iter().chain(&self.latest).filter(|fork| fork.read <= index);
         let nearest = forks.max_by_key(|fork| fork.read).cloned();
-        nearest.unwrap_or_else(|| Position::start(log.rule(self.rule)))
+        nearest.unwrap_or_else(|| Position::start(self.rule, log))
     }
 
     /// The tracker as it was just before the event at which it failed.
@@ -149,8 +148,10 @@ impl History {
 }
 
 impl Position {
-    fn start(rule: &Rule) -> Self {
-        Self { tracker: Tracker::new(rule), read: 0 }
+    fn start(rule: usize, log: &Log) -> Self {
+        let mut tracker = Tracker::new(log.rule(rule));
+        tracker.begin(&log.run);
+        Self { tracker, read: 0 }
     }
 
     pub fn can_advance(&self, end: usize) -> bool {

@@ -17,6 +17,7 @@ impl Explainer<'_> {
         stretch: Stretch,
     ) -> (Box<dyn Monitor>, Vec<usize>) {
         let (mut monitor, mut read) = (Arc::clone(rule).start(), Vec::new());
+        monitor.begin(self.run);
         for event in stretch.events() {
             monitor.step(
                 &Observation::new(event, &self.view(event), &self.class(event).matched),

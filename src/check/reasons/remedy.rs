@@ -31,7 +31,8 @@ impl Explainer<'_> {
         past.iter().for_each(|item| step_machines(&mut start, self.rule, item.letter));
         let Some(proposed) = proposed else {
             let way = self.shortest_way(start, |states| self.would_hold(states))?;
-            let how = self.how(*way.first()?, stretch);
+            let Some(&first) = way.first() else { return self.data_remedy(stretch) };
+            let how = self.how(first, stretch);
             return Some(format!("{}{how}", self.instructions(&way)));
         };
         let admits = |states: &States| !is_broken(&self.after_letter(states, proposed), self.rule);
@@ -193,8 +194,15 @@ impl Explainer<'_> {
     fn data_remedy(&self, stretch: Stretch) -> Option<String> {
         self.rule.data_rules().find_map(|rule| {
             let (monitor, read) = self.replay(rule, stretch);
+            let noun = &|matcher| self.matcher_noun(matcher);
+            if stretch.ended {
+                return monitor.decided().is_none().then(|| monitor.remedy(noun))?;
+            }
             let &call = read.last().filter(|_| monitor.decided() == Some(false))?;
-            rule.remedy(&self.view(call), &|matcher| self.matcher_noun(matcher))
+            if rule.reads_time() && self.run.events[call].details().time.is_none() {
+                return Some("tell the guard the time of each event".to_owned());
+            }
+            monitor.remedy(noun).or_else(|| rule.remedy(&self.view(call), noun))
         })
     }
 }

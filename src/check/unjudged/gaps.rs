@@ -31,6 +31,7 @@ pub struct Gap {
 #[derive(Clone, Debug)]
 enum Origin {
     Name,
+    List,
     Status,
     Test(TestId),
     Read(Arc<Read>),
@@ -172,6 +173,15 @@ impl Gap {
         }
     }
 
+    pub fn of_list(rule: usize, cause: Cause, subject: String, span: Span) -> Self {
+        Self {
+            topic: Topic { rule, cause, subject },
+            span,
+            could_trigger: true,
+            origin: Origin::List,
+        }
+    }
+
     /// The value that could not be judged, as JSON cut to a few words.
     pub fn value(&self, subject: &impl Fields, program: &Program) -> Option<String> {
         let first = |field: &Expr, is_cause: &dyn Fn(Reached) -> bool| {
@@ -183,7 +193,7 @@ impl Gap {
             shown
         };
         match &self.origin {
-            Origin::Name => None,
+            Origin::Name | Origin::List => None,
             Origin::Status if matches!(self.topic.cause, Cause::NoStatus | Cause::Unfinished) => {
                 None
             }

@@ -8,6 +8,7 @@
 mod counts;
 mod folders;
 mod gaps;
+mod lists;
 mod names;
 mod reads;
 mod scripts;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use self::counts::{Count, Place, Unjudged};
 pub use self::folders::may_miss_file;
 pub use self::gaps::{Answers, Gap};
+pub use self::lists::list_gaps;
 pub use self::names::NearNames;
 pub use self::reads::Read;
 pub use self::scripts::hides_script;
@@ -44,6 +46,12 @@ pub enum Cause {
     ErrorWhenUnjudged,
     /// A path is absolute, a glob is not, and the working folder is not recorded.
     UnknownFolder,
+    /// An expected call was dropped, and its name is nearly one that the rule has.
+    NearListedName,
+    /// An expected call may have its arguments under a key that is not read.
+    UnreadListedKey,
+    /// What should be a list of expected calls is none.
+    UnusableList,
 }
 
 impl Cause {

@@ -67,6 +67,11 @@ impl Count {
             Cause::UnknownFolder => {
                 "a path is absolute, and no working folder is recorded".to_owned()
             }
+            Cause::NearListedName => {
+                format!("`{subject}` is expected, which is close to a name in the rule")
+            }
+            Cause::UnreadListedKey => format!("an expected call has `{subject}`, and no arguments"),
+            Cause::UnusableList => "the expected calls cannot be read".to_owned(),
             Cause::NoStatus => "no status is recorded".to_owned(),
             Cause::Unfinished => "no status is recorded, and no end of the call".to_owned(),
             Cause::ErrorWhenOverruled => {
@@ -84,6 +89,9 @@ impl Count {
             Cause::UnseenScript => "finds no command there",
             Cause::UnknownFolder => "takes it for a file outside that folder",
             Cause::NoStatus | Cause::Unfinished => "takes it for neither `ok` nor `failed`",
+            Cause::NearListedName => "drops that call from the list",
+            Cause::UnreadListedKey => "matches that call by its name alone",
+            Cause::UnusableList => "takes the pairing for failed",
             Cause::ErrorWhenOverruled => "takes it for `ok`",
             Cause::ErrorWhenUnjudged => "may have the wrong status",
         }
@@ -95,6 +103,9 @@ impl Count {
                 let tool = spell_name(self.first.tool.as_deref().unwrap_or_default());
                 return format!("did you mean `{tool}`? Add it with `|`, or if it is another tool, list it in `tools`");
             }
+            Cause::NearListedName => "spell the name in the list as the steps do, or if it is another tool, list it in `tools`",
+            Cause::UnreadListedKey => "put its arguments under `args`",
+            Cause::UnusableList => r#"write a list of names and calls: `["lookup", {"name": "refund", "args": {"id": 1}}]`"#,
             Cause::NotJson => "record it as JSON, or test it whole, as text, with `~` or `contains`",
             Cause::WrongType => "record it with the type that the rule expects, or test it as text with `~`",
             Cause::UnseenScript => "`sh` reads one script or one list of words, from the argument `command` or `cmd`",

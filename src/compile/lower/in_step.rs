@@ -35,7 +35,7 @@ impl Lowerer<'_> {
         };
     }
 
-    fn precedence(&mut self, order: &Order) -> InStep {
+    pub fn precedence(&mut self, order: &Order) -> InStep {
         let Order { earlier, later, since, separate_batches } = *order;
         // `<<` asks for a result that the agent has seen, which one in the same step is not.
         let credited = Some(earlier).filter(|&it| !separate_batches && self.has_actions(it));
@@ -58,7 +58,7 @@ impl Lowerer<'_> {
         in_step
     }
 
-    fn ends_with(&mut self, first: MatcherId, second: MatcherId) -> Option<MatcherId> {
+    pub fn ends_with(&mut self, first: MatcherId, second: MatcherId) -> Option<MatcherId> {
         let [wide, narrow] = [first, second].map(|id| self.program.selector(id));
         // If each `second` is a `first`, none comes after them all.
         let is_included = || Status::ALL.into_iter().all(|it| narrow.is_subset(it, &wide, it));

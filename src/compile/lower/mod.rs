@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `statements` | A [`LoweredRule`], a `let`'s formula, or a setting |
 //! | `rules` | A rule's parts, with the sugar removed |
+//! | `windows`, `expected` | The data rules for time, and for expected calls |
 //! | `matchers` | A matcher's tree, and from it the matcher's row in the program |
 //! | `actions` | The nodes of `sh`, `writes` and `reads` |
 //! | `pitfalls` | Warnings about those three |
@@ -17,6 +18,7 @@
 mod actions;
 mod conditions;
 mod context;
+mod expected;
 mod expressions;
 mod formulas;
 mod in_step;
@@ -24,6 +26,7 @@ mod matchers;
 mod pitfalls;
 mod rules;
 mod statements;
+mod windows;
 
 use std::sync::Arc;
 

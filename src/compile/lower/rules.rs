@@ -101,6 +101,8 @@ impl Lowerer<'_> {
                 let (user, field) = self.field_of(user, field, |field| Want::Value(vec![field]))?;
                 data(Sourced { user, field, source: self.matcher(source)? })
             }
+            RuleKind::Timed(rule, window) => self.timed(rule, window, span)?,
+            RuleKind::Expected(expected) => self.expected(expected)?,
             RuleKind::Fact(test) => {
                 let test = self.test(test, Owner::Run)?;
                 PartKind::Fact(self.add_fact(test))
@@ -226,7 +228,7 @@ impl Lowerer<'_> {
     }
 
     /// The two halves of `M.FIELD`.
-    fn field_of(
+    pub fn field_of(
         &mut self,
         matcher: &ast::Matcher,
         written: &ast::Expr,

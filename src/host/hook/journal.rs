@@ -4,6 +4,8 @@ use std::fs::{DirBuilder, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
+
 use crate::error::Error;
 use crate::json::{Document, Json, Tape};
 use crate::limits;
@@ -16,6 +18,8 @@ pub struct Journal {
     file: File,
     path: PathBuf,
     session: String,
+    /// When the lock was got, to the millisecond. Each new line has this time.
+    pub now: Timestamp,
     /// The lines that [`save`](Self::save) will write.
     unsaved: String,
 }
@@ -25,8 +29,16 @@ impl Journal {
     pub fn open(folder: &Path, session: &str) -> Result<(Self, Vec<u8>), Error> {
         let path = folder.join(file_name(session));
         let file = open_private(folder, &path).map_err(|error| unusable(&path, error))?;
-        let mut journal = Self { file, path, session: session.to_owned(), unsaved: String::new() };
+        let mut journal = Self {
+            file,
+            path,
+            session: session.to_owned(),
+            now: Timestamp::UNIX_EPOCH,
+            unsaved: String::new(),
+        };
         let bytes = journal.whole_lines().map_err(|error| unusable(&journal.path, error))?;
+        journal.now =
+            Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
         Ok((journal, bytes))
     }
 
@@ -79,7 +91,7 @@ impl Journal {
         event: &str,
         members: impl IntoIterator<Item = (&'m str, Option<Json<'m>>)>,
     ) {
-        let time = format!("{:.3}", jiff::Timestamp::now());
+        let time = format!("{:.3}", self.now);
         let head = [
             (MARK, Json::from_value(VERSION)),
             ("session", Json::string(&self.session)),

@@ -88,7 +88,7 @@ impl<'s> Session<'s> {
 
     pub fn propose(&mut self, call: &Call) -> Reply {
         let mut notices = self.take_unreported();
-        let mut step = call.step.clone();
+        let mut step = self.timed(call.step.clone());
         step.note_folder(&mut self.folder);
         let Some(decision) = self.guard.as_mut().map(|guard| guard.ask(step)) else {
             self.note_call("call", call, &[]);
@@ -115,7 +115,7 @@ impl<'s> Session<'s> {
         };
         let id = known.cloned().unwrap_or_else(|| {
             let id = self.note_call("call", &call, &[]);
-            self.apply(Entry::Call { id: id.clone(), step: call.step });
+            self.apply(Entry::Call { id: id.clone(), step: self.timed(call.step) });
             id
         });
         let call = self.calls.get(&id).copied();
@@ -183,7 +183,13 @@ impl<'s> Session<'s> {
         let Some(message) = message else { return };
         let role = if message.kind == EventKind::User { "user" } else { "assistant" };
         self.journal.note(role, [("text", message.content.clone())]);
-        self.apply(Entry::Message(message));
+        self.apply(Entry::Message(self.timed(message)));
+    }
+
+    /// The event with the time that the journal records for it.
+    fn timed(&self, mut event: Event<'static>) -> Event<'static> {
+        event.details_mut().time = Some(self.journal.now);
+        event
     }
 
     fn take_unreported(&mut self) -> Vec<Objection> {

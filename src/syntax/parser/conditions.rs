@@ -51,7 +51,9 @@ pub fn field<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
     }))
 }
 
-fn field_from<'t, 's: 't>(root: impl Parses<'t, 's, Text<'s>>) -> impl Parses<'t, 's, Expr<'s>> {
+pub fn field_from<'t, 's: 't>(
+    root: impl Parses<'t, 's, Text<'s>>,
+) -> impl Parses<'t, 's, Expr<'s>> {
     let segment = choice((
         symbol(".").ignore_then(text_if(FIELD, is_key)).map(Segment::Key),
         square(choice((number().map(Segment::Index), word("*").to(Segment::Each)))),

@@ -1,6 +1,7 @@
 //! Tokens to tree, one function per production of `grammar/traj.ebnf`.
 
 mod conditions;
+mod expected;
 mod matchers;
 mod rules;
 mod terminals;

@@ -3,13 +3,15 @@
 use chumsky::prelude::*;
 
 use super::conditions::{fact, field, value};
+use super::expected::{Expectation, expectation};
 use super::terminals::{
     Parses, RULE, chain, commas, comparison, number, round, spanned, square, square_list, symbol,
-    word,
+    text_if, word,
 };
 use crate::syntax::ast::{
-    Bound, Expr, Matcher, PathItem, Rule, RuleKind, Sameness, Scope, Spanned, Text, Times,
+    Bound, Expected, Expr, Matcher, PathItem, Rule, RuleKind, Sameness, Scope, Spanned, Text, Times,
 };
+use crate::syntax::lexer::Token;
 
 /// `not called a or b < c and never d`
 pub fn rule<'t, 's: 't>(
@@ -28,7 +30,7 @@ pub fn rule<'t, 's: 't>(
             relation(matcher),
         ));
         let bracketed = round(rule).map(|rule: Rule| rule.node);
-        let operand = spanned(choice((kind, bracketed)));
+        let operand = spanned(choice((timed(kind), bracketed)));
         let negated = word("not").repeated().foldr_with(operand, |(), inner, extra| Spanned {
             node: RuleKind::Not(Box::new(inner)),
             span: extra.span(),
@@ -41,7 +43,18 @@ pub fn rule<'t, 's: 't>(
     })
 }
 
-/// `a < b since c`, `a -> b within 3`, `pay.card from get_user`
+/// `count(a) <= 5 within 1h`. Lowering says which rules take a window, and that it needs a unit.
+fn timed<'t, 's: 't>(kind: impl Parses<'t, 's, RuleKind<'s>>) -> impl Parses<'t, 's, RuleKind<'s>> {
+    let is_length = |token| matches!(token, Token::Duration(_) | Token::Number(_));
+    let window = word("within").ignore_then(text_if("a time such as `30s`", is_length));
+    let timed = spanned(kind).then(window.or_not()).map(|(rule, window)| match window {
+        Some(window) => RuleKind::Timed(Box::new(rule), window),
+        None => rule.node,
+    });
+    timed.boxed()
+}
+
+/// `a < b since c`, `a -> b within 3`, `pay.card from get_user`, `refund among meta.expected`
 fn relation<'t, 's: 't>(
     matcher: impl Parses<'t, 's, Matcher<'s>>,
 ) -> impl Parses<'t, 's, RuleKind<'s>> {
@@ -50,6 +63,7 @@ fn relation<'t, 's: 't>(
         Order(Vec<(bool, Matcher<'s>)>, Option<Matcher<'s>>),
         Response(Matcher<'s>, Option<Text<'s>>),
         From(Expr<'s>, Matcher<'s>),
+        Expected(Expectation<'s>),
     }
     let link = choice((symbol("<").to(false), symbol("<<").to(true))).then(matcher.clone());
     let since = word("since").ignore_then(matcher.clone()).or_not();
@@ -61,11 +75,16 @@ fn relation<'t, 's: 't>(
         order.map(|(links, since)| Rest::Order(links, since)),
         response.map(|(effect, within)| Rest::Response(effect, within)),
         from.map(|(field, source)| Rest::From(field, source)),
+        expectation().map(Rest::Expected),
     ));
     let relation = matcher.then(rest).map(|(head, rest)| match rest {
         Rest::Order(links, since) => RuleKind::Order { head, links, since },
         Rest::Response(effect, within) => RuleKind::Response { cause: head, effect, within },
         Rest::From(field, source) => RuleKind::From { user: head, field, source },
+        Rest::Expected(Expectation { inclusion, list, in_order, by, loosely }) => {
+            let expected = Expected { of: head, inclusion, list, in_order, by, loosely };
+            RuleKind::Expected(Box::new(expected))
+        }
     });
     relation.boxed()
 }

@@ -86,10 +86,15 @@ impl<'a> Entry<'a> {
             line.str(key).ok_or_else(|| Problem::expected(&format!("a line with `{key}`"), line))
         };
         let json = |key| line.get(key).map(Node::json);
-        let message =
-            |kind| Self::Message(Event::message(kind, json("text").unwrap_or(Json::string(""))));
+        let timed = |mut event: Event<'a>| {
+            event.details_mut().time = line.get("time").and_then(spelling::time);
+            event
+        };
+        let message = |kind| {
+            Self::Message(timed(Event::message(kind, json("text").unwrap_or(Json::string("")))))
+        };
         let call = |tool| {
-            let mut step = Event::step(tool);
+            let mut step = timed(Event::step(tool));
             step.args = json("args");
             if let agent @ Some(_) = json("agent") {
                 (step.details_mut().agent, step.details_mut().depth) = (agent, 1);

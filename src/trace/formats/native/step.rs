@@ -219,6 +219,41 @@ pub fn read<'a>(
     Ok(true)
 }
 
+/// An item of a list of expected calls.
+pub struct ListedCall<'a> {
+    /// It has no arguments only if the item has no key for them.
+    pub event: Event<'a>,
+    /// In an item with no arguments, a key with no meaning here that holds an object.
+    pub unread_key: Option<String>,
+}
+
+/// `None` unless `item` is a tool's name, or a call that names its tool.
+pub fn listed_call<'a>(item: Node<'_, 'a>) -> Option<ListedCall<'a>> {
+    let (mut event, mut tool, mut name, mut unread_key) = (Event::step(""), None, None, None);
+    for member in item.members() {
+        match key(member) {
+            Some(Key::Args) => event.args = Some(member.json()),
+            Some(Key::Input) => rarer(&mut event, Key::Input, member).ok()?,
+            _ if member.is(Kind::Null) => {}
+            Some(Key::Tool) => tool = Some(member),
+            Some(Key::Name) => name = Some(member),
+            Some(Key::Function) => {
+                name = member.get("name").or(Some(member));
+                let is_args = |inner: &Node| matches!(key(*inner), Some(Key::Args | Key::Input));
+                event.args = event.args.or(member.members().find(is_args).map(Node::json));
+            }
+            Some(Key::Result) => event.content = Some(member.json()),
+            Some(Key::Status) => state(&mut event, spelling::status(member).unwrap_or_default()),
+            Some(other) => rarer(&mut event, other, member).ok()?,
+            None if member.members().next().is_some() => unread_key = Some(member.key()),
+            None => {}
+        }
+    }
+    event.name = tool.or(name).unwrap_or(item).as_str().filter(|name| !name.is_empty())?;
+    let unread_key = unread_key.filter(|_| event.args.is_none()).map(|key| key.into_owned());
+    Some(ListedCall { event, unread_key })
+}
+
 /// Leaves the audit the members that have no meaning here, and all that a span holds.
 #[inline]
 fn mark(item: Node, event: &Event, is_all_known: bool) {

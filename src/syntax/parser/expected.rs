@@ -1,0 +1,42 @@
+//! What follows the matcher in a rule about expected calls.
+
+use chumsky::prelude::*;
+
+use super::conditions::{field, field_from};
+use super::terminals::{Parses, commas, text_if, word};
+use crate::syntax::ast::{Expr, Inclusion};
+use crate::syntax::lexer::Token;
+
+const LIST: &str = "a list of calls, such as `meta.expected`";
+
+pub struct Expectation<'s> {
+    pub inclusion: Inclusion,
+    pub list: Expr<'s>,
+    pub in_order: bool,
+    pub by: Vec<Expr<'s>>,
+    pub loosely: bool,
+}
+
+/// `matches meta.expected in order by @name`, `includes $checks loosely`
+pub fn expectation<'t, 's: 't>() -> impl Parses<'t, 's, Expectation<'s>> {
+    let inclusion = choice((
+        word("matches").to(Inclusion::Matches),
+        word("includes").to(Inclusion::Includes),
+        word("among").to(Inclusion::Among),
+    ));
+    let list = field_from(text_if(LIST, |token| token == Token::Word("meta"))).labelled(LIST);
+    let in_order = word("in").then(word("order")).or_not().map(|order| order.is_some());
+    let comparing = choice((
+        word("by").ignore_then(commas(field())).map(|by| (by, false)),
+        word("loosely").to((Vec::new(), true)),
+        empty().to((Vec::new(), false)),
+    ));
+    let expectation = |(inclusion, list, in_order, (by, loosely))| Expectation {
+        inclusion,
+        list,
+        in_order,
+        by,
+        loosely,
+    };
+    group((inclusion, list, in_order, comparing)).map(expectation).boxed()
+}
