@@ -95,7 +95,7 @@ pub use crate::summary::{
 };
 pub use crate::syntax::{format, format_named};
 pub use crate::text::printable;
-pub use crate::trace::{ReadError, ReadOptions, RunBy, read_runs};
+pub use crate::trace::{Cases, ReadError, ReadOptions, RunBy, read_runs};
 pub use crate::warning::{Warning, WarningKind};
 
 #[cfg(doctest)]

@@ -1,4 +1,4 @@
-//! Specs and tool lists from files, however they were saved.
+//! Specs, tool lists and cases from files, however they were saved.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -9,7 +9,7 @@ use crate::diagnostic::line_ends;
 use crate::error::Error;
 use crate::limits;
 use crate::spec::Spec;
-use crate::trace::plain_text;
+use crate::trace::{Cases, plain_text};
 
 impl Spec {
     /// Reads and compiles a `.traj` file. [`Summary`](crate::Summary) has an example.
@@ -45,6 +45,25 @@ impl ToolList {
         let parse = |bytes| Self::parse(&io::read_to_string(bytes)?).map_err(io::Error::other);
         let tools = read(path.as_ref(), limits::RUN_BYTES).map(io::Cursor::new).and_then(parse);
         tools.map_err(|error| Error::io("use the tool list", path.as_ref(), error))
+    }
+}
+
+impl Cases {
+    /// Like [`parse`](Self::parse), for a file.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, or is no list of cases.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let (path, limit) = (path.as_ref(), limits::RUN_BYTES);
+        let bytes = read(path, limit).and_then(|bytes| match bytes.len() > limit {
+            true => Err(io::Error::other(format!("it is past the limit of {} MB", limit >> 20))),
+            false => Ok(bytes),
+        });
+        let bytes = bytes.map_err(|error| Error::io("read the cases", path, error))?;
+        let mut cases = Self::parse(&path.display().to_string(), bytes)?;
+        cases.path = path.canonicalize().ok();
+        Ok(cases)
     }
 }
 

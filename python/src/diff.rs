@@ -24,8 +24,8 @@ pub fn diff(
         options = options.spec(spec);
     }
     let (record, of_reading) = Job::run(py, |job| {
-        let side = |name, sources| job.watch(reading.traces(sources).named(name));
-        let (baseline, candidate) = (side("baseline", &baseline), side("candidate", &candidate));
+        let side = |name, sources| reading.traces(sources).map(|it| job.watch(it.named(name)));
+        let (baseline, candidate) = (side("baseline", &baseline)?, side("candidate", &candidate)?);
         let diff = trajc::diff(baseline, candidate, &options)?;
         Ok(ReportRecord::new(diff.to_json(), diff.render(false), warning_texts(diff.warnings())))
     })?;

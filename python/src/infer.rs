@@ -12,5 +12,5 @@ pub fn infer(
     sources: Vec<Source>,
     reading: Reading,
 ) -> PyResult<(String, Vec<String>)> {
-    Job::run(py, |job| job.watch(reading.traces(&sources)).infer())
+    Job::run(py, |job| job.watch(reading.traces(&sources)?).infer())
 }

@@ -37,6 +37,7 @@ impl Runs {
         let wanted = Arc::downgrade(&runs);
         let traces = reading
             .traces(&sources)
+            .map_err(trace_error)?
             .on_warning(move |warning: &Warning| drop(send_warning.send(warning_text(warning))))
             .on_progress(move |_| match wanted.strong_count() {
                 0 => ControlFlow::Break(()),

@@ -61,7 +61,7 @@ impl Spec {
         let (record, of_reading) = Job::run(py, |job| {
             let mut tally =
                 self.0.tally(CheckOptions::new().threshold(threshold).each_case(each_case));
-            tally.read(job.watch(reading.traces(&sources)))?;
+            tally.read(job.watch(reading.traces(&sources)?))?;
             tally.finish().map(ReportRecord::from)
         })?;
         Ok(record.after(of_reading))

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use trajc::{Error, ReadOptions, Run, RunBy, Traces};
+use trajc::{Cases, Error, ReadOptions, Run, RunBy, Traces};
 
 use crate::errors::TraceError;
 
@@ -15,23 +15,29 @@ pub enum Source {
     Path(PathBuf),
 }
 
-#[derive(Clone, Copy, FromPyObject)]
+#[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Reading {
     skip_bad: bool,
     attempts: bool,
     by_conversation: bool,
+    cases: Option<Source>,
 }
 
 impl Reading {
-    pub fn traces(self, sources: &[Source]) -> Traces {
+    pub fn traces(&self, sources: &[Source]) -> Result<Traces, Error> {
         let run_by = if self.by_conversation { RunBy::Conversation } else { RunBy::Trace };
         let options = ReadOptions::new().attempts(self.attempts).run_by(run_by);
         let empty = Traces::new().options(options).skip_bad(self.skip_bad);
-        sources.iter().enumerate().fold(empty, |traces, (index, source)| match source {
+        let empty = match &self.cases {
+            Some(Source::Text(text)) => empty.cases(Cases::parse("cases", &text[..])?),
+            Some(Source::Path(path)) => empty.cases(Cases::from_file(path)?),
+            None => empty,
+        };
+        Ok(sources.iter().enumerate().fold(empty, |traces, (index, source)| match source {
             Source::Text(text) => traces.text(format!("runs[{index}]"), &text[..]),
             Source::Path(path) => traces.path(path),
-        })
+        }))
     }
 }
 

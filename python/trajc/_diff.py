@@ -74,6 +74,7 @@ def diff(
     skip_bad: bool = False,
     attempts: bool = False,
     run_by: _sources.RunBy = "trace",
+    cases: _sources.Cases = None,
     repeats: Literal["last", "trials"] = "last",
 ) -> Diff:
     """Compares two sets of runs, case by case. Each is a file, a folder, or runs in memory."""
@@ -81,7 +82,7 @@ def diff(
         raise ValueError(f'repeats is "last" or "trials", not {repeats!r}')
     compiled = None if spec is None else as_spec(spec)._compiled
     sides = _sources.path_or_runs(baseline), _sources.path_or_runs(candidate)
-    reading = _sources.reading(skip_bad, attempts, run_by)
+    reading = _sources.reading(skip_bad, attempts, run_by, cases)
     record = _native.diff(*sides, compiled, reading, repeats == "trials")
     warn(record["warnings"])
     data = json.loads(record["json"])

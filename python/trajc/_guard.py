@@ -1,7 +1,8 @@
 """Judges each call before it runs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timezone
 from typing import Any, Literal
 
 from trajc import _native
@@ -57,11 +58,19 @@ class Guard:
     def __init__(self, spec: Spec | str) -> None:
         self._guard = _native.Guard(as_spec(spec)._compiled)
 
-    def ask(self, tool: str | Step, args: Any = None) -> Decision:
-        """Denies a call that breaks a rule whatever its outcome. An allowed one joins the run."""
+    def ask(
+        self, tool: str | Step, args: Any = None, *, time: datetime | float | None = None
+    ) -> Decision:
+        """Denies a call that breaks a rule whatever its outcome. An allowed one joins the run.
+
+        `time`, which may be seconds since 1970, stands in for the clock.
+        """
         if not isinstance(tool, str) and (not isinstance(tool, Step) or args is not None):
             raise TypeError("ask takes a tool's name and its arguments, or a Step alone")
         step = Step(tool, args) if isinstance(tool, str) else tool
+        if time is not None:
+            seconds = time.timestamp() if isinstance(time, datetime) else time
+            step = replace(step, time=datetime.fromtimestamp(seconds, timezone.utc).isoformat())
         call, denials, warnings = self._guard.ask(encode(Trajectory([step])))
         return Decision(
             allowed=call is not None,

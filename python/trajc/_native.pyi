@@ -28,6 +28,7 @@ class Reading(TypedDict):
     skip_bad: bool
     attempts: bool
     by_conversation: bool
+    cases: _Source | None
 
 @type_check_only
 class ReportRecord(TypedDict):

@@ -13,12 +13,13 @@ def read_runs(
     skip_bad: bool = False,
     attempts: bool = False,
     run_by: _sources.RunBy = "trace",
+    cases: _sources.Cases = None,
 ) -> Iterator[Trajectory]:
     """The runs in files and folders, in order. It reads only a little ahead of its caller.
 
     It raises `TraceError` on reaching what cannot be read, and warns once the runs have ended.
     """
-    return _each(_sources.files(paths), _sources.reading(skip_bad, attempts, run_by))
+    return _each(_sources.files(paths), _sources.reading(skip_bad, attempts, run_by, cases))
 
 
 def _each(files: list[str], reading: "_native.Reading") -> Iterator[Trajectory]:

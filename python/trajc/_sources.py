@@ -1,23 +1,40 @@
 """Many runs, in memory or in files, as the native module takes them."""
 
+import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
-from trajc import _native
+from trajc import _json, _native
 from trajc._errors import TraceError
 from trajc._trajectory import source
 
 StrPath: TypeAlias = str | os.PathLike[str]
 RunBy: TypeAlias = Literal["trace", "conversation"]
+Cases: TypeAlias = StrPath | Iterable[object] | None
+"""The path of a file of records, a list of them, or a dict of them by case id."""
 
 
 def reading(
-    skip_bad: bool = False, attempts: bool = False, run_by: RunBy = "trace"
+    skip_bad: bool = False, attempts: bool = False, run_by: RunBy = "trace", cases: Cases = None
 ) -> "_native.Reading":
     if run_by not in ("trace", "conversation"):
         raise ValueError(f'run_by is "trace" or "conversation", not {run_by!r}')
-    return {"skip_bad": skip_bad, "attempts": attempts, "by_conversation": run_by == "conversation"}
+    return {
+        "skip_bad": skip_bad,
+        "attempts": attempts,
+        "by_conversation": run_by == "conversation",
+        "cases": _cases(cases),
+    }
+
+
+def _cases(cases: Cases) -> bytes | str | None:
+    if cases is None:
+        return None
+    if isinstance(cases, str | os.PathLike):
+        return files([cases])[0]
+    records = dict(cases) if isinstance(cases, Mapping) else list(cases)
+    return json.dumps(records, default=_json.leniently).encode()
 
 
 def files(paths: Iterable[StrPath]) -> list[str]:

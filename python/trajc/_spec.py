@@ -70,10 +70,11 @@ class Spec:
         skip_bad: bool = False,
         attempts: bool = False,
         run_by: _sources.RunBy = "trace",
+        cases: _sources.Cases = None,
     ) -> Summary:
         """Checks runs of the kinds that `check` takes. The options are those of `trajc check`."""
         require_share(threshold)
-        reading = _sources.reading(skip_bad, attempts, run_by)
+        reading = _sources.reading(skip_bad, attempts, run_by, cases)
         record = self._compiled.summarize(_sources.each(runs), reading, threshold, each_case)
         return summary(record)
 
@@ -85,10 +86,11 @@ class Spec:
         skip_bad: bool = False,
         attempts: bool = False,
         run_by: _sources.RunBy = "trace",
+        cases: _sources.Cases = None,
     ) -> Summary:
         """Checks the runs in files and folders on all cores, as `trajc check` does."""
         require_share(threshold)
-        reading = _sources.reading(skip_bad, attempts, run_by)
+        reading = _sources.reading(skip_bad, attempts, run_by, cases)
         record = self._compiled.summarize(_sources.files(paths), reading, threshold, each_case)
         return summary(record)
 

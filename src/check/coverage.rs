@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::class::Class;
+use super::list_coverage::ListCoverage;
 use super::unjudged::{Cause, Unjudged};
 use crate::compile::{
     Atom, Expr, Field, Name, NameSet, Probe, Program, Root, Segment, Want, short_name,
@@ -15,6 +16,7 @@ use crate::diagnostic::{Code, Diagnostic, Fault};
 use crate::field::{Fields, Value, View};
 use crate::formula::Formula;
 use crate::limits;
+use crate::monitor::CallList;
 use crate::run::{EventKind, Run, Status};
 use crate::syntax::spell_name;
 use crate::text::{closest, list, shorten};
@@ -26,6 +28,8 @@ pub struct Coverage {
     findings: Vec<Finding>,
     /// The probes of facts that no run has yet satisfied.
     open_facts: Vec<usize>,
+    #[serde(default)]
+    lists: ListCoverage,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,6 +57,7 @@ impl Coverage {
             tools: BTreeSet::new(),
             findings: vec![Finding::default(); program.probes.len()],
             open_facts: (0..program.probes.len()).filter(is_fact).collect(),
+            lists: ListCoverage::default(),
         }
     }
 
@@ -82,7 +87,13 @@ impl Coverage {
         });
     }
 
+    /// `part` counts the lists of the rule at `rule`.
+    pub fn observe_list(&mut self, rule: usize, part: usize, list: &CallList) {
+        self.lists.observe(rule, part, list);
+    }
+
     pub fn merge(&mut self, other: &Self) {
+        self.lists.merge(&other.lists);
         other.tools.iter().for_each(|tool| self.observe_tool(tool));
         for (ours, theirs) in self.findings.iter_mut().zip(&other.findings) {
             ours.best = ours.best.max(theirs.best);
@@ -107,6 +118,7 @@ impl Coverage {
             None => topics().any(|topic| topic.cause.is_about_status()),
         };
         let mut faults = self.misspelt_tools(program, |name| is_counted(Cause::NearName, name));
+        faults.extend(self.lists.faults(program));
         let mut said = BTreeSet::new();
         for (probe, finding) in program.probes.iter().zip(&self.findings) {
             let fault = finding.fault(probe).filter(|_| !is_repeat(&probe.want));

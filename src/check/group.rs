@@ -52,6 +52,10 @@ impl Group {
         self.monitors.iter_mut().for_each(|monitor| monitor.begin(run));
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.monitors.iter().any(|monitor| monitor.is_idle())
+    }
+
     pub fn call_lists(&self) -> impl Iterator<Item = &CallList> {
         self.monitors.iter().filter_map(|monitor| monitor.calls())
     }

@@ -18,6 +18,7 @@ mod group;
 mod in_step;
 mod keys;
 mod known;
+mod list_coverage;
 mod live;
 mod outcome;
 mod predicate;
@@ -158,7 +159,8 @@ impl Checker {
         for (index, tracker) in &mut self.trackers {
             self.outcomes[*index] = tracker.finish(&program.rules[*index], run, program, &occurs);
             tracker.find_fact_gaps(*index, run, program, &mut self.fact_gaps);
-            for list in tracker.call_lists() {
+            for (part, list) in tracker.call_lists().enumerate() {
+                self.coverage.observe_list(*index, part, list);
                 self.fact_gaps.extend(list_gaps(
                     *index,
                     list,

@@ -239,8 +239,7 @@ impl Tracker {
         };
         self.failure = failed_key.map(|key| Failure::new(None, key));
         let passed = self.failure.is_none();
-        let is_idle =
-            rule.is_only_expected_calls() && self.call_lists().any(CallList::is_all_dropped);
+        let is_idle = rule.leaves.len() == 1 && self.common.is_idle();
         Outcome { passed, triggered: (triggered && !is_idle) || !passed }
     }
 

@@ -25,7 +25,8 @@ const EXAMPLES: &str = "Examples:\n  trajc check refund.traj runs.jsonl\n  \
     agent | trajc check -e 'lookup < refund' --threshold 0.9 -";
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let outputs = arguments.checking.outputs(&arguments.paths)?;
+    let inputs = [&arguments.paths[..], arguments.reading.cases.as_slice()].concat();
+    let outputs = arguments.checking.outputs(&inputs)?;
     let (spec, traces) = spec_file::split(&arguments.checking.rules, &arguments.paths)?;
     let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
     checking.read(arguments.reading.traces(traces, checking.prints())?)?;

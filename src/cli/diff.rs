@@ -56,6 +56,7 @@ enum Report {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let inputs = [&arguments.baseline, &arguments.candidate].into_iter().chain(&arguments.spec);
+    let inputs = inputs.chain(&arguments.reading.cases);
     let (mut format, mut files) = (arguments.format, arguments.output.clone());
     match &arguments.json {
         Some(path) if path.as_os_str() == "-" => format = Report::Json,

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use trajc::{ReadOptions, RunBy, Traces};
+use trajc::{Cases, ReadOptions, RunBy, Traces};
 
 use super::identity::Target;
 use super::progress::Progress;
@@ -16,6 +16,9 @@ pub struct Flags {
     /// The traces' format, if it should not be detected
     #[arg(long, value_name = "FORMAT", value_parser = formats())]
     from: Option<String>,
+    /// Records to join to the runs by case id, under `meta`
+    #[arg(long, value_name = "FILE")]
+    pub cases: Option<PathBuf>,
     /// Pass over runs that cannot be read, and list them
     #[arg(long)]
     skip_bad: bool,
@@ -53,8 +56,11 @@ impl Flags {
             _ => traces.path(path),
         });
         if let Some(stdout) = Target::stdout() {
-            stdout.keep_apart("standard output", paths)?;
+            stdout.keep_apart("standard output", &[paths, self.cases.as_slice()].concat())?;
             traces = traces.except(move |path| stdout.is_at(path));
+        }
+        if let Some(path) = &self.cases {
+            traces = traces.cases(Cases::from_file(path)?);
         }
         if let Some(jobs) = self.jobs {
             traces = traces.threads(jobs);

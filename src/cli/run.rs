@@ -11,7 +11,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use tempfile::{SpooledData, SpooledTempFile};
-use trajc::Traces;
+use trajc::{Cases, Traces};
 
 use super::checking::{self, Checking};
 use super::child::{self, STOP};
@@ -44,6 +44,9 @@ pub struct Arguments {
     /// The format that the agent prints, if it should not be detected
     #[arg(long, value_name = "FORMAT", value_parser = reading::formats())]
     from: Option<String>,
+    /// Records to join to the runs by case id, under `meta`
+    #[arg(long, value_name = "FILE")]
+    cases: Option<PathBuf>,
     /// Pass over lines of its output that are not part of a trace
     #[arg(long)]
     skip_bad: bool,
@@ -68,10 +71,12 @@ fn duration(text: &str) -> Result<Duration, String> {
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let mut saved = Saved::open(arguments)?;
-    let in_use: Vec<PathBuf> = arguments.spec.iter().chain(&arguments.save).cloned().collect();
+    let in_use: Vec<PathBuf> =
+        arguments.spec.iter().chain(&arguments.save).chain(&arguments.cases).cloned().collect();
     let outputs = arguments.checking.outputs(&in_use)?;
     let (spec, _) = spec_file::split(&arguments.checking.rules, arguments.spec.as_slice())?;
     let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
+    let cases = arguments.cases.as_ref().map(Cases::from_file).transpose()?;
     child::listen_for_stop()?;
 
     // Trials are saved as they finish, and checked in order.
@@ -81,7 +86,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         early.insert(number, trial);
         while let Some(Trial { lines, skipped }) = early.remove(&next) {
             // Checking what is saved, and not what was printed, makes `check` on that file agree.
-            let (traces, name) = (Traces::new(), format!("<trial {next}>"));
+            let traces = cases.iter().cloned().fold(Traces::new(), Traces::cases);
+            let name = format!("<trial {next}>");
             let traces = match lines.into_inner() {
                 SpooledData::InMemory(text) => traces.text(name, text.into_inner()),
                 SpooledData::OnDisk(file) => traces.stream(name, file),
@@ -149,8 +155,13 @@ struct Saved<'a> {
 impl<'a> Saved<'a> {
     fn open(arguments: &'a Arguments) -> Result<Self, Error> {
         let path = arguments.save.as_ref();
-        let inputs: Vec<PathBuf> =
-            arguments.spec.iter().chain(&arguments.checking.tools).cloned().collect();
+        let inputs: Vec<PathBuf> = arguments
+            .spec
+            .iter()
+            .chain(&arguments.checking.tools)
+            .chain(&arguments.cases)
+            .cloned()
+            .collect();
         // Earlier runs cost money, so they stay until there is a new one to replace them.
         let file = path.map(|path| outputs::open(path, &inputs)).transpose()?;
         Ok(Self { file: file.zip(path), trials: 0 })

@@ -33,10 +33,6 @@ impl Rule {
             .filter_map(|leaf| if let Leaf::Data(rule) = leaf { Some(rule) } else { None })
     }
 
-    pub fn is_only_expected_calls(&self) -> bool {
-        matches!(&self.leaves[..], [Leaf::Data(rule)] if rule.fact().is_some())
-    }
-
     /// The alphabet's matchers, and those after a loop's `except`.
     pub fn all_matchers(&self) -> impl Iterator<Item = MatcherId> {
         self.alphabet.matchers().chain(self.data_rules().filter_map(|rule| rule.except()))

@@ -14,8 +14,8 @@ use super::traces::{Progress, Traces};
 use crate::error::Error;
 use crate::limits;
 use crate::trace::{
-    Chunk, Chunks, Extracted, InputKind, LocatedRun, ReadError, ReadOptions, RunBy, Runs, Spool,
-    UnreadList, plain,
+    Cases, Chunk, Chunks, Extracted, InputKind, LocatedRun, ReadError, ReadOptions, RunBy, Runs,
+    Spool, UnreadList, plain,
 };
 use crate::warning::Warning;
 
@@ -80,6 +80,10 @@ impl Traces {
             Listing::new(std::mem::take(&mut self.sources))?;
         if let Some(is_left_out) = &self.except {
             inputs.retain(|input| !(input.is_found && is_left_out(&input.path)));
+        }
+        if let Some(cases) = self.cases.as_ref().and_then(|cases| cases.path.as_ref()) {
+            let is_cases = |input: &Input| input.path.canonicalize().is_ok_and(|it| it == *cases);
+            inputs.retain(|input| !(input.is_found && is_cases(input)));
         }
         let options = ReadOptions { grades_suffice: C::GRADES_SUFFICE, ..self.options };
         let (inputs, bytes) = (sub_agents::join(inputs, &options), AtomicU64::new(0));
@@ -229,10 +233,13 @@ impl<C: Consumer> Scan<'_, C> {
                 let error = match found {
                     _ if own.fatal.is_some() => return own.has_more |= found.is_ok(),
                     Ok(found) if found.run.has_no_agent && !keeps_all => return own.set_aside += 1,
-                    Ok(found) => match consumer.add(worker, &mut batch, &found, &input.name) {
-                        Ok(()) => return own.add(&found, input),
-                        Err(refusal) => refusal,
-                    },
+                    Ok(mut found) => {
+                        own.join(settings.traces.cases.as_ref(), &mut found, input);
+                        match consumer.add(worker, &mut batch, &found, &input.name) {
+                            Ok(()) => return own.add(&found, input),
+                            Err(refusal) => refusal,
+                        }
+                    }
                     // The first reading has reported it.
                     Err(_) if keeps_all => return,
                     Err(error) => error,
@@ -279,6 +286,17 @@ fn cannot_join(source: io::Error) -> Error {
 }
 
 impl Totals {
+    fn join(&mut self, cases: Option<&Cases>, found: &mut LocatedRun, input: &Input) {
+        // A crash fails every rule as it is, and may have left no case id.
+        if let Some(cases) = cases
+            && !cases.add_to(&mut found.run)
+            && found.run.crash().is_none()
+        {
+            let place = || found.locator.place(found.run.offset as usize, &input.name);
+            self.skipped.unread.push(|| format!("{}: {}", place(), cases.lack(&found.run)));
+        }
+    }
+
     fn add(&mut self, found: &LocatedRun, input: &Input) {
         self.runs += 1;
         self.skipped.unread.add(found, &input.name);

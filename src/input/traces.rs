@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::files::{Input, Source};
-use crate::trace::ReadOptions;
+use crate::trace::{Cases, ReadOptions};
 use crate::warning::Warning;
 
 /// Files, folders and streams of runs, in any format, and how to read them.
@@ -29,6 +29,7 @@ use crate::warning::Warning;
 pub struct Traces {
     pub(super) sources: Vec<Source>,
     pub(super) options: ReadOptions,
+    pub(super) cases: Option<Cases>,
     pub(super) skip_bad: bool,
     pub(super) threads: Option<NonZeroUsize>,
     pub(super) except: Option<Callback<Path, bool>>,
@@ -88,6 +89,11 @@ impl Traces {
     /// Sets what a run is, and its format.
     pub fn options(self, options: ReadOptions) -> Self {
         Self { options, ..self }
+    }
+
+    /// Joins each run to its case's record, and warns of a run that has none. [`Cases`] has an example.
+    pub fn cases(self, cases: Cases) -> Self {
+        Self { cases: Some(cases), ..self }
     }
 
     /// Passes over runs that cannot be read, and counts them.

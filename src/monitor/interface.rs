@@ -143,6 +143,11 @@ pub trait Monitor: Any + Debug + Send + Sync {
         self.finish()
     }
 
+    /// Whether the run's facts leave it nothing to check.
+    fn is_idle(&self) -> bool {
+        false
+    }
+
     /// The expected calls that it goes by.
     fn calls(&self) -> Option<&CallList> {
         None

@@ -144,13 +144,6 @@ impl Summary {
             let message = "no run triggered any rule, so nothing was put to the test";
             of_runs.push(Warning::new(WarningKind::NothingChecked, message));
         }
-        for (rule, counts) in program.rules.iter().zip(&all.rules) {
-            if counts.untriggered == all.runs && rule.is_only_expected_calls() {
-                let message =
-                    format!("`{}` selects none of the expected calls of any run", rule.name);
-                of_runs.push(Warning::new(WarningKind::NothingChecked, message).of(&rule.name));
-            }
-        }
         let mut warnings = Warning::of_spec(program, coverage, &all.unjudged);
         warnings.append(&mut of_runs);
         let Counts { runs, cases, grade, .. } = all;

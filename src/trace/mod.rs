@@ -6,6 +6,7 @@
 mod archive;
 mod audit;
 mod builder;
+mod cases;
 mod chat;
 mod chunk;
 mod chunks;
@@ -39,6 +40,7 @@ use std::collections::VecDeque;
 use std::io::Read;
 
 pub use self::audit::has_lookalikes;
+pub use self::cases::Cases;
 pub use self::chunk::Chunk;
 pub use self::chunks::Chunks;
 pub use self::denials::{CANNOT_RUN, DENIAL};

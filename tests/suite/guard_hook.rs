@@ -52,7 +52,11 @@ impl Host {
     }
 
     fn steps(&self) -> Value {
-        self.trajc(&["show", "--format", "jsonl", "state"], "").json()["trajectory"].take()
+        let mut run = self.trajc(&["show", "--format", "jsonl", "state"], "").json();
+        for event in run["trajectory"].as_array_mut().unwrap() {
+            assert!(event.as_object_mut().unwrap().remove("time").is_some());
+        }
+        run["trajectory"].take()
     }
 }
 

@@ -100,7 +100,7 @@ impl Wording<'_> {
             format!("an expected {} is missing", name(call)),
         );
         if others > 0 && !in_order {
-            reason.sentence += &format!(", and without {others} more");
+            reason.sentence += &format!(", and {}", plural(others, "other"));
         }
         let Some((step, differences)) = self.nearest_step(call, in_order) else {
             return Some(reason);
@@ -166,11 +166,11 @@ impl Wording<'_> {
         let shown =
             names.into_iter().take(MOST_NAMES).chain(others.map(|it| plural(it, "other tool")));
         let expected = match list(shown, "and") {
-            names if names.is_empty() => format!("no {} at all", self.past.matcher_noun(self.of)),
+            names if names.is_empty() => "no such call".to_owned(),
             names => format!("no {tool}, only {names}"),
         };
         Reason::new(
-            format!("{label} is not expected: {} has {expected}", self.source),
+            format!("{label} is not expected: {} lists {expected}", self.source),
             format!("{tool} where none is expected"),
         )
     }

@@ -197,6 +197,10 @@ impl Monitor for ExpectedMonitor {
             && (self.rule.inclusion == Inclusion::Among || self.is_complete())
     }
 
+    fn is_idle(&self) -> bool {
+        self.rule.inclusion == Inclusion::Includes && self.list.calls.is_empty()
+    }
+
     fn calls(&self) -> Option<&CallList> {
         Some(&self.list)
     }
