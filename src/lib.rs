@@ -45,6 +45,7 @@ mod shell;
 mod syntax;
 
 mod action;
+mod fraction;
 mod trace;
 
 mod field;

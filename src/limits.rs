@@ -12,6 +12,10 @@ pub const NESTING: usize = 64;
 pub const DIAGNOSTICS: usize = 50;
 /// Names and conditions in all of a spec's matchers, once every `let` is written out.
 pub const MATCHER_SIZE: usize = 1_000_000;
+/// Operands and operators in one expression, once every `$name` is written out.
+pub const EXPRESSION_SIZE: usize = 10_000;
+/// Different paths that a spec reads with `last`.
+pub const LASTS: usize = 1000;
 /// Different globs in a spec. Each becomes a regex.
 pub const GLOBS: usize = 1000;
 /// Bytes in one compiled regex.
@@ -33,6 +37,10 @@ pub const LOOP_BLOCK: usize = 32;
 pub const LISTED_KEYS: usize = 2_000_000;
 /// A key counts once more against that limit for each so many bytes.
 pub const KEY_BYTES: usize = 256;
+/// Values read, and like units of work, for one computed test of one event.
+pub const TEST_WORK: usize = 20_000_000;
+/// Bits in the two fractions of one operation.
+pub const FRACTION_BITS: usize = 16_384;
 
 // Shell
 

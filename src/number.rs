@@ -41,6 +41,10 @@ impl Number {
         numbers.reduce(Add::add)
     }
 
+    pub fn decimal(&self) -> &BigDecimal {
+        &self.0
+    }
+
     /// The nearest float, for statistics and display.
     pub fn to_f64(&self) -> f64 {
         self.to_string().parse().unwrap_or(f64::NAN)
@@ -54,6 +58,19 @@ fn is_digits(text: &str) -> bool {
 impl From<i64> for Number {
     fn from(value: i64) -> Self {
         Self(value.into())
+    }
+}
+
+impl From<BigDecimal> for Number {
+    fn from(value: BigDecimal) -> Self {
+        Self(value)
+    }
+}
+
+/// In seconds since 1970.
+impl From<jiff::Timestamp> for Number {
+    fn from(time: jiff::Timestamp) -> Self {
+        Self(BigDecimal::new(time.as_nanosecond().into(), 9).normalized())
     }
 }
 

@@ -4,6 +4,7 @@
 //! The others list the tests that can still matter, and only those are run. An answer that could not
 //! be judged makes a class of its own, which knows the rules that it matters to.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -11,6 +12,7 @@ use smallvec::SmallVec;
 
 use super::class::Class;
 use super::coverage::Coverage;
+use super::earlier::Memory;
 use super::known::{Known, Naming, Questions, open_atoms};
 use super::predicate::{Answer, holds, judge};
 use super::status::{self, StatusGap};
@@ -18,6 +20,7 @@ use super::tables::Tables;
 use super::unjudged::{NearNames, Read};
 use crate::compile::{Atom, Program};
 use crate::field::View;
+use crate::formula::Formula;
 use crate::run::EventKind;
 
 /// Logs with an id in every tool's name would otherwise make the tables grow without end.
@@ -31,6 +34,8 @@ pub struct ClassId(u32);
 struct Family {
     naming: Naming,
     reads_status: bool,
+    /// The slots of the `last`s that its tests may read.
+    lasts: Vec<usize>,
     shapes: [[Option<Shape>; StatusGap::COUNT + 1]; 3],
 }
 
@@ -72,7 +77,7 @@ impl Classifier {
         }
     }
 
-    /// Also sets the view's status.
+    /// Also sets the view's status, and what it recalls if there is a `memory`.
     #[inline]
     pub fn classify(
         &mut self,
@@ -80,9 +85,13 @@ impl Classifier {
         program: &Program,
         tables: &mut Tables,
         coverage: &mut Coverage,
+        memory: Option<&Memory>,
     ) -> ClassId {
         let known = view.event.is_step().then(|| self.by_name.get(&*view.event.name)).flatten();
         let family = known.copied().unwrap_or_else(|| self.family(view, program, coverage));
+        if let (slots @ [_, ..], Some(memory)) = (&self.families[family].lasts[..], memory) {
+            view.recalled = memory.recall(slots, view, program);
+        }
         let gap = status::resolve(view, program, self.families[family].reads_status);
         match self.families[family].shapes[view.status as usize][slot(gap)] {
             Some(Shape::Fixed(class)) => class,
@@ -108,7 +117,12 @@ impl Classifier {
         }
         let family = *self.by_naming.entry(naming).or_insert_with_key(|naming| {
             let atoms = open_atoms(program, |atom| naming.certain(atom));
+            let tests = Formula::all(atoms.iter().copied().map(Formula::Atom));
+            let lasts =
+                [&tests].into_iter().chain(&program.error_when).flat_map(|it| program.lasts_of(it));
+            let lasts = BTreeSet::from_iter(lasts.filter_map(|it| program.lasts.get_index_of(it)));
             self.families.push(Family {
+                lasts: lasts.into_iter().collect(),
                 naming: naming.clone(),
                 reads_status: atoms.iter().any(|atom| matches!(atom, Atom::Status(_))),
                 shapes: Default::default(),

@@ -4,8 +4,7 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use crate::compile::{Expr, Per};
-use crate::field::{Fields, Value, View};
-use crate::json::Kind;
+use crate::field::{Fields, View};
 use crate::limits;
 use crate::monitor::Observation;
 
@@ -17,13 +16,22 @@ const VALUE_BYTES: usize = 32;
 
 /// `None` if the step's lists alone are past the limit on keys.
 pub fn keys_of(per: &Per, event: &Observation) -> Option<SmallVec<[Key; 1]>> {
+    key_values(&per.keys, event.view, || per.keyless.iter().any(|&matcher| event.is(matcher)))
+}
+
+/// The same, for any keys. An event that lacks one has the empty key if it `is_grouped`.
+#[inline]
+pub fn key_values(
+    keys: &[Vec<Expr>],
+    view: &View,
+    is_grouped: impl Fn() -> bool,
+) -> Option<SmallVec<[Key; 1]>> {
     let mut lists = SmallVec::<[_; 2]>::new();
-    for options in &per.keys {
+    for options in keys {
         let values =
-            options.iter().map(|field| values(field, event.view)).find(|values| !values.is_empty());
+            options.iter().map(|field| values(field, view)).find(|values| !values.is_empty());
         let Some(values) = values else {
-            let is_written = per.keyless.iter().any(|&matcher| event.is(matcher));
-            return Some(is_written.then(Key::new).into_iter().collect());
+            return Some(is_grouped().then(Key::new).into_iter().collect());
         };
         lists.push(values);
     }
@@ -55,31 +63,23 @@ fn bytes(values: &[impl AsRef<str>]) -> usize {
 
 /// Why a rule was given up.
 pub fn too_many() -> String {
-    format!("the lists in this run give `per` more keys than the limit of {}", limits::LISTED_KEYS)
+    format!(
+        "the lists in this run give `per` or `by` more keys than the limit of {}",
+        limits::LISTED_KEYS
+    )
 }
 
 /// Whether a call's groups are the same whatever its outcome.
-pub fn has_fixed_keys(per: &Per, call: &View) -> bool {
+pub fn has_fixed_keys(keys: &[Vec<Expr>], call: &View) -> bool {
     let decides = |field: &&Expr| field.is_outcome() || !values(field, call).is_empty();
-    per.keys.iter().all(|options| !options.iter().find(decides).is_some_and(Expr::is_outcome))
+    keys.iter().all(|options| !options.iter().find(decides).is_some_and(Expr::is_outcome))
 }
 
 fn values(field: &Expr, view: &View) -> SmallVec<[String; 1]> {
     let mut values = SmallVec::<[String; 1]>::new();
-    view.each(field, |value| values.extend(key_text(value)));
+    view.each(field, |value| values.extend(value.key()));
     if values.len() > 1 {
         values = values.into_iter().collect::<IndexSet<_>>().into_iter().collect();
     }
     values
-}
-
-/// `7`, `7.0` and `"7"` are one key, and `null` is none.
-fn key_text(value: Value) -> Option<String> {
-    let mut text = String::new();
-    match value.kind() {
-        Kind::Null => return None,
-        Kind::String => text = value.text().into_owned(),
-        _ => value.write_canonical(&mut text),
-    }
-    Some(text)
 }

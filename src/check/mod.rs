@@ -14,6 +14,7 @@ mod buckets;
 mod class;
 mod classify;
 mod coverage;
+mod earlier;
 mod group;
 mod in_step;
 mod keys;
@@ -36,6 +37,7 @@ use fixedbitset::FixedBitSet;
 use self::class::Class;
 use self::classify::{ClassId, Classifier};
 pub use self::coverage::Coverage;
+use self::earlier::Memory;
 pub use self::live::{LiveRun, Violation};
 use self::outcome::Failure;
 pub use self::outcome::Outcome;
@@ -46,9 +48,9 @@ pub use self::unjudged::{Cause, Count, Place, Unjudged};
 use self::unjudged::{Gap, list_gaps};
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use crate::compile::{Program, Trigger};
-use crate::field::View;
+use crate::field::{Recalled, View};
 use crate::monitor::Observation;
-use crate::run::{Event, Run, Status};
+use crate::run::{Run, Status};
 use crate::trace::{LocatedRun, ReadError};
 
 /// Checks runs one after another. What it learns about tool names makes the later ones cheap.
@@ -63,6 +65,9 @@ pub struct Checker {
     listed_keys: usize,
     /// The class of each event so far.
     classes: Vec<ClassId>,
+    memory: Memory,
+    /// What `last` found for each event. Only a guard keeps this.
+    recalled: Vec<Recalled>,
     /// The matchers that some event so far satisfies.
     matched: FixedBitSet,
     outcomes: Vec<Outcome>,
@@ -84,6 +89,8 @@ impl Checker {
             tables,
             listed_keys: 0,
             classes: Vec::new(),
+            memory: Memory::new(&program),
+            recalled: Vec::new(),
             matched: FixedBitSet::with_capacity(program.matchers.len()),
             outcomes: vec![Outcome::default(); program.rules.len()],
             coverage: Coverage::new(&program),
@@ -107,6 +114,9 @@ impl Checker {
         let mut failures = self.trackers.iter().filter_map(|(_, it)| it.failure.as_ref());
         match failures.find(|failure| failure.is_past_limit).and_then(|failure| failure.event) {
             Some(event) => Err(found.error_at(event, keys::too_many())),
+            None if self.memory.is_past_limit() => {
+                Err(found.error_at(self.classes.len() - 1, keys::too_many()))
+            }
             None => Ok(()),
         }
     }
@@ -117,6 +127,7 @@ impl Checker {
         self.trackers.iter_mut().for_each(|(_, tracker)| tracker.reset());
         self.listed_keys = 0;
         self.classes.clear();
+        self.memory.clear();
         self.matched.clear();
         self.has_gaps = false;
     }
@@ -128,15 +139,17 @@ impl Checker {
             self.trackers.iter_mut().for_each(|(_, tracker)| tracker.begin(run));
         }
         for (index, event) in run.events.iter().enumerate().skip(self.classes.len()) {
-            let mut view = View::new(event);
+            let mut view = View::in_run(event, run);
+            let (tables, memory) = (&mut self.tables, Some(&self.memory));
             let id =
-                self.classifier.classify(&mut view, program, &mut self.tables, &mut self.coverage);
+                self.classifier.classify(&mut view, program, tables, &mut self.coverage, memory);
             let class = self.classifier.class(id);
             self.classes.push(id);
             self.matched.union_with(&class.matched);
             self.has_gaps |= !class.gaps.is_empty();
             self.coverage.observe(&view, class, program);
             self.tables.step(&class.moves, index);
+            self.memory.record(index, &view, class, program);
             let event = Observation::new(index, &view, &class.matched);
             for (rule, tracker) in &mut self.trackers {
                 tracker.listed_keys = self.listed_keys;
@@ -247,9 +260,10 @@ impl Checker {
         self.classifier.class(self.classes[event])
     }
 
-    fn classify(&mut self, event: &Event) -> ClassId {
-        let view = &mut View::new(event);
-        self.classifier.classify(view, &self.program, &mut self.tables, &mut self.coverage)
+    /// With `is_next`, the event follows those that the memory has taken in.
+    fn classify(&mut self, view: &mut View, is_next: bool) -> ClassId {
+        let (tables, memory) = (&mut self.tables, is_next.then_some(&self.memory));
+        self.classifier.classify(view, &self.program, tables, &mut self.coverage, memory)
     }
 
     pub fn coverage(&self) -> &Coverage {

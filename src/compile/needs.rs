@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::predicate::Test;
 use super::program::{Atom, EVERY_STEP, Leaf, MatcherId, Program, Rule};
 use crate::automaton::{LetterSet, Machine, START, State};
-use crate::field::{Expr, Field};
+use crate::field::{Expr, Field, Last, Root};
 use crate::formula::Formula;
 use crate::monitor::DataRule;
 use crate::run::EventKind;
@@ -22,7 +24,8 @@ impl Atom {
 
 impl Program {
     pub fn reads_time(&self) -> bool {
-        self.rules.iter().flat_map(Rule::data_rules).any(|rule| rule.reads_time())
+        self.roots.contains(&Root::Time)
+            || self.rules.iter().flat_map(Rule::data_rules).any(|rule| rule.reads_time())
     }
 }
 
@@ -33,9 +36,14 @@ impl Rule {
             .filter_map(|leaf| if let Leaf::Data(rule) = leaf { Some(rule) } else { None })
     }
 
-    /// The alphabet's matchers, and those after a loop's `except`.
+    /// The alphabet's matchers, those after a loop's `except`, and those of its `last`s.
     pub fn all_matchers(&self) -> impl Iterator<Item = MatcherId> {
-        self.alphabet.matchers().chain(self.data_rules().filter_map(|rule| rule.except()))
+        let excepted = self.data_rules().filter_map(|rule| rule.except());
+        self.alphabet.matchers().chain(excepted).chain(self.recalls.iter().copied())
+    }
+
+    pub fn lasts<'p>(&self, program: &'p Program) -> IndexSet<&'p Last> {
+        self.all_matchers().flat_map(|id| program.lasts_of(&program.matcher(id).formula)).collect()
     }
 
     pub fn atoms(&self, program: &Program) -> impl Iterator<Item = Atom> {
@@ -46,6 +54,7 @@ impl Rule {
         let mut keys = self.per.iter().flat_map(|per| per.keys.iter().flatten());
         self.atoms(program).any(|atom| atom.is_outcome(program))
             || keys.any(Expr::is_outcome)
+            || self.lasts(program).into_iter().any(Last::reads_outcomes)
             || self.data_rules().any(|rule| rule.reads_outcomes())
     }
 
@@ -60,16 +69,19 @@ impl Rule {
             .any(|id| program.matcher(id).formula.evaluate(&mut known) != Some(false))
     }
 
-    /// The sides of its tests that read a fact, and its lists of expected calls.
+    /// The facts that it reads, in a condition, as a rule or as a list of expected calls.
     pub fn facts<'p>(&'p self, program: &'p Program) -> impl Iterator<Item = &'p Expr> {
         let tests = self.leaves.iter().filter_map(|leaf| match leaf {
             Leaf::Fact(test) => Some(program.test(*test)),
             Leaf::Machine(_) | Leaf::Data(_) => None,
         });
-        tests
-            .flat_map(Test::sides)
-            .filter(|side| side.is_fact())
-            .chain(self.data_rules().filter_map(|rule| rule.fact()))
+        let in_conditions = self.atoms(program).filter_map(|atom| match atom {
+            Atom::Test(test) => Some(program.test(test)),
+            _ => None,
+        });
+        let sides = tests.chain(in_conditions).flat_map(Test::sides).flat_map(Expr::descendants);
+        let facts = sides.filter(|it| it.as_field().is_some_and(Field::is_fact));
+        facts.chain(self.data_rules().filter_map(|rule| rule.fact()))
     }
 
     /// Whether an event can break it, but never a call that has no outcome yet.

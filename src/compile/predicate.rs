@@ -1,14 +1,9 @@
 //! Tests: the yes-or-no questions about an event's or a run's values.
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
-
-use regex_automata::meta::Regex;
-
 use super::action_test::ActionTest;
 use super::in_step::OrderTest;
-use crate::field::{Expr, Field};
-use crate::syntax::ast::Comparison;
+pub use crate::field::{Check, Pattern};
+use crate::field::{Expr, Field, Last};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
@@ -17,16 +12,6 @@ pub enum Test {
     /// Holds if some action of the step passes.
     Action(ActionTest),
     Order(Box<OrderTest>),
-}
-
-/// A test's operator and its right side.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Check {
-    Present,
-    Compare(Comparison, Expr),
-    In(Vec<Expr>),
-    Contains(Expr),
-    Matches { pattern: Pattern, negated: bool },
 }
 
 impl Test {
@@ -39,9 +24,23 @@ impl Test {
         left.into_iter().chain(right)
     }
 
-    pub fn fields_mut(&mut self) -> Vec<&mut Field> {
+    pub fn sides_mut(&mut self) -> Vec<&mut Expr> {
         let Self::Value(left, check) = self else { return Vec::new() };
-        [left].into_iter().chain(check.operands_mut()).flat_map(Expr::fields_mut).collect()
+        [left].into_iter().chain(check.operands_mut()).collect()
+    }
+
+    pub fn lasts(&self) -> Vec<&Last> {
+        match self {
+            Self::Order(test) => test.step_tests().flat_map(Self::lasts).collect(),
+            _ => self.sides().flat_map(Expr::lasts).collect(),
+        }
+    }
+
+    /// Its two halves, unless it only sets a field against constants.
+    #[inline]
+    pub fn computed(&self) -> Option<(&Expr, &Check)> {
+        let Self::Value(left, check) = self else { return None };
+        (!check.is_plain(left)).then_some((left, check))
     }
 
     /// Whether `is_wanted` accepts some field on either side.
@@ -61,52 +60,5 @@ impl Test {
     pub fn against_constants(&self) -> Option<(&Expr, &Check)> {
         let Self::Value(left, check) = self else { return None };
         check.operands().iter().all(|it| it.as_constant().is_some()).then_some((left, check))
-    }
-}
-
-impl Check {
-    /// The expressions on the right side.
-    pub fn operands(&self) -> &[Expr] {
-        match self {
-            Self::Present | Self::Matches { .. } => &[],
-            Self::Compare(_, right) | Self::Contains(right) => std::slice::from_ref(right),
-            Self::In(items) => items,
-        }
-    }
-
-    fn operands_mut(&mut self) -> &mut [Expr] {
-        match self {
-            Self::Present | Self::Matches { .. } => &mut [],
-            Self::Compare(_, right) | Self::Contains(right) => std::slice::from_mut(right),
-            Self::In(items) => items,
-        }
-    }
-}
-
-/// A compiled regex that is equal to another with the same source.
-#[derive(Clone)]
-pub struct Pattern {
-    pub source: String,
-    pub tree: std::sync::Arc<regex_syntax::hir::Hir>,
-    pub regex: Regex,
-}
-
-impl fmt::Debug for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.source.fmt(f)
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
-    }
-}
-
-impl Eq for Pattern {}
-
-impl Hash for Pattern {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.source.hash(state);
     }
 }

@@ -14,7 +14,7 @@ use super::probe::Probe;
 use super::selector::{Selector, Term};
 use crate::automaton::{Bounds, Machine};
 use crate::diagnostic::{Diagnostic, Fault, Replacement, SourceMap, Span};
-use crate::field::{Expr, Root};
+use crate::field::{Expr, Last, Root};
 use crate::formula::Formula;
 use crate::monitor::DataRule;
 use crate::run::EventKind;
@@ -27,6 +27,8 @@ pub struct Program {
     pub matchers: Vec<Matcher>,
     pub name_sets: IndexSet<NameSet>,
     pub tests: IndexSet<Test>,
+    /// Each path that `last` reads, with its matcher and keys. Its index is its slot.
+    pub lasts: IndexSet<Last>,
     /// Every `error when`, joined by "or".
     pub error_when: Option<Formula<Atom>>,
     pub unset_is_ok: bool,
@@ -62,6 +64,8 @@ pub struct Rule {
     pub root: Part,
     pub alphabet: Alphabet,
     pub per: Option<Per>,
+    /// The matchers of the `last`s that it reads.
+    pub recalls: Vec<MatcherId>,
     /// What has to be followed through a run: the largest regular parts, and the other rules.
     pub leaves: Vec<Leaf>,
     /// The rule in terms of `leaves`.
@@ -168,6 +172,16 @@ impl Program {
 
     pub fn test(&self, id: TestId) -> &Test {
         &self.tests[id.0]
+    }
+
+    /// The `last`s that a formula reads, with repeats.
+    pub fn lasts_of(&self, formula: &Formula<Atom>) -> impl Iterator<Item = &Last> + use<'_> {
+        let atoms = if self.lasts.is_empty() { Vec::new() } else { formula.atoms() };
+        let lasts = atoms.into_iter().flat_map(|atom| match atom {
+            Atom::Test(test) => self.test(test).lasts(),
+            _ => Vec::new(),
+        });
+        lasts.filter_map(|last| self.lasts.get_index(last.slot.0))
     }
 
     /// The matcher, in the form that is asked of one action.

@@ -1,5 +1,7 @@
 //! Stage 1: decides what each name means, and checks names against `tools` and each other.
 
+mod values;
+
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
@@ -31,6 +33,7 @@ struct Resolver<'r, 's> {
     resolution: Resolution,
     /// The latest `let` of each name.
     lets: HashMap<&'s str, Span>,
+    values: HashMap<&'s str, Span>,
     labels: HashMap<&'s str, Span>,
     globs: usize,
 }
@@ -41,8 +44,8 @@ pub fn resolve<'s>(
     sources: &SourceMap,
     faults: &mut Faults,
 ) -> (Vec<Statement<'s>>, Resolution) {
-    let (resolution, lets, labels) = Default::default();
-    let mut resolver = Resolver { sources, faults, resolution, lets, labels, globs: 0 };
+    let (resolution, lets, values, labels) = Default::default();
+    let mut resolver = Resolver { sources, faults, resolution, lets, values, labels, globs: 0 };
     // `tools` applies to the whole spec, wherever it stands.
     statements.sort_by_key(|statement| !matches!(statement, Statement::Tools(_)));
     statements.retain(|statement| {
@@ -61,9 +64,12 @@ impl<'s> Resolver<'_, 's> {
             Statement::Let(name, matcher) => self.define(name, matcher),
             Statement::Rule(statement) => {
                 statement.label.iter().try_for_each(|label| self.label(label))?;
+                self.expressions(statement.per.iter().flatten())?;
                 self.rule(&statement.rule)
             }
-            Statement::ErrorWhen(_) | Statement::UnsetIsOk => Ok(()),
+            Statement::LetValue(name, value) => self.define_value(name, value),
+            Statement::ErrorWhen(condition) => self.conditions([condition]),
+            Statement::UnsetIsOk => Ok(()),
         }
     }
 
@@ -104,12 +110,17 @@ impl<'s> Resolver<'_, 's> {
             RuleKind::Order { head, links, since } => self
                 .matchers([head].into_iter().chain(links.iter().map(|link| &link.1)).chain(since)),
             RuleKind::Response { cause, effect, .. } => self.matchers([cause, effect]),
-            RuleKind::From { user, source, .. } => self.matchers([user, source]),
+            RuleKind::From { user, field, source } => {
+                self.matchers([user, source]).and_then(|()| self.expressions([field]))
+            }
+            RuleKind::Sum { of, field, .. } => {
+                self.matcher(of).and_then(|()| self.expressions([field]))
+            }
+            RuleKind::Fact(test) => self.expressions(test.sides()),
             RuleKind::Called(matcher)
             | RuleKind::Never(matcher)
             | RuleKind::First(matcher)
-            | RuleKind::Last(matcher)
-            | RuleKind::Sum { of: matcher, .. } => self.matcher(matcher),
+            | RuleKind::Last(matcher) => self.matcher(matcher),
             RuleKind::Only(matchers) => self.matchers(matchers),
             RuleKind::Count(matcher, _) => self.matchers(matcher),
             RuleKind::Path(items) => self.matchers(items.iter().filter_map(|item| match item {
@@ -121,15 +132,19 @@ impl<'s> Resolver<'_, 's> {
                 self.rule(&scope.body)
             }
             RuleKind::NoLoop { sameness, .. } | RuleKind::NoRepeat { sameness, .. } => {
+                self.expressions(&sameness.by)?;
                 self.matchers(&sameness.except)
             }
-            RuleKind::Expected(expected) => self.matcher(&expected.of),
+            RuleKind::Expected(expected) => {
+                self.matcher(&expected.of)?;
+                self.expressions([&expected.list].into_iter().chain(&expected.by))
+            }
             RuleKind::Not(inner) | RuleKind::Timed(inner, _) => self.rule(inner),
             RuleKind::And(rules) | RuleKind::Or(rules) => {
                 rules.iter().try_for_each(|rule| self.rule(rule))
             }
             RuleKind::If(premise, then) => self.rule(premise).and_then(|()| self.rule(then)),
-            RuleKind::NoErrors | RuleKind::SurfacedErrors | RuleKind::Fact(_) => Ok(()),
+            RuleKind::NoErrors | RuleKind::SurfacedErrors => Ok(()),
         }
     }
 
@@ -143,8 +158,9 @@ impl<'s> Resolver<'_, 's> {
     fn matcher(&mut self, matcher: &Matcher) -> Result<(), Fault> {
         match &matcher.node {
             MatcherKind::Name(node) => self.name(&Spanned { node, span: matcher.span }),
-            MatcherKind::Ok(inner) | MatcherKind::Failed(inner) | MatcherKind::Where(inner, _) => {
-                self.matcher(inner)
+            MatcherKind::Ok(inner) | MatcherKind::Failed(inner) => self.matcher(inner),
+            MatcherKind::Where(inner, conditions) => {
+                self.matcher(inner).and_then(|()| self.conditions(conditions))
             }
             MatcherKind::Either(options) => self.matchers(options),
             MatcherKind::Except(base, others) => self.matchers([&**base].into_iter().chain(others)),

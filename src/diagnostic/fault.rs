@@ -13,7 +13,13 @@ pub struct Fault {
     pub(super) label: Box<str>,
     pub(super) related: Vec<(Span, String)>,
     pub(super) hint: Option<Box<str>>,
-    pub(super) fix: Option<Box<Replacement>>,
+    pub(super) fixes: Option<Box<Fixes>>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Fixes {
+    pub likeliest: Replacement,
+    pub other: Option<Replacement>,
 }
 
 /// New text for a span, which is in the same file as the fault that it fixes.
@@ -38,7 +44,7 @@ impl Fault {
         label: impl Into<String>,
     ) -> Self {
         let (message, label) = (message.into(), label.into().into());
-        Self { code, message, span, label, related: Vec::new(), hint: None, fix: None }
+        Self { code, message, span, label, related: Vec::new(), hint: None, fixes: None }
     }
 
     /// Where it starts, for putting faults in the order of the spec.
@@ -56,7 +62,18 @@ impl Fault {
     }
 
     pub fn fix(self, fix: impl Into<Option<Replacement>>) -> Self {
-        Self { fix: fix.into().map(Box::new), ..self }
+        let fixes = fix.into().map(|likeliest| Box::new(Fixes { likeliest, other: None }));
+        Self { fixes, ..self }
+    }
+
+    /// Offers a second edit, for a less likely meaning than that of its [`fix`](Self::fix).
+    pub fn other_fix(mut self, other: Replacement) -> Self {
+        self.fixes.iter_mut().for_each(|fixes| fixes.other = Some(other.clone()));
+        self
+    }
+
+    pub fn with_code(self, code: Code) -> Self {
+        Self { code, ..self }
     }
 
     /// Hints at `meant`, if there is such a word, with the edit that `fix` makes of it.

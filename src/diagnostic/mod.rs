@@ -103,8 +103,24 @@ impl Diagnostic {
 
     /// The change that puts it right, where trajc can tell what was meant.
     pub fn fix(&self) -> Option<Edit> {
-        let Replacement { span, text } = self.fault.fix.as_deref()?;
-        Some(Edit { span: self.sources.original_range(*span), replacement: text.clone() })
+        self.fixes().into_iter().next()
+    }
+
+    /// An edit for each thing that may have been meant, with [`fix`](Self::fix) first. Apply one.
+    ///
+    /// ```
+    /// let error = trajc::Spec::compile("never book(nonfree > total)").unwrap_err();
+    /// let fixes = error.diagnostics()[0].fixes();
+    /// assert_eq!([fixes[0].replacement(), fixes[1].replacement()], [".total", "\"total\""]);
+    /// ```
+    pub fn fixes(&self) -> Vec<Edit> {
+        let all =
+            self.fault.fixes.iter().flat_map(|it| [&it.likeliest].into_iter().chain(&it.other));
+        let edit = |Replacement { span, text }: &Replacement| Edit {
+            span: self.sources.original_range(*span),
+            replacement: text.clone(),
+        };
+        all.map(edit).collect()
     }
 
     /// The name of the file that it points into.
@@ -164,6 +180,8 @@ impl Serialize for Diagnostic {
             related: Vec<Place<'d>>,
             hint: Option<&'d str>,
             fix: Option<Edit>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            other_fixes: Vec<Edit>,
         }
         let place = |span: Span, label| Place {
             file: &self.sources.file(span.file).name,
@@ -185,6 +203,7 @@ impl Serialize for Diagnostic {
                 .collect(),
             hint: self.hint(),
             fix: self.fix(),
+            other_fixes: self.fixes().into_iter().skip(1).collect(),
         };
         record.serialize(serializer)
     }

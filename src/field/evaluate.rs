@@ -3,7 +3,9 @@
 //! It hands values to a callback and returns none, so a value can borrow from JSON that was decoded
 //! for the occasion, `[*]` builds no list, and a test stops at the first value that passes.
 
+use super::compute::{self, Problem};
 use super::expr::Expr;
+use super::last::Kept;
 use super::path::{Field, Segment};
 use super::value::Value;
 use super::view::View;
@@ -20,6 +22,8 @@ pub enum Reached<'v> {
     },
     /// A value that an operator does not take, such as a number in `len`.
     BadOperand(Value<'v>),
+    /// Why a computed expression lacks a value, or may have a wrong one.
+    Unknown(&'v Problem),
 }
 
 /// Returns `true` to stop.
@@ -35,6 +39,11 @@ pub trait Fields {
         false
     }
 
+    /// What the `last` in this slot has found.
+    fn earlier(&self, _slot: usize) -> Option<&Kept> {
+        None
+    }
+
     /// Shows `visit` each result of `expr`, and returns whether it stopped.
     fn evaluate(&self, expr: &Expr, visit: Visitor) -> bool {
         match expr {
@@ -43,6 +52,7 @@ pub trait Fields {
             Expr::Len(inner) => self.evaluate(inner, &mut |reached| {
                 visit(reached.apply(|value| value.length().map(Value::Count)))
             }),
+            _ => compute::evaluate(self, expr, visit),
         }
     }
 
@@ -65,9 +75,13 @@ pub trait Fields {
 
 impl<'v> Reached<'v> {
     /// The value, whether it could be used or not.
-    pub fn value(self) -> Value<'v> {
-        let (Self::Value(value) | Self::Obstacle { value, .. } | Self::BadOperand(value)) = self;
-        value
+    pub fn value(self) -> Option<Value<'v>> {
+        match self {
+            Self::Value(value) | Self::Obstacle { value, .. } | Self::BadOperand(value) => {
+                Some(value)
+            }
+            Self::Unknown(_) => None,
+        }
     }
 
     /// Applies an operator, which gives `None` for a value that it does not take.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::json::{Kind, Node};
 use crate::syntax::spell_key;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +28,7 @@ pub enum Root {
     Writes,
     Reads,
     Cwd,
+    Time,
     /// Present if the call never ended. No spec can write it: the prover spells out statuses with it.
     Unfinished,
     Fact(Fact),
@@ -60,6 +62,7 @@ pub const ROOTS: &[(&str, Root)] = &[
     ("@writes", Root::Writes),
     ("@reads", Root::Reads),
     ("@cwd", Root::Cwd),
+    ("@time", Root::Time),
     ("output", Root::Fact(Fact::Output)),
     ("input", Root::Fact(Fact::Input)),
     ("grade", Root::Fact(Fact::Grade)),
@@ -74,13 +77,29 @@ pub const ROOTS: &[(&str, Root)] = &[
 pub enum Segment {
     Key(String),
     Index(usize),
+    /// `[-1]` is `FromEnd(1)`.
+    FromEnd(usize),
     Each,
 }
 
 /// The arguments that `sh` reads.
 pub const SCRIPT_ARGUMENTS: [&str; 2] = ["command", "cmd"];
 
+impl Segment {
+    /// The index that `2` or `-1` spells.
+    pub fn index(text: &str) -> Option<Self> {
+        let index: i64 = text.parse().ok()?;
+        let size = usize::try_from(index.unsigned_abs()).ok()?;
+        Some(if index < 0 { Self::FromEnd(size) } else { Self::Index(size) })
+    }
+}
+
 impl Root {
+    /// A result may rightly be prose, or a list, where another is an object.
+    pub fn is_free_form(self) -> bool {
+        matches!(self, Self::Result | Self::Fact(Fact::Output | Fact::Input))
+    }
+
     /// Whether it is a list of paths, which a spec may write with no `[*]`.
     pub fn is_files(self) -> bool {
         matches!(self, Self::Writes | Self::Reads)
@@ -108,20 +127,44 @@ impl Field {
 /// As a spec would write it.
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = match (self.root, self.path.first()) {
-            (Root::Args, Some(Segment::Key(_))) => String::new(),
-            _ => ROOTS.iter().filter(|(_, root)| *root == self.root).map(|row| row.0).collect(),
-        };
-        for segment in &self.path {
-            match segment {
-                Segment::Key(key) => {
-                    text.push_str(if text.is_empty() { "" } else { "." });
-                    text.push_str(&spell_key(key));
-                }
-                Segment::Index(index) => text.push_str(&format!("[{index}]")),
-                Segment::Each => text.push_str("[*]"),
+        let path = spell_path(&self.path);
+        match (self.root, path.strip_prefix('.')) {
+            (Root::Args, Some(path)) => f.write_str(path),
+            _ => {
+                let root = ROOTS.iter().find(|(_, root)| *root == self.root);
+                write!(f, "{}{path}", root.map_or("", |row| row.0))
             }
         }
-        f.write_str(&text)
+    }
+}
+
+/// `.items[*].sku`
+pub fn spell_path(path: &[Segment]) -> String {
+    let spell = |segment: &Segment| match segment {
+        Segment::Key(key) => format!(".{}", spell_key(key)),
+        Segment::Index(index) => format!("[{index}]"),
+        Segment::FromEnd(index) => format!("[-{index}]"),
+        Segment::Each => "[*]".to_owned(),
+    };
+    path.iter().map(spell).collect()
+}
+
+/// Shows `visit` each value that `path` leads to, or stops at, with what is left of the path there.
+pub fn walk<'p>(
+    node: Node,
+    path: &'p [Segment],
+    visit: &mut impl FnMut(Node, &'p [Segment]) -> bool,
+) -> bool {
+    let Some((segment, rest)) = path.split_first() else { return visit(node, path) };
+    let mut inside = |node| walk(node, rest, visit);
+    match (segment, node.kind()) {
+        (Segment::Key(key), Kind::Object) => node.member(key).is_some_and(inside),
+        (Segment::Index(index), Kind::Array) => node.items().nth(*index).is_some_and(inside),
+        (Segment::FromEnd(index), Kind::Array) => {
+            let index = node.items().count().checked_sub(*index);
+            index.and_then(|index| node.items().nth(index)).is_some_and(inside)
+        }
+        (Segment::Each, Kind::Array | Kind::Object) => node.children().any(&mut inside),
+        _ => visit(node, path),
     }
 }

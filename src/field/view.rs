@@ -4,16 +4,20 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::evaluate::{Fields, Reached, Visitor};
+use super::last::{Kept, Recalled};
 use super::path::{Fact, Field, Root, Segment};
 use super::value::Value;
 use crate::action::{Action, ActionKind, actions};
-use crate::json::{Document, Json, Kind, Node};
+use crate::json::{Document, Json, Node};
 use crate::run::{Event, Run, Status};
 
 pub struct View<'v> {
     pub event: &'v Event<'v>,
     /// The event's status, or what `error when` and `unset is ok` made of it.
     pub status: Status,
+    /// Its run, for `@meta`.
+    pub run: Option<&'v Run<'v>>,
+    pub recalled: Recalled,
     args: OnceCell<Document<'v>>,
     result: OnceCell<Document<'v>>,
     text: OnceCell<Cow<'v, str>>,
@@ -22,8 +26,12 @@ pub struct View<'v> {
 
 impl<'v> View<'v> {
     pub fn new(event: &'v Event<'v>) -> Self {
-        let (args, result, text, actions) = Default::default();
-        Self { event, status: event.status, args, result, text, actions }
+        let (run, recalled, args, result, text, actions) = Default::default();
+        Self { event, status: event.status, run, recalled, args, result, text, actions }
+    }
+
+    pub fn in_run(event: &'v Event<'v>, run: &'v Run<'v>) -> Self {
+        Self { run: Some(run), ..Self::new(event) }
     }
 
     /// What a step runs and touches, in order.
@@ -80,6 +88,10 @@ impl Fields for View<'_> {
         ask(self)
     }
 
+    fn earlier(&self, slot: usize) -> Option<&Kept> {
+        self.recalled.iter().find(|(other, _)| *other == slot).map(|(_, kept)| &**kept)
+    }
+
     fn read(&self, field: &Field, visit: Visitor) -> bool {
         let (event, details) = (self.event, self.event.details());
         let mut plain = |value| visit(Reached::Value(value));
@@ -88,6 +100,10 @@ impl Fields for View<'_> {
             Root::Agent => read(details.agent.as_ref(), field, visit),
             Root::Depth => plain(Value::Count(details.depth as usize)),
             Root::Status => plain(Value::Text(self.status.name())),
+            Root::Time => {
+                details.time.is_some_and(|time| visit(Reached::Value(Value::Number(&time.into()))))
+            }
+            Root::Fact(_) => self.run.is_some_and(|run| run.read(field, visit)),
             _ if event.is_message() => false,
             Root::Name => plain(Value::Text(&event.name)),
             Root::Args => self.args().is_some_and(|args| walk(args, &field.path, field, visit)),
@@ -103,7 +119,6 @@ impl Fields for View<'_> {
             Root::Writes | Root::Reads => read(self.files(field.root).as_ref(), field, visit),
             Root::Cwd => read(details.cwd.as_ref(), field, visit),
             Root::Unfinished => event.unfinished && plain(Value::Count(1)),
-            Root::Fact(_) => false,
         }
     }
 }
@@ -145,21 +160,8 @@ fn read(json: Option<&Json>, field: &Field, visit: Visitor) -> bool {
 }
 
 fn walk(node: Node, path: &[Segment], field: &Field, visit: Visitor) -> bool {
-    let Some((segment, rest)) = path.split_first() else {
-        return visit(Reached::Value(Value::Json(node)));
-    };
-    let can_enter = match segment {
-        Segment::Key(_) => node.is(Kind::Object),
-        Segment::Index(_) => node.is(Kind::Array),
-        Segment::Each => node.is(Kind::Array) || node.is(Kind::Object),
-    };
-    if !can_enter {
-        return visit(Reached::Obstacle { value: Value::Json(node), field, rest: path });
-    }
-    let inside = |node| walk(node, rest, field, visit);
-    match segment {
-        Segment::Key(key) => node.member(key).is_some_and(inside),
-        Segment::Index(index) => node.items().nth(*index).is_some_and(inside),
-        Segment::Each => node.children().any(inside),
-    }
+    super::path::walk(node, path, &mut |node, rest| match Value::Json(node) {
+        value if rest.is_empty() => visit(Reached::Value(value)),
+        value => visit(Reached::Obstacle { value, field, rest }),
+    })
 }

@@ -2,12 +2,14 @@
 
 mod event;
 mod facts;
+mod time;
 mod unread;
 
 use std::borrow::Cow;
 
 use self::event::owned;
 pub use self::event::{Event, EventKind, Status};
+pub use self::time::parse_time;
 pub use self::unread::Unread;
 use crate::json::Json;
 

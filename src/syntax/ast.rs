@@ -20,6 +20,8 @@ pub type Expr<'s> = Spanned<ExprKind<'s>>;
 pub enum Statement<'s> {
     Rule(Box<RuleStatement<'s>>),
     Let(Text<'s>, Matcher<'s>),
+    /// `let $name = …`
+    LetValue(Text<'s>, Expr<'s>),
     Tools(Vec<Text<'s>>),
     ErrorWhen(Condition<'s>),
     UnsetIsOk,
@@ -203,28 +205,53 @@ pub struct Test<'s> {
 pub enum Check<'s> {
     Present,
     Compare(Comparison, Expr<'s>),
-    In(Vec<Expr<'s>>),
+    In(Expr<'s>),
     Contains(Expr<'s>),
-    Matches { regex: Text<'s>, negated: bool },
+    ContainsAll(Expr<'s>),
+    Matches { regex: Expr<'s>, negated: bool },
 }
 
-/// The parser decides which of these may stand in which place.
+/// The compiler decides which of these may stand in which place.
 #[derive(Clone, Debug)]
 pub enum ExprKind<'s> {
     Literal(Literal<'s>),
-    /// The root is a key, an `@attribute` or a fact's name.
+    /// The root is a key, an `@attribute` or a fact's name. A `.` before it is in the span alone.
     Field {
         root: Text<'s>,
         path: Vec<Segment<'s>>,
     },
-    Len(Box<Expr<'s>>),
+    /// A path into anything but a field.
+    Path(Box<Expr<'s>>, Vec<Segment<'s>>),
+    Variable(Text<'s>),
+    Regex(&'s str),
+    List(Vec<Expr<'s>>),
+    Object(Vec<(Text<'s>, Expr<'s>)>),
+    Call(Text<'s>, Vec<Expr<'s>>),
+    /// The signs between the operands, which all bind alike.
+    Arithmetic(Vec<Arithmetic>, Vec<Expr<'s>>),
+    /// `by any` has no keys.
+    Last {
+        matcher: Box<Matcher<'s>>,
+        by: Option<Vec<Vec<Expr<'s>>>>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
 }
 
 #[derive(Clone, Debug)]
 pub enum Segment<'s> {
+    /// After `last(…)` it may be an `@attribute`.
     Key(Text<'s>),
     Index(Text<'s>),
     Each,
+    Filter(Box<Condition<'s>>),
+    Computed(Expr<'s>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -246,7 +273,56 @@ pub enum Comparison {
     AtLeast,
 }
 
+impl<'s> Literal<'s> {
+    /// Its text, if that can name a field. A plain number cannot.
+    pub fn as_key(self) -> Option<&'s str> {
+        match self {
+            Self::String(text) => Some(text),
+            Self::Number(text) => text.ends_with(char::is_alphabetic).then_some(text),
+            Self::Bool(value) => Some(if value { "true" } else { "false" }),
+            Self::Null => Some("null"),
+        }
+    }
+}
+
+impl Arithmetic {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+        }
+    }
+}
+
 impl Comparison {
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
+    pub fn is_order(self) -> bool {
+        !matches!(self, Self::Equal | Self::NotEqual)
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+        }
+    }
+
     pub fn accepts(self, ordering: Ordering) -> bool {
         match self {
             Self::Equal => ordering.is_eq(),

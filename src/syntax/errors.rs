@@ -8,8 +8,10 @@ use crate::diagnostic::{Code, Fault};
 use crate::text::{list, shorten};
 
 /// Tokens that could make the thing before them longer. Listing them would bury what is missing.
-const CONTINUATIONS: &[&str] =
-    &["(", "[", "{", ".", "|", "?", "+", "~", "!~", "and", "or", "except", "contains", "in", ":"];
+const CONTINUATIONS: &[&str] = &[
+    "(", "[", "{", ".", "|", "?", "+", "-", "*", "/", "~", "!~", "and", "or", "except", "contains",
+    "in", ":",
+];
 
 pub fn describe(error: &ParseError, tokens: &[Lexeme], text: &str) -> Fault {
     let is_end = |(token, _): &Lexeme| *token == Token::End;
@@ -41,8 +43,8 @@ fn unreadable(broken: &BrokenStatement) -> Option<Fault> {
             span,
             "it starts here",
         ),
-        '@' => {
-            Fault::new(Code::UnreadableText, "expected a name after `@`", span, "as in `@result`")
+        '$' => {
+            Fault::new(Code::UnreadableText, "expected a name after `$`", span, "as in `$limit`")
         }
         c => Fault::new(
             Code::UnreadableText,

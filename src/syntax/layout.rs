@@ -94,11 +94,11 @@ fn too_deep<'t, 's>(statement: &'t [Lexeme<'s>]) -> Option<&'t Lexeme<'s>> {
         match token {
             Token::Word("not" | "ok" | "failed") => prefixes += 1,
             Token::Word("after" | "before" | "if") => depth += 1 + std::mem::take(&mut prefixes),
-            Token::Symbol("(") => {
+            Token::Symbol("(" | "[" | "{") => {
                 outer.push(depth);
                 depth += 1 + std::mem::take(&mut prefixes);
             }
-            Token::Symbol(")") => (depth, prefixes) = (outer.pop().unwrap_or(depth), 0),
+            Token::Symbol(")" | "]" | "}") => (depth, prefixes) = (outer.pop().unwrap_or(depth), 0),
             _ => prefixes = 0,
         }
         depth + prefixes > limits::NESTING

@@ -58,7 +58,8 @@ pub const KEYWORDS: &[&str] = &[
 pub const SOFT_KEYWORDS: &[&str] = &[
     "contains", "errors", "false", "is", "len", "loop", "null", "of", "reads", "repeat", "runs",
     "true", "unset", "when", "writes", // Expected calls
-    "among", "includes", "loosely", "matches", "order",
+    "among", "includes", "loosely", "matches", "order", // Expressions
+    "abs", "all", "json", "match", "max", "min", "set", "time",
 ];
 
 /// The keywords that name a fact about a run.
@@ -70,8 +71,10 @@ pub const FACTS: &[&str] =
 pub enum Token<'s> {
     #[regex(r"[\p{XID_Continue}*]+(-[\p{XID_Continue}*]+)*", priority = 1)]
     Word(&'s str),
-    #[regex(r"@[A-Za-z0-9_]+")]
+    #[regex(r"@[A-Za-z0-9_]*")]
     Attribute(&'s str),
+    #[regex(r"\$\p{XID_Continue}+")]
+    Variable(&'s str),
     #[regex(r"-?[0-9]+(\.[0-9]+)?", priority = 3)]
     Number(&'s str),
     #[regex(r"-?[0-9]+(\.[0-9]+)?(ms|s|m|h)", priority = 5)]
@@ -81,7 +84,7 @@ pub enum Token<'s> {
     #[regex(r"/([^/\\\r\n]|\\[^\r\n])+/[A-Za-z]*")]
     Regex(&'s str),
     /// Other languages' operators are here too, so that the error can offer ours.
-    #[regex(r"[<>=~|,:;.?+%()\[\]{}]|<<|->|<=|>=|==|!=|!~|\.\.|\.\.\.")]
+    #[regex(r"[<>=~|,:;.?+\-%()\[\]{}]|<<|->|<=|>=|==|!=|!~|\.\.|\.\.\.")]
     #[regex(r"=<|=>|=~|===|!==|<>|&&|\|\||//")]
     Symbol(&'s str),
     #[regex(r"#[^\n\r\x0b\x0c\u{85}\u{2028}\u{2029}]*", allow_greedy = true)]
@@ -101,6 +104,7 @@ impl<'s> Token<'s> {
         match self {
             Self::Word(text)
             | Self::Attribute(text)
+            | Self::Variable(text)
             | Self::Number(text)
             | Self::Duration(text)
             | Self::String(text)
@@ -118,11 +122,37 @@ impl<'s> Token<'s> {
 }
 
 pub fn lex_file(file: FileId, text: &str) -> Vec<Lexeme<'_>> {
-    let lexemes = Token::lexer(text).spanned().map(|(token, range)| {
-        let unreadable = |()| Token::Unreadable(text.get(range.clone()).unwrap_or_default());
-        (token.unwrap_or_else(unreadable), Span::new(file, range))
-    });
-    lexemes.collect()
+    let (mut lexemes, mut lexer) = (Vec::new(), Token::lexer(text));
+    // The two latest tokens that are neither comments nor line breaks.
+    let mut recent = [Token::End; 2];
+    while let Some(token) = lexer.next() {
+        let mut range = lexer.span();
+        let slice = text.get(range.clone()).unwrap_or_default();
+        let mut token = token.unwrap_or(Token::Unreadable(slice));
+        if slice.starts_with('/') && slice != "//" && divides(recent, &text[range.start + 1..]) {
+            (token, range.end) = (Token::Symbol("/"), range.start + 1);
+            lexer = Token::lexer(text);
+            lexer.bump(range.end);
+        }
+        if !matches!(token, Token::Comment(_) | Token::LineBreak) {
+            recent = [recent[1], token];
+        }
+        lexemes.push((token, Span::new(file, range)));
+    }
+    lexemes
+}
+
+/// Whether a `/` between these tokens and this text follows an operand, and so opens no regex.
+fn divides(before: [Token; 2], after: &str) -> bool {
+    match before {
+        [Token::String(_) | Token::Regex(_), Token::Word("except")] => false,
+        // Each of these may be a field too. A regex after one is a mistake that has a fix.
+        [_, Token::Word("contains" | "matches" | "reads" | "writes")] => {
+            after.starts_with(char::is_whitespace)
+        }
+        [_, Token::Symbol(symbol)] => matches!(symbol, ")" | "]"),
+        [_, token] => !matches!(token, Token::End | Token::Regex(_) | Token::Unreadable(_)),
+    }
 }
 
 /// For text whose spans are not kept, or that is the root file.
@@ -164,4 +194,9 @@ pub fn spell_key(key: &str) -> String {
         && key.chars().all(|c| c.is_alphanumeric() || c == '_')
         && key != "not";
     if is_bare { key.to_owned() } else { crate::json::quote(key) }
+}
+
+/// Whether this word is a value anywhere but at the start of a test.
+pub fn is_literal(word: &str) -> bool {
+    matches!(lex(word)[..], [(Token::Duration(_) | Token::Word("true" | "false" | "null"), _)])
 }

@@ -18,8 +18,9 @@ mod lexer;
 mod parser;
 mod read;
 mod spacing;
+mod walk;
 
 pub use fixes::rule_against;
 pub use format::{format, format_named};
-pub use lexer::{one_line, spell_key, spell_name};
+pub use lexer::{FACTS, is_literal, one_line, spell_key, spell_name};
 pub use read::{looks_like_a_spec, parse, sources};

@@ -25,7 +25,11 @@ pub fn spaces(statement: &[Lexeme]) -> Vec<bool> {
         match (tokens[previous].text(), tokens[at].text()) {
             (".", _) => at >= 2 && makes_a_fraction(tokens[at - 2], tokens[at]),
             ("(" | "[" | "{" | "..", _) => false,
-            (_, ")" | "]" | "}" | "," | ":" | "." | ".." | "?" | "+" | "%") => false,
+            ("?", _) if at >= 2 && tokens[at - 2] == Token::Symbol("[") => false,
+            (_, ".") => !operands[previous],
+            // In a path it repeats an item, and elsewhere it adds.
+            (_, "+") => tokens.get(at + 1).is_some_and(|next| !matches!(next.text(), "," | "]")),
+            (_, ")" | "]" | "}" | "," | ":" | ".." | "?" | "%") => false,
             (_, "(" | "[" | "{") => !operands[previous],
             (",", _) => !in_braces,
             _ => true,
@@ -52,6 +56,8 @@ fn operand_ends(tokens: &[Token]) -> Vec<bool> {
         let is_operand = match token {
             Token::Symbol(symbol) => matches!(symbol, ")" | "]" | "}"),
             Token::Word(_) if previous == "." => true,
+            Token::Word("all") if previous == "contains" && !after_operand => false,
+            Token::Word("*" | "contains") if after_operand => false,
             Token::Word(word) if context != Context::Rule => !after_operand && word != "not",
             Token::Word("when") => previous != "error",
             Token::Word(word) => {
@@ -63,6 +69,9 @@ fn operand_ends(tokens: &[Token]) -> Vec<bool> {
             outer.push(context);
         }
         context = match token.text() {
+            "(" if after_operand && previous == "last" => Context::Rule,
+            "[" if after_operand => Context::Condition,
+            "=" if previous.starts_with('$') => Context::Condition,
             "(" if after_operand && !matches!(previous, "count" | "sum") => Context::Condition,
             ")" | "]" | "}" => outer.pop().unwrap_or(context),
             "when" if !is_operand => Context::Condition,

@@ -1,7 +1,6 @@
 //! The many ways in which people spell keys, statuses and grades.
 
 use jiff::Timestamp;
-use jiff::tz::Offset;
 
 use super::error::{Problem, ReadResult};
 use crate::json::{Kind, Node};
@@ -136,8 +135,7 @@ pub fn tokens(usage: Node) -> Option<u64> {
 
 /// A date and time as in ISO 8601. One with no offset is in UTC.
 pub fn timestamp(node: Node) -> Option<Timestamp> {
-    let text = node.as_str()?;
-    text.parse().or_else(|_| Offset::UTC.to_timestamp(text.parse()?)).ok()
+    crate::run::parse_time(&node.as_str()?)
 }
 
 /// A date and time as in ISO 8601, or seconds since 1970.

@@ -19,10 +19,9 @@ fn commands_and_files() {
 }
 
 #[test]
-fn time_and_expected_calls() {
+fn values_time_and_expected_calls() {
     let is_wanted = |case: &serde_json::Value| {
-        matches!(case["group"].as_str(), Some("time" | "expected"))
-            && !case["spec"].as_str().unwrap().contains("last(")
+        matches!(case["group"].as_str(), Some("expressions" | "earlier" | "time" | "expected"))
     };
     assert_cases(cases("values.jsonl").into_iter().filter(is_wanted));
 }

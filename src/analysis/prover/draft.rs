@@ -118,7 +118,6 @@ impl EventDraft {
 /// no example for the expression and answers "unknown".
 pub fn solve<'e>(expr: &'e Expr, wanted: Json<'static>) -> Option<(&'e Field, Json<'static>)> {
     match expr {
-        Expr::Constant(_) => None,
         Expr::Field(field) => Some((field, wanted)),
         Expr::Len(inner) => {
             let may_be_a_list =
@@ -131,6 +130,7 @@ pub fn solve<'e>(expr: &'e Expr, wanted: Json<'static>) -> Option<(&'e Field, Js
                 };
             solve(inner, value)
         }
+        _ => None,
     }
 }
 
@@ -148,7 +148,10 @@ impl JsonTree {
                 members.insert(key.clone(), Self::with(members.get(key).cloned(), rest, value));
                 Self::Object(members)
             }
-            (Some(Self::Array(mut items)), Segment::Index(_) | Segment::Each) => {
+            (
+                Some(Self::Array(mut items)),
+                Segment::Index(_) | Segment::FromEnd(_) | Segment::Each,
+            ) => {
                 let index = if let Segment::Index(index) = segment {
                     *index.min(&limits::EXAMPLE_LIST)
                 } else {

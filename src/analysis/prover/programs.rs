@@ -195,7 +195,7 @@ impl<'p> Programs<'p> {
     fn fields<'f>(&self, program: usize, fields: impl IntoIterator<Item = &'f Expr>) -> String {
         let describe = |field: &Expr| {
             format!(
-                "{field} {:?};",
+                "{field:?} {:?};",
                 (self.statuses_differ && field.reads(|it| it.root == Root::Status))
                     .then_some(program)
             )
@@ -238,8 +238,14 @@ fn with_own_status(test: &Test, program: usize) -> Test {
         return Test::Order(Box::new(order.with_step_tests(&|it| with_own_status(it, program))));
     }
     let mut test = test.clone();
-    for field in test.fields_mut().into_iter().filter(|field| field.root == Root::Status) {
-        field.path = vec![Segment::Index(program)];
+    for leaf in test.sides_mut().into_iter().flat_map(Expr::leaves_mut) {
+        match leaf {
+            Expr::Field(field) if field.root == Root::Status => {
+                field.path = vec![Segment::Index(program)];
+            }
+            Expr::Last(last) => last.identity = format!("{program} {}", last.identity).into(),
+            _ => {}
+        }
     }
     test
 }

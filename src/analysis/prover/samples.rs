@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::check::accepts;
-use crate::compile::{Check, Constant, Expr, NameSet, Segment, Test, TestId};
+use crate::compile::{Check, Constant, Expr, NameSet, Test, TestId};
 use crate::json::Json;
 use crate::number::Number;
 use crate::syntax::ast::Comparison;
@@ -30,10 +30,7 @@ pub fn by_expression<'t>(
 pub fn are_compatible(answers: &[(TestId, bool)], tests: &IndexSet<Test>) -> bool {
     by_expression(answers, tests).iter().all(|(field, checks)| {
         let can_be_missing = checks.iter().all(|(_, answer)| !answer);
-        !is_covered(checks)
-            || field.reads(|field| field.path.contains(&Segment::Each))
-            || can_be_missing
-            || fitting(checks).next().is_some()
+        !is_covered(checks) || field.is_many() || can_be_missing || fitting(checks).next().is_some()
     })
 }
 

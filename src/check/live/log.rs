@@ -1,12 +1,15 @@
 //! The events of a live run, with each one's class and the time at which it was complete.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::check::Checker;
 use crate::check::class::Class;
 use crate::check::classify::ClassId;
+use crate::check::earlier::Memory;
 use crate::check::tracker::Tracker;
 use crate::compile::{Program, Rule};
+use crate::field::View;
 use crate::monitor::Observation;
 use crate::run::{Event, Run};
 
@@ -20,6 +23,8 @@ pub struct Log {
     timings: Vec<Timing>,
     /// The events whose class is from before their outcome.
     stale: Vec<usize>,
+    /// Forks of the memory of `last`, from just before each call in flight.
+    before_calls: BTreeMap<usize, Memory>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +37,8 @@ struct Timing {
 
 impl Log {
     pub fn new(program: Arc<Program>) -> Self {
-        let (run, step_counts, timings, stale) = Default::default();
-        Self { checker: Checker::new(program), run, step_counts, timings, stale }
+        let (run, step_counts, timings, stale, before_calls) = Default::default();
+        Self { checker: Checker::new(program), run, step_counts, timings, stale, before_calls }
     }
 
     pub fn program(&self) -> &Program {
@@ -59,7 +64,22 @@ impl Log {
         self.run.events.pop();
         self.step_counts.pop();
         self.timings.pop();
-        self.checker.classes.truncate(self.len());
+        self.forget_from(self.len());
+    }
+
+    /// Has the event at `index` and all after it classified again.
+    fn forget_from(&mut self, mut index: usize) {
+        if self.has_memory() && index < self.checker.classes.len() {
+            self.before_calls.split_off(&(index + 1));
+            let fork = self.before_calls.pop_last();
+            (index, self.checker.memory) = fork.unwrap_or_else(|| (0, Memory::new(self.program())));
+            self.checker.recalled.truncate(index);
+        }
+        self.checker.classes.truncate(index);
+    }
+
+    fn has_memory(&self) -> bool {
+        !self.program().lasts.is_empty()
     }
 
     /// Returns whether there is a step at `index` to take the outcome.
@@ -72,7 +92,10 @@ impl Log {
         for later in &mut self.timings[index + 1..] {
             later.first_late = Some(later.first_late.map_or(index, |other| other.min(index)));
         }
-        if index < self.checker.classes.len() {
+        if self.has_memory() {
+            // What later events recall may change with it.
+            self.forget_from(index);
+        } else if index < self.checker.classes.len() {
             self.stale.push(index);
         }
         true
@@ -95,20 +118,37 @@ impl Log {
     /// Classifies the events that are new or have changed. A host that loads a whole journal
     /// first has each event classified only once.
     pub fn classify(&mut self) {
+        let has_memory = self.has_memory();
         let (checker, events) = (&mut self.checker, &self.run.events);
         for index in self.stale.drain(..) {
-            checker.classes[index] = checker.classify(&events[index]);
+            checker.classes[index] = checker.classify(&mut View::new(&events[index]), false);
         }
-        for event in &events[checker.classes.len()..] {
-            let class = checker.classify(event);
-            checker.classes.push(class);
+        for (index, event) in events.iter().enumerate().skip(checker.classes.len()) {
+            let mut view = View::new(event);
+            let id = checker.classify(&mut view, true);
+            checker.classes.push(id);
+            if has_memory {
+                if self.timings[index].completed.is_none() {
+                    self.before_calls.insert(index, checker.memory.clone());
+                }
+                checker.memory.record(index, &view, checker.classifier.class(id), &checker.program);
+                checker.recalled.push(view.recalled);
+            }
         }
+    }
+
+    /// `event`, which is the one at `index` or its proposal, with what `last` found for it.
+    pub fn view<'v>(&self, event: &'v Event<'v>, index: usize) -> View<'v> {
+        let mut view = View::new(event);
+        view.recalled = self.checker.recalled.get(index).cloned().unwrap_or_default();
+        view
     }
 
     /// A call as it was proposed, with no outcome, and its class then.
     pub fn proposal(&mut self, call: usize) -> (Event<'static>, ClassId) {
         let event = self.run.events[call].clone().without_outcome();
-        let class = self.checker.classify(&event);
+        let mut view = self.view(&event, call);
+        let class = self.checker.classify(&mut view, false);
         (event, class)
     }
 

@@ -131,7 +131,7 @@ impl LiveRun {
         let log = &self.log;
         let Some(event) = log.run.events.get(index) else { return Vec::new() };
         let step = event.is_step().then_some(log.step_counts[index]);
-        let count = |gap: &Gap| Count::of_event(gap, event, step, log.program());
+        let count = |gap: &Gap| Count::of_event(gap, &log.view(event, index), step, log.program());
         let gaps = log.checker.class(index).gaps.iter();
         gaps.filter(|gap| gap.topic.cause != Cause::Unfinished).map(count).collect()
     }
@@ -178,7 +178,13 @@ impl LiveRun {
         let (history, log) = (&mut self.histories[rule], &self.log);
         !history.reads_outcomes() || {
             let before = history.before_witness(call, log);
-            is_inevitable(log.rule(rule), before, &log.run.events[call], call, log.program())
+            is_inevitable(
+                log.rule(rule),
+                before,
+                &log.view(&log.run.events[call], call),
+                call,
+                log.program(),
+            )
         }
     }
 
@@ -204,6 +210,12 @@ impl LiveRun {
         let Some(before) = before.filter(|_| was_witness) else { return false };
         let (proposal, _) = log.proposal(call);
         log.is_in_flight(call)
-            || is_inevitable(log.rule(rule), &before, &proposal, call, log.program())
+            || is_inevitable(
+                log.rule(rule),
+                &before,
+                &log.view(&proposal, call),
+                call,
+                log.program(),
+            )
     }
 }

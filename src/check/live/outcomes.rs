@@ -8,34 +8,38 @@ use crate::check::keys::has_fixed_keys;
 use crate::check::tracker::Tracker;
 use crate::compile::{Atom, Program, Rule};
 use crate::field::View;
+use crate::formula::Formula;
 use crate::limits;
 use crate::monitor::Observation;
-use crate::run::{Event, Status};
+use crate::run::Status;
 
-/// Whether `call`, the event at `index`, would be the witness whatever its outcome. `before` has
+/// Whether `view`, the call at `index`, would be the witness whatever its outcome. `before` has
 /// read the events before it.
 pub fn is_inevitable(
     rule: &Rule,
     before: &Tracker,
-    call: &Event,
+    view: &View,
     index: usize,
     program: &Program,
 ) -> bool {
-    let view = &View::new(call);
     let is_witness = |matched: &FixedBitSet| {
         let event = Observation { index, view, matched, is_outcome_open: true };
         let mut fork = before.clone();
         fork.step(rule, rule.alphabet.letter(matched), &event);
         fork.failure.is_some_and(|failure| failure.event == Some(index))
     };
-    rule.per.as_ref().is_none_or(|per| has_fixed_keys(per, view))
+    rule.per.as_ref().is_none_or(|per| has_fixed_keys(&per.keys, view))
         && possible_matches(rule, view, program).is_some_and(|all| all.iter().all(is_witness))
 }
 
 /// Each set of the rule's matchers that a call could satisfy once it has an outcome. Tests count as
 /// independent, which may add sets that cannot occur and so errs on the side of allowing.
 fn possible_matches(rule: &Rule, call: &View, program: &Program) -> Option<IndexSet<FixedBitSet>> {
-    let known = |atom: Atom| (!atom.is_outcome(program)).then(|| decide(atom, call, program));
+    let is_settled = |atom: Atom| {
+        let mut lasts = program.lasts_of(&Formula::Atom(atom));
+        !atom.is_outcome(program) && lasts.all(|last| has_fixed_keys(&last.keys, call))
+    };
+    let known = |atom: Atom| is_settled(atom).then(|| decide(atom, call, program));
     let formulas: Vec<_> =
         rule.all_matchers().map(|id| (id, program.matcher(id).formula.assume(&known))).collect();
     let atoms = formulas.iter().flat_map(|(_, formula)| formula.atoms());

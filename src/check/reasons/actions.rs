@@ -46,7 +46,8 @@ fn deed(action: &Action) -> String {
 impl Explainer<'_> {
     /// The step's last command of `matcher`, if only its outcome is in doubt.
     pub(super) fn hidden(&self, event: usize, matcher: MatcherId) -> Option<Hidden> {
-        let (selector, view) = (self.program.selector(matcher), self.view(event));
+        let (selector, view) =
+            (self.program.selector(matcher), self.checker.recalled_view(event, self.run));
         let selected = selector.has_actions().then(|| select(&selector, &view, view.status))?;
         let last = selected.if_succeeded.last().filter(|at| !selected.own.contains(at))?;
         Hidden::of(&view.actions()[*last])
@@ -54,7 +55,8 @@ impl Explainer<'_> {
 
     /// What the step does that makes it one of `matcher`'s.
     pub(super) fn deed(&self, event: usize, matcher: MatcherId) -> Option<String> {
-        let (selector, view) = (self.program.selector(matcher), self.view(event));
+        let (selector, view) =
+            (self.program.selector(matcher), self.checker.recalled_view(event, self.run));
         let selected = selector.has_actions().then(|| select(&selector, &view, view.status))?;
         Some(deed(&view.actions()[*selected.own.first()?]))
     }
@@ -81,7 +83,7 @@ impl Explainer<'_> {
 
     /// Why the `a` that the witness of `a < b` has itself does not count.
     pub(super) fn own_miss(&self, order: &Order, event: usize) -> Option<String> {
-        let view = self.view(event);
+        let view = self.checker.recalled_view(event, self.run);
         let select = |id| select(&self.program.selector(id), &view, view.status);
         let (earlier, later) = (select(order.earlier), *select(order.later).own.first()?);
         let reset = order.since.and_then(|id| select(id).own.into_iter().rfind(|&at| at < later));

@@ -53,11 +53,14 @@ impl Explainer<'_> {
             Reason::new(format!("{label} is not allowed"), format!("{name} is not allowed"))
         } else {
             let noun = noun.with_article();
-            let deed = self.deed(event, matcher).unwrap_or_else(|| format!("matches {noun}"));
-            Reason::new(
-                format!("{label} is not allowed: it {deed}"),
-                format!("{noun} is not allowed"),
-            )
+            let mut reason = Reason::new(String::new(), format!("{noun} is not allowed"));
+            let values = self.values(event, [matcher].into_iter(), &mut reason);
+            let why = match (self.deed(event, matcher), values) {
+                (Some(deed), Some(values)) => format!("it {deed}, and {values}"),
+                (Some(deed), None) => format!("it {deed}"),
+                (None, values) => values.unwrap_or_else(|| format!("it matches {noun}")),
+            };
+            Reason { sentence: format!("{label} is not allowed: {why}"), ..reason }
         }
     }
 

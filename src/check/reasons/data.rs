@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::working::Working;
 use super::{Explainer, Stretch};
 use crate::compile::{Part, Test, TestId};
 use crate::field::Fields;
@@ -38,7 +39,12 @@ impl Explainer<'_> {
     }
 
     pub(super) fn fact(&self, part: &Part, test: TestId) -> Option<Reason> {
-        let Test::Value(field, _) = self.program.test(test) else { return None };
+        let Test::Value(field, check) = self.program.test(test) else { return None };
+        if !check.is_plain(field) {
+            let values = Working::new(self.run, &|_| String::new()).clause(field, check);
+            let gist = format!("{} fails", self.quoted(part));
+            return Some(Reason::new(format!("{gist}: {values}"), gist));
+        }
         let mut value = None;
         self.run.any(field, &mut |found| {
             let text = found.text();

@@ -17,6 +17,11 @@ mod data;
 mod order;
 mod remedy;
 mod scopes;
+mod values;
+mod working;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::class::Class;
 use super::classify::decide;
@@ -66,6 +71,8 @@ pub struct Explainer<'b> {
     step_counts: &'b [usize],
     /// The failing group's events, also those after the witness.
     group: Vec<Item>,
+    /// The events whose values the reason has.
+    shown_events: RefCell<BTreeSet<usize>>,
 }
 
 pub fn witness(checker: &Checker, rule: usize, run: &Run, failure: &Failure) -> Witness {
@@ -110,7 +117,8 @@ impl<'b> Explainer<'b> {
     ) -> Self {
         let (program, key) = (&*checker.program, failure.key.as_ref());
         let rule = &program.rules[index];
-        let mut this = Self { checker, program, rule, run, key, step_counts, group: Vec::new() };
+        let (group, shown_events) = Default::default();
+        let mut this = Self { checker, program, rule, run, key, step_counts, group, shown_events };
         this.group = this.items(index, events.into_iter());
         this
     }
@@ -130,7 +138,8 @@ impl<'b> Explainer<'b> {
                 ..Witness::at_end(&reason)
             };
         }
-        let mut reason = self.part(&self.rule.root, self.stretch(failure));
+        let reason = self.part(&self.rule.root, self.stretch(failure));
+        let mut reason = self.with_values(reason, failure.event);
         if let Some(key) = self.key {
             reason.sentence = format!("for {}, {}", self.group_name(key), reason.sentence);
         }
@@ -230,8 +239,7 @@ impl<'b> Explainer<'b> {
             Atom::Status(_) => false,
         });
         events.rev().filter(|&event| is_named && !self.is(event, matcher)).find_map(|event| {
-            let view = self.view(event);
-            let could_match = |any_condition: bool| {
+            let could_match = |any_condition: bool, view: &View| {
                 let mut known = |atom| match atom {
                     Atom::Status(_) => None,
                     Atom::Test(test) if self.program.test(test).must_show() => None,
@@ -240,14 +248,15 @@ impl<'b> Explainer<'b> {
                     {
                         None
                     }
-                    _ => Some(decide(atom, &view, self.program)),
+                    _ => Some(decide(atom, view, self.program)),
                 };
                 formula.evaluate(&mut known) != Some(false)
             };
-            could_match(true).then(|| {
+            could_match(true, &self.view(event)).then(|| {
+                let view = self.checker.recalled_view(event, self.run);
                 let is_hidden =
                     || view.status != Status::Error && self.hidden(event, matcher).is_some();
-                match could_match(false) {
+                match could_match(false, &view) {
                     true if is_hidden() => (event, Miss::Hidden),
                     true => (event, Miss::Status(view.status)),
                     false => (event, Miss::Condition),

@@ -7,7 +7,7 @@ use crate::check::Checker;
 use crate::compile::Program;
 use crate::diagnostic::Span;
 use crate::field::View;
-use crate::run::{Event, Run};
+use crate::run::Run;
 use crate::text::shorten;
 use crate::trace::LocatedRun;
 
@@ -23,6 +23,9 @@ pub struct Count {
     pub topic: Topic,
     pub span: Span,
     pub is_fact: bool,
+    /// The topic's subject is a whole test, and not a field.
+    #[serde(default)]
+    pub is_computed: bool,
     /// Events, or for a fact, runs.
     pub times: u64,
     pub first: Place,
@@ -41,24 +44,37 @@ pub struct Place {
 
 impl Count {
     /// One gap, of the event at this index or else of the run's facts.
-    pub fn new(gap: &Gap, event: Option<usize>, run: &Run, program: &Program) -> Self {
+    pub fn new(gap: &Gap, event: Option<usize>, run: &Run, checker: &Checker) -> Self {
+        let program = checker.program();
         match event {
-            Some(index) => Self::of_event(gap, &run.events[index], run.step_number(index), program),
+            Some(index) => {
+                let view = checker.recalled_view(index, run);
+                Self::of_event(gap, &view, run.step_number(index), program)
+            }
             None => {
                 let first = Place { value: gap.value(run, program), ..Place::default() };
-                Self { is_fact: true, ..Self::at(gap, first) }
+                Self { is_fact: true, ..Self::at(gap, first, program) }
             }
         }
     }
 
-    pub fn of_event(gap: &Gap, event: &Event, step: Option<usize>, program: &Program) -> Self {
+    pub fn of_event(gap: &Gap, view: &View, step: Option<usize>, program: &Program) -> Self {
+        let event = view.event;
         let tool = event.is_step().then(|| shorten(&event.name, 80).into_owned());
-        let value = gap.value(&View::new(event), program);
-        Self::at(gap, Place { step, tool, value, ..Place::default() })
+        let value = gap.value(view, program);
+        Self::at(gap, Place { step, tool, value, ..Place::default() }, program)
     }
 
-    fn at(gap: &Gap, first: Place) -> Self {
-        Self { topic: gap.topic.clone(), span: gap.span, is_fact: false, times: 1, first }
+    fn at(gap: &Gap, first: Place, program: &Program) -> Self {
+        let is_computed = gap.is_computed(program);
+        Self {
+            topic: gap.topic.clone(),
+            span: gap.span,
+            is_fact: false,
+            is_computed,
+            times: 1,
+            first,
+        }
     }
 }
 
@@ -83,7 +99,7 @@ impl Unjudged {
         checker.each_gap(|gap, event| match self.find(&gap.topic) {
             Ok(at) => self.counts[at].times += 1,
             Err(at) => {
-                let mut count = Count::new(gap, event, run, checker.program());
+                let mut count = Count::new(gap, event, run, checker);
                 let offset = event.map_or(run.offset, |event| run.events[event].offset);
                 locate(&mut count.first, offset as usize);
                 self.counts.insert(at, count);

@@ -10,7 +10,7 @@ use crate::check::predicate::{Answer, cause};
 use crate::check::status::StatusGap;
 use crate::compile::{Atom, Expr, MatcherId, PartKind, Program, Root, Rule, Test, TestId, Trigger};
 use crate::diagnostic::Span;
-use crate::field::{Fields, Reached, Value};
+use crate::field::{Fields, Problem, Reached, Value, decide};
 use crate::formula::Formula;
 use crate::json::{Kind, quote};
 use crate::run::Status;
@@ -135,6 +135,7 @@ fn could_trigger(rule: &Rule, id: MatcherId) -> bool {
     let is_trigger = |trigger: &Trigger| matches!(trigger, Trigger::Occurs(other) if *other == id);
     let triggers = rule.trigger.atoms();
     triggers.is_empty()
+        || rule.recalls.contains(&id)
         || triggers.iter().any(is_trigger)
         || conditions.any(|condition| {
             condition
@@ -145,6 +146,7 @@ fn could_trigger(rule: &Rule, id: MatcherId) -> bool {
 
 fn test_subject(test: &Test, cause: Cause) -> String {
     match test {
+        Test::Value(left, check) if !check.is_plain(left) => check.spell(left),
         Test::Value(field, _) => subject(std::slice::from_ref(field), cause),
         Test::Action(_) | Test::Order(_) => String::new(),
     }
@@ -182,12 +184,20 @@ impl Gap {
         }
     }
 
+    pub fn is_computed(&self, program: &Program) -> bool {
+        matches!(self.origin, Origin::Test(test) if program.test(test).computed().is_some())
+    }
+
     /// The value that could not be judged, as JSON cut to a few words.
     pub fn value(&self, subject: &impl Fields, program: &Program) -> Option<String> {
         let first = |field: &Expr, is_cause: &dyn Fn(Reached) -> bool| {
             let mut shown = None;
             subject.evaluate(field, &mut |reached| {
-                shown = is_cause(reached).then(|| show(reached.value()));
+                shown = match reached {
+                    _ if !is_cause(reached) => None,
+                    Reached::Unknown(problem) => detail(problem, program),
+                    _ => reached.value().map(show),
+                };
                 shown.is_some()
             });
             shown
@@ -200,14 +210,27 @@ impl Gap {
             Origin::Status => first(&Expr::whole(Root::Result), &|_| true),
             Origin::Test(test) => match program.test(*test) {
                 Test::Action(_) | Test::Order(_) => first(&Expr::whole(Root::Args), &|_| true),
-                Test::Value(field, check) => {
-                    first(field, &|it| cause(field, it, check, subject).is_some())
+                Test::Value(left, check) if !check.is_plain(left) => {
+                    detail(&decide(subject, left, check).problem?, program)
                 }
+                Test::Value(field, check) => first(field, &|it| cause(field, it, check).is_some()),
             },
             Origin::Read(read) => {
                 read.fields.iter().find_map(|field| first(field, &|it| read.cause(it).is_some()))
             }
         }
+    }
+}
+
+/// The value at fault, or what is lacking.
+fn detail(problem: &Problem, program: &Program) -> Option<String> {
+    match problem {
+        Problem::NoEarlier(matcher) => {
+            Some(format!("no earlier {}", program.matcher(MatcherId(*matcher)).noun))
+        }
+        Problem::Missing(operand) => Some(format!("no `{}`", shorten(operand, VALUE_CHARACTERS))),
+        Problem::WrongType(value) | Problem::NotJson(value) => Some(value.clone()),
+        Problem::DivisionByZero | Problem::TooLarge => None,
     }
 }
 

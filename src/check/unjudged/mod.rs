@@ -35,6 +35,13 @@ pub enum Cause {
     /// Text stands where a path needs JSON.
     NotJson,
     WrongType,
+    /// A `last` found no event.
+    NoEarlier,
+    /// A computed test lacks a field, a key or a match that it needs.
+    MissingOperand,
+    DivisionByZero,
+    /// A computed test passed a limit.
+    TooLarge,
     /// The step has a script where `sh` does not look.
     UnseenScript,
     NoStatus,

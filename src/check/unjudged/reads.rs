@@ -72,7 +72,9 @@ impl Read {
 
     pub fn cause(&self, reached: Reached) -> Option<Cause> {
         match reached {
-            Reached::Obstacle { .. } | Reached::BadOperand(_) => obstacle(reached),
+            Reached::Obstacle { .. } | Reached::BadOperand(_) | Reached::Unknown(_) => {
+                obstacle(reached)
+            }
             Reached::Value(value) => {
                 let is_misfit =
                     self.is_number && value.kind() != Kind::Null && value.number().is_none();

@@ -61,6 +61,13 @@ impl Count {
         let subject = shorten(&self.topic.subject, 80);
         match self.topic.cause {
             Cause::NearName => format!("the name is close to `{subject}`, and does not match it"),
+            Cause::NoEarlier => format!("`{subject}` finds no earlier event"),
+            Cause::MissingOperand => format!("`{subject}` lacks an operand"),
+            Cause::DivisionByZero => format!("`{subject}` divides by zero"),
+            Cause::TooLarge => format!("`{subject}` passes a limit on numbers or on work"),
+            Cause::NotJson if self.is_computed => {
+                format!("`{subject}` meets text that is not JSON")
+            }
             Cause::NotJson => format!("`{subject}` is not JSON"),
             Cause::WrongType => format!("`{subject}` meets a value of the wrong type"),
             Cause::UnseenScript => "`sh` cannot see the script".to_owned(),
@@ -84,6 +91,9 @@ impl Count {
     fn consequence(&self) -> &'static str {
         match self.topic.cause {
             Cause::NearName => "takes it for another tool",
+            Cause::NoEarlier | Cause::MissingOperand | Cause::DivisionByZero | Cause::TooLarge => {
+                "takes that test for false"
+            }
             Cause::NotJson => "finds no field there",
             Cause::WrongType => "cannot read that value",
             Cause::UnseenScript => "finds no command there",
@@ -106,6 +116,10 @@ impl Count {
             Cause::NearListedName => "spell the name in the list as the steps do, or if it is another tool, list it in `tools`",
             Cause::UnreadListedKey => "put its arguments under `args`",
             Cause::UnusableList => r#"write a list of names and calls: `["lookup", {"name": "refund", "args": {"id": 1}}]`"#,
+            Cause::NoEarlier => "require that event with `<`; or if it may be lacking, say so: `last(M) and …`",
+            Cause::MissingOperand => "if the operand may be lacking, test for it first: `total and amount > .total`",
+            Cause::DivisionByZero => "test the divisor first: `n != 0 and total / n > 5`",
+            Cause::TooLarge => "compare fewer or smaller values in one test",
             Cause::NotJson => "record it as JSON, or test it whole, as text, with `~` or `contains`",
             Cause::WrongType => "record it with the type that the rule expects, or test it as text with `~`",
             Cause::UnseenScript => "`sh` reads one script or one list of words, from the argument `command` or `cmd`",

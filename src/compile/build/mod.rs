@@ -12,7 +12,7 @@ use super::alphabet::Alphabet;
 use super::faults::Faults;
 use super::in_step::{InStep, whole_steps};
 use super::lower::LoweredRule;
-use super::program::{Part, PartKind, Program, Rule};
+use super::program::{MatcherId, Part, PartKind, Program, Rule};
 use crate::automaton::Budget;
 use crate::diagnostic::{Code, Fault};
 
@@ -43,7 +43,7 @@ fn build_rule(
     let mut leaves = Leaves::default();
     let formula = leaves.formula(&root, |leaf| leaf);
     let (trigger, leaves) = (leaves.trigger(&root), leaves.0);
-    Ok(Rule {
+    let mut rule = Rule {
         name,
         text,
         span,
@@ -56,7 +56,10 @@ fn build_rule(
         leaves,
         formula,
         trigger,
-    })
+        recalls: Vec::new(),
+    };
+    rule.recalls = rule.lasts(program).iter().map(|last| MatcherId(last.matcher.0)).collect();
+    Ok(rule)
 }
 
 /// A rule that only the order inside a step takes past a limit is built for whole steps.

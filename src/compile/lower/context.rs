@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::values::Variable;
 use crate::compile::faults::Faults;
 use crate::compile::noun::Noun;
 use crate::compile::probe::{Place, Probe, Want};
 use crate::compile::program::{Atom, EVERY_STEP, Matcher, MatcherId, Program};
 use crate::compile::resolve::Resolution;
 use crate::diagnostic::{Code, Fault, SourceMap, Span};
+use crate::field::Expr;
 use crate::formula::Formula;
 use crate::limits;
 use crate::run::EventKind;
@@ -21,6 +23,9 @@ pub struct Lowerer<'l> {
     /// From each use of a `let` to the name in that `let`, and from there to its formula.
     pub definitions: HashMap<Span, Span>,
     pub lets: HashMap<Span, Formula<Atom>>,
+    pub variables: HashMap<Span, Variable>,
+    /// The keys of the rule that is being lowered, if it has `per`.
+    pub per_keys: Option<Arc<[Vec<Expr>]>>,
     pub regex_bytes_left: usize,
     atoms_left: usize,
 }
@@ -30,6 +35,8 @@ pub struct Lowerer<'l> {
 pub enum Owner {
     Event,
     Run,
+    /// That of a list, inside `[?…]`.
+    Element,
 }
 
 /// The events that a condition is asked of, and how the spec writes them.
@@ -57,6 +64,7 @@ impl<'l> Lowerer<'l> {
             matchers: vec![every_step],
             name_sets: Default::default(),
             tests: Default::default(),
+            lasts: Default::default(),
             error_when: None,
             unset_is_ok: false,
             declared: resolution.declared,
@@ -70,6 +78,8 @@ impl<'l> Lowerer<'l> {
             faults,
             definitions: resolution.definitions,
             lets: HashMap::default(),
+            variables: HashMap::default(),
+            per_keys: None,
             regex_bytes_left: limits::ALL_REGEX_BYTES,
             atoms_left: limits::MATCHER_SIZE,
         }

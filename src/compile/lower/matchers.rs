@@ -59,7 +59,7 @@ impl Lowerer<'_> {
             MatcherKind::Ok(inner) => Node::Status(Status::Ok, self.tree(inner)?.into()),
             MatcherKind::Failed(inner) => Node::Status(Status::Error, self.tree(inner)?.into()),
             MatcherKind::Where(inner, conditions) => {
-                Node::Where(self.tree(inner)?.into(), self.conditions(conditions)?)
+                Node::Where(self.tree(inner)?.into(), self.conjunction(conditions)?)
             }
             MatcherKind::Either(options) => Node::Either(self.trees(options)?),
             MatcherKind::Except(base, others) => {
@@ -84,6 +84,7 @@ impl Lowerer<'_> {
         let size =
             if formula.depth() > limits::NESTING { usize::MAX } else { formula.atoms().len() };
         self.spend_atoms(size, text.span)?;
+        let formula = self.with_rule_keys(formula, text.span)?;
         Ok(Node::Let { name: text.node.to_owned(), formula })
     }
 }

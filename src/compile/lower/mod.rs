@@ -10,7 +10,8 @@
 //! | `pitfalls` | Warnings about those three |
 //! | `in_step` | The matchers that tell a rule the order inside a step |
 //! | `conditions` | Tests, joined by `and`, `or` and `not` |
-//! | `expressions` | An `Expr` |
+//! | `expressions` | Fields, and the keys of rules |
+//! | `values/` | The expressions that compute, with `let $name` and `last` |
 //! | `formulas` | From a tree, its formula over the program's name sets and tests |
 //!
 //! Each adds methods to the [`Lowerer`] in `context`, and none imports another.
@@ -26,6 +27,7 @@ mod matchers;
 mod pitfalls;
 mod rules;
 mod statements;
+mod values;
 mod windows;
 
 use std::sync::Arc;

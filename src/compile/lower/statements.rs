@@ -5,6 +5,7 @@ use crate::compile::literals;
 use crate::compile::probe::{Place, Want};
 use crate::compile::program::{Atom, EVERY_STEP, Part, PartKind, PathForm, Per};
 use crate::diagnostic::{Fault, Span};
+use crate::field::Expr;
 use crate::formula::Formula;
 use crate::run::EventKind;
 use crate::syntax::ast::{self, RuleStatement, Statement};
@@ -23,7 +24,9 @@ pub struct LoweredRule {
 
 impl Lowerer<'_> {
     pub fn statement(&mut self, statement: &Statement) -> Result<Option<LoweredRule>, Fault> {
+        self.per_keys = None;
         match statement {
+            Statement::LetValue(name, value) => self.define_value(name, value)?,
             Statement::Rule(rule) => return self.rule(rule).map(Some),
             Statement::Let(name, matcher) => {
                 let tree = self.tree(matcher)?;
@@ -49,15 +52,23 @@ impl Lowerer<'_> {
         let name = statement.label.as_ref().map_or(&*text, |label| label.node).to_owned();
         let threshold = statement.percent.as_ref().map(literals::percent).transpose()?;
         let advice = statement.advice.as_ref().map(literals::string).transpose()?;
+        let keys = statement.per.iter().map(|options| self.expressions(options, Owner::Event));
+        let keys = keys.collect::<Result<Vec<_>, _>>()?;
+        self.per_keys = (!keys.is_empty()).then(|| keys.clone().into());
         let mut root = self.part(&statement.rule)?;
         self.order_actions(&mut root);
-        let per = self.per(&statement.per, &root)?;
+        let per = self.per(keys, &statement.per, &root);
         Ok(LoweredRule { name, text, span, warn: statement.warn, threshold, advice, root, per })
     }
 
-    fn per(&mut self, written: &[Vec<ast::Expr>], root: &Part) -> Result<Option<Per>, Fault> {
+    fn per(
+        &mut self,
+        keys: Vec<Vec<Expr>>,
+        written: &[Vec<ast::Expr>],
+        root: &Part,
+    ) -> Option<Per> {
         if written.is_empty() {
-            return Ok(None);
+            return None;
         }
         let mut keyless: Vec<_> = root.descendants().flat_map(Part::matchers).collect();
         keyless.retain(|&matcher| matcher != EVERY_STEP);
@@ -66,9 +77,7 @@ impl Lowerer<'_> {
         let subjects = if keyless.is_empty() { vec![EVERY_STEP] } else { keyless.clone() };
         keyless.extend(root.descendants().any(is_only).then_some(EVERY_STEP));
 
-        let mut keys = Vec::new();
-        for options in written {
-            let key = self.expressions(options, Owner::Event)?;
+        for (key, options) in keys.iter().zip(written) {
             let span = options[0].span.to(options[options.len() - 1].span);
             let place = Place { span, ..self.place(&options[0]) };
             for &matcher in &subjects {
@@ -77,8 +86,7 @@ impl Lowerer<'_> {
                     Formula::all([steps.formula, Formula::Atom(Atom::Kind(EventKind::Step))]);
                 self.probe(&steps, Want::Value(key.clone()), place.clone());
             }
-            keys.push(key);
         }
-        Ok(Some(Per { keys, keyless }))
+        Some(Per { keys, keyless })
     }
 }

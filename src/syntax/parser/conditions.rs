@@ -1,18 +1,26 @@
-//! Conditions, and the expressions in them.
+//! Conditions and facts, and the tests in them.
 
 use chumsky::prelude::*;
 
+use super::expressions::{as_field, expression, operand};
+pub use super::expressions::{value, variable};
+use super::matchers::matcher;
 use super::terminals::{
-    FIELD, Parses, VALUE, chain, comparison, number, round, spanned, square, square_list, string,
-    symbol, text_if, word,
+    FIELD, Parses, chain, comparison, looking_at, round, spanned, symbol, word,
 };
-use crate::syntax::ast::{Check, Condition, Expr, ExprKind, Literal, Segment, Test, Text};
+use crate::syntax::ast::{Check, Condition, Expr, ExprKind, Matcher, Test};
 use crate::syntax::lexer::{FACTS, Token};
 
 /// `amount > 100 and not (approved or test)`
-pub fn condition<'t, 's: 't>() -> impl Parses<'t, 's, Condition<'s>> {
+pub fn condition<'t, 's: 't>(
+    matcher: impl Parses<'t, 's, Matcher<'s>>,
+) -> impl Parses<'t, 's, Condition<'s>> {
     recursive(|condition| {
-        let operand = choice((test(field()).map(Condition::Test), round(condition)));
+        let test = test(expression(matcher, condition.clone())).map(Condition::Test);
+        let operand = choice((
+            looking_at(|tokens| !is_group(tokens)).ignore_then(test),
+            looking_at(is_group).ignore_then(round(condition)),
+        ));
         let not = |(), inner| Condition::Not(Box::new(inner));
         let negated = word("not").repeated().foldr(operand, not).labelled(FIELD);
         let all = chain(negated, word("and"), |parts, _| Condition::And(parts));
@@ -20,64 +28,100 @@ pub fn condition<'t, 's: 't>() -> impl Parses<'t, 's, Condition<'s>> {
     })
 }
 
-/// `cost <= 0.05`, `len(output) > 0`, `meta.model == "haiku"`
+/// Whether a bracket comes next that holds a condition or a rule, and not the `(a + b)` of a test.
+fn is_group(tokens: &mut dyn Iterator<Item = Token>) -> bool {
+    if tokens.next() != Some(Token::Symbol("(")) {
+        return false;
+    }
+    let mut depth = 1;
+    while let Some(token) = (depth > 0).then(|| tokens.next()).flatten() {
+        depth += i32::from(token == Token::Symbol("(")) - i32::from(token == Token::Symbol(")"));
+    }
+    match tokens.next() {
+        Some(Token::Word("in")) => matches!(tokens.next(), Some(Token::Number(_))),
+        Some(Token::Word(word)) => !matches!(word, "*" | "contains"),
+        Some(Token::Symbol(symbol)) => matches!(symbol, ")" | "]" | ","),
+        _ => true,
+    }
+}
+
+/// An expression outside any condition, as in a `let`.
+pub fn any_expression<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
+    let matcher = matcher();
+    expression(matcher.clone(), condition(matcher))
+}
+
+/// `cost <= 0.05`, `len(output) > 0`, `output contains meta.answer`
 pub fn fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
-    let root =
-        text_if("a fact", |token| matches!(token, Token::Word(word) if FACTS.contains(&word)));
-    test(field_from(root))
+    let starts_so = looking_at(|tokens| match tokens.next() {
+        Some(Token::Word("len")) => {
+            tokens.next() == Some(Token::Symbol("(")) && tokens.next().is_some_and(is_fact) && {
+                // Anything else makes it a condition on a tool called `len`.
+                matches!(tokens.next(), Some(Token::Symbol(")" | "." | "[")))
+            }
+        }
+        token => token.is_some_and(is_fact),
+    });
+    starts_so.ignore_then(test(any_expression())).boxed()
+}
+
+/// `json(output).total > 0`, `(cost + 1) * 2 < 5`. A function's name may be a tool's too, so this
+/// is tried last.
+pub fn computed_fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
+    let has_fact_first = looking_at(|tokens| {
+        let mut tokens = tokens.peekable();
+        while let Some(token) = tokens.next() {
+            match token {
+                _ if is_fact(token) => return true,
+                Token::Variable(_) => return true,
+                Token::Number(_) | Token::Word("*") | Token::Symbol(_) => {}
+                Token::Word(_) if tokens.peek() == Some(&Token::Symbol("(")) => {}
+                _ => break,
+            }
+        }
+        false
+    });
+    let is_test = looking_at(|tokens| !is_group(tokens));
+    let is_no_rule = looking_at(|tokens| {
+        tokens.next().is_some_and(|token| !token.is_keyword() || token == Token::Word("sum"))
+    });
+    group((is_no_rule, has_fact_first, is_test)).ignore_then(test(any_expression())).boxed()
+}
+
+fn is_fact(token: Token) -> bool {
+    matches!(token, Token::Word(word) if FACTS.contains(&word))
 }
 
 /// `amount > 100`, `reason in ["late"]`, `path ~ /\.rs$/`, or a bare `force`.
-fn test<'t, 's: 't>(field: impl Parses<'t, 's, Expr<'s>>) -> impl Parses<'t, 's, Test<'s>> {
-    let regex = text_if("a regex such as `/^Error/`", |token| matches!(token, Token::Regex(_)));
-    let quoted = spanned(string().map(|text| ExprKind::Literal(Literal::String(text.node))));
+fn test<'t, 's: 't>(side: impl Parses<'t, 's, Expr<'s>>) -> impl Parses<'t, 's, Test<'s>> {
+    let regex = select! { Token::Regex(text) => ExprKind::Regex(text) };
+    let regex = spanned(regex.or(variable().map(ExprKind::Variable)));
     let tilde = choice((symbol("~").to(false), symbol("!~").to(true)));
+    // Before a number, `in` starts a threshold.
+    let is_list = looking_at(|tokens| !matches!(tokens.next(), Some(Token::Number(_))));
+    let contains = word("contains").ignore_then(word("all").or_not()).then(side.clone());
     let check = choice((
-        comparison().then(value()).map(|(operator, value)| Check::Compare(operator, value)),
-        word("in").ignore_then(square_list(value())).map(Check::In),
-        word("contains").ignore_then(quoted).map(Check::Contains),
-        tilde.then(regex).map(|(negated, regex)| Check::Matches { regex, negated }),
+        comparison().then(side.clone()).map(|(operator, right)| Check::Compare(operator, right)),
+        word("in").then(is_list).ignore_then(side.clone()).map(Check::In),
+        contains.map(
+            |(all, it)| if all.is_some() { Check::ContainsAll(it) } else { Check::Contains(it) },
+        ),
+        tilde
+            .then(regex.labelled("a regex such as `/^Error/`"))
+            .map(|(negated, regex)| Check::Matches { regex, negated }),
         empty().to(Check::Present),
     ));
-    let test = field.then(check);
+    let test = side.map(as_field).then(check);
     test.map_with(|(left, check), extra| Test { left, check, span: extra.span() }).boxed()
 }
 
-/// `items[*].sku`, `"odd key"`, `@result.id`, `len(passengers)`
+/// A key, or the field of a data rule: `items[*].sku`, `"odd key"`, `@result.id`, `len(passengers)`
 pub fn field<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
-    field_from(text_if(FIELD, |token| match token {
-        Token::Word("not") | Token::Number(_) => false,
-        _ => is_key(token) || matches!(token, Token::Attribute(_)),
-    }))
-}
-
-pub fn field_from<'t, 's: 't>(
-    root: impl Parses<'t, 's, Text<'s>>,
-) -> impl Parses<'t, 's, Expr<'s>> {
-    let segment = choice((
-        symbol(".").ignore_then(text_if(FIELD, is_key)).map(Segment::Key),
-        square(choice((number().map(Segment::Index), word("*").to(Segment::Each)))),
-    ));
-    let plain = root.then(segment.repeated().collect());
-    let plain = spanned(plain.map(|(root, path)| ExprKind::Field { root, path }));
-    let length = word("len").ignore_then(round(plain.clone()));
-    let length = spanned(length.map(|inner| ExprKind::Len(Box::new(inner))));
-    choice((length, plain)).labelled(FIELD).boxed()
-}
-
-fn is_key(token: Token) -> bool {
-    matches!(token, Token::Word(_) | Token::String(_) | Token::Number(_) | Token::Duration(_))
-}
-
-/// `"late"`, `-1.5`, `250ms`, `true`, `null`
-pub fn value<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
-    let value = select! {
-        Token::String(text) => Literal::String(text),
-        Token::Number(text) => Literal::Number(text),
-        Token::Duration(text) => Literal::Number(text),
-        Token::Word("true") => Literal::Bool(true),
-        Token::Word("false") => Literal::Bool(false),
-        Token::Word("null") => Literal::Null,
-    };
-    spanned(value.map(ExprKind::Literal)).labelled(VALUE)
+    let matcher = matcher();
+    let condition = condition(matcher.clone());
+    let operand = operand(matcher.clone(), condition.clone(), expression(matcher, condition));
+    let starts_so = looking_at(|tokens| {
+        !matches!(tokens.next(), Some(Token::Number(_) | Token::Symbol(_) | Token::Regex(_)))
+    });
+    starts_so.ignore_then(operand.map(as_field)).labelled(FIELD).boxed()
 }

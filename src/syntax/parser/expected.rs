@@ -2,8 +2,8 @@
 
 use chumsky::prelude::*;
 
-use super::conditions::{field, field_from};
-use super::terminals::{Parses, commas, text_if, word};
+use super::conditions::field;
+use super::terminals::{Parses, commas, looking_at, word};
 use crate::syntax::ast::{Expr, Inclusion};
 use crate::syntax::lexer::Token;
 
@@ -24,7 +24,9 @@ pub fn expectation<'t, 's: 't>() -> impl Parses<'t, 's, Expectation<'s>> {
         word("includes").to(Inclusion::Includes),
         word("among").to(Inclusion::Among),
     ));
-    let list = field_from(text_if(LIST, |token| token == Token::Word("meta"))).labelled(LIST);
+    let is_list =
+        looking_at(|it| matches!(it.next(), Some(Token::Word("meta") | Token::Variable(_))));
+    let list = is_list.ignore_then(field()).labelled(LIST);
     let in_order = word("in").then(word("order")).or_not().map(|order| order.is_some());
     let comparing = choice((
         word("by").ignore_then(commas(field())).map(|by| (by, false)),

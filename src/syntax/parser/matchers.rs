@@ -12,7 +12,8 @@ use crate::syntax::lexer::Token;
 /// `ok book_* | cancel except book_preview`
 pub fn matcher<'t, 's: 't>() -> impl Parses<'t, 's, Matcher<'s>> {
     recursive(|matcher| {
-        let operand = with_status(with_conditions(primary(matcher))).labelled(TOOL);
+        let operand =
+            with_status(with_conditions(primary(matcher.clone()), matcher)).labelled(TOOL);
         let either = chain(operand, symbol("|"), |options, span| Spanned {
             node: MatcherKind::Either(options),
             span,
@@ -68,8 +69,9 @@ fn patterns<'t, 's: 't>() -> impl Parses<'t, 's, MatcherKind<'s>> {
 /// `refund(amount > 100, reason)`
 fn with_conditions<'t, 's: 't>(
     primary: impl Parses<'t, 's, Matcher<'s>>,
+    matcher: impl Parses<'t, 's, Matcher<'s>>,
 ) -> impl Parses<'t, 's, Matcher<'s>> {
-    let lists = round(commas(condition())).repeated().collect::<Vec<_>>();
+    let lists = round(commas(condition(matcher))).repeated().collect::<Vec<_>>();
     primary.then(lists).map_with(|(inner, lists), extra| {
         if lists.is_empty() {
             return inner;

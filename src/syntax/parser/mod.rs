@@ -2,6 +2,7 @@
 
 mod conditions;
 mod expected;
+mod expressions;
 mod matchers;
 mod rules;
 mod terminals;
@@ -69,8 +70,12 @@ fn statement<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
         .then_ignore(symbol("="))
         .then(matcher.clone())
         .map(|(name, matcher)| Statement::Let(name, matcher));
+    let value = word("let").ignore_then(conditions::variable()).then_ignore(symbol("="));
+    let value = value.then(conditions::any_expression());
+    let binding = binding.or(value.map(|(name, value)| Statement::LetValue(name, value)));
     let tools = word("tools").ignore_then(commas(matchers::name())).map(Statement::Tools);
-    let error_when = word("error").then(word("when")).ignore_then(conditions::condition());
+    let error_when =
+        word("error").then(word("when")).ignore_then(conditions::condition(matcher.clone()));
     let unset_is_ok = word("unset").then(word("is")).then(word("ok")).to(Statement::UnsetIsOk);
     let rule = rule_statement(rules::rule(matcher)).map(Box::new).map(Statement::Rule);
     choice((binding, tools, error_when.map(Statement::ErrorWhen), unset_is_ok, rule))

@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::conditions::{fact, field, value};
+use super::conditions::{computed_fact, fact, field, value};
 use super::expected::{Expectation, expectation};
 use super::terminals::{
     Parses, RULE, chain, commas, comparison, number, round, spanned, square, square_list, symbol,
@@ -30,7 +30,8 @@ pub fn rule<'t, 's: 't>(
             relation(matcher),
         ));
         let bracketed = round(rule).map(|rule: Rule| rule.node);
-        let operand = spanned(choice((timed(kind), bracketed)));
+        let operand =
+            spanned(choice((timed(kind), computed_fact().map(RuleKind::Fact), bracketed)));
         let negated = word("not").repeated().foldr_with(operand, |(), inner, extra| Spanned {
             node: RuleKind::Not(Box::new(inner)),
             span: extra.span(),

@@ -1,6 +1,7 @@
 //! Single tokens, and the shapes that many productions share.
 
-use chumsky::input::MappedInput;
+use chumsky::input::{InputRef, MappedInput};
+use chumsky::label::LabelError;
 use chumsky::prelude::*;
 
 use crate::diagnostic::{FileId, Span};
@@ -9,6 +10,7 @@ use crate::syntax::lexer::{Lexeme, Token};
 
 pub const END: &str = "the end of the statement";
 pub const FIELD: &str = "a field";
+pub const OPERAND: &str = "a value or a field";
 pub const PATTERN: &str = "a quoted string or a regex";
 pub const RULE: &str = "a rule";
 pub const TOOL: &str = "a tool name";
@@ -63,6 +65,26 @@ pub fn text_if<'t, 's: 't>(
     accept: fn(Token<'s>) -> bool,
 ) -> impl Parses<'t, 's, Text<'s>> {
     spanned(select! { token if accept(token) => Token::text(token) }).labelled(label).boxed()
+}
+
+/// Takes nothing, and fails unless `accept` likes the rest of the statement.
+pub fn looking_at<'t, 's: 't>(
+    accept: fn(&mut dyn Iterator<Item = Token<'s>>) -> bool,
+) -> impl Parses<'t, 's, ()> {
+    custom(move |input: &mut InputRef<'t, '_, TextInput<'t, 's>, Extra<'t, 's>>| {
+        let (start, cursor) = (input.save(), input.cursor());
+        let is_liked =
+            accept(&mut std::iter::from_fn(|| input.next().filter(|it| *it != Token::End)));
+        input.rewind(start.clone());
+        let next = input.next_maybe();
+        let span = input.span_since(&cursor);
+        input.rewind(start);
+        if is_liked {
+            Ok(())
+        } else {
+            Err(LabelError::<TextInput, &str>::expected_found([], next, span))
+        }
+    })
 }
 
 pub fn number<'t, 's: 't>() -> impl Parses<'t, 's, Text<'s>> {
