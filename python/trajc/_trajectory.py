@@ -25,6 +25,8 @@ class _Operation:
     """The trace never shows its end, so `unset is ok` does not apply to it."""
     time: str | None = field(default=None, compare=False)
     """When it started, in ISO 8601."""
+    cwd: str | None = field(default=None, compare=False)
+    """The folder that it worked in."""
 
 
 @dataclass
@@ -193,6 +195,7 @@ def _brief(event: _Operation, first: str) -> str:
     fields = _renamed(event)
     fields.pop("unfinished")
     fields.pop("time", None)
+    fields.pop("cwd", None)
     shown = [repr(fields.pop(first, None))]
     shown += [f"{key}={value!r}" for key, value in fields.items() if key != "depth" or value]
     return f"{type(event).__name__}({', '.join(shown)})"
