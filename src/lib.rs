@@ -20,6 +20,7 @@
 //! | Compare two sets of runs | [`diff()`] |
 //! | Check a run as it happens | [`Monitor`] |
 //! | Judge each call before it runs | [`Guard`], [`Hook`], [`McpProxy`] |
+//! | Compile a spec that uses files, and run its tests | [`Spec::from_file`], [`Loader`], [`Spec::test`] |
 //! | Reason about a spec | [`Spec::explain`], [`Spec::lint`], [`Spec::compare`], [`infer()`] |
 //!
 //! The default feature `cli` adds the `trajc` command, which uses only what is listed here. A
@@ -31,6 +32,7 @@ extern crate self as trajc;
 
 // Data flows down this list, and a module imports only from those above it.
 mod limits;
+mod packs;
 mod text;
 
 mod formula;
@@ -70,6 +72,7 @@ mod spec_file;
 mod summary;
 
 mod diff;
+mod testing;
 
 mod report;
 
@@ -81,6 +84,7 @@ pub use crate::analysis::{
     Comparison, Explanation, Finding, FindingKind, Lint, Relation, ToolList, ToolListError,
 };
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
+pub use crate::compile::Loader;
 pub use crate::diagnostic::{CompileError, Diagnostic, Edit, Severity};
 pub use crate::diff::{CaseDiff, CaseStatus, Diff, DiffOptions, DiffVerdict, Repeats, diff};
 pub use crate::error::{Error, InferError};
@@ -91,10 +95,12 @@ pub use crate::input::{Progress, Traces};
 pub use crate::limits::{RUN_BYTES as MAX_RUN_BYTES, SPEC_BYTES as MAX_SPEC_BYTES};
 pub use crate::run::{Event, EventKind, Run, Status, Unread};
 pub use crate::spec::{Monitor, Spec};
+pub use crate::spec_file::Files;
 pub use crate::summary::{
     CheckOptions, GradeSummary, Inventory, Rates, Reason, RuleSummary, Spread, Summary, Tally,
 };
 pub use crate::syntax::{format, format_named};
+pub use crate::testing::{TestReport, TestResult};
 pub use crate::text::printable;
 pub use crate::trace::{Cases, ReadError, ReadOptions, RunBy, read_runs};
 pub use crate::warning::{Warning, WarningKind};

@@ -4,8 +4,14 @@
 
 // Specs
 
-/// Bytes in a spec.
+/// Bytes in a spec, with the files that it uses.
 pub const SPEC_BYTES: usize = 1 << 20;
+/// Files in a spec. Each is held open while the spec compiles, to tell it from the others.
+pub const SPEC_FILES: usize = 200;
+/// Levels of `use` below a spec's first file.
+pub const USE_DEPTH: usize = 32;
+/// Bytes in all the runs that a spec's tests write out, as native JSON.
+pub const TEST_BYTES: usize = 16 << 20;
 /// Levels of brackets, `not`, `after` and the like in one statement.
 pub const NESTING: usize = 64;
 /// Errors reported for one spec.

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::analysis::{self, Comparison, Explanation, Finding, Lint, ToolList};
 use crate::check::{Checker, RuleResult, Verdict};
-use crate::compile::{Program, compile};
+use crate::compile::{Loader, Program, compile, compile_with};
 use crate::diagnostic::{CompileError, Diagnostic};
 use crate::guard::Guard;
 use crate::run::{Event, Run};
@@ -27,7 +27,7 @@ pub struct Spec {
 }
 
 impl Spec {
-    /// Compiles a spec's text.
+    /// Compiles a spec's text. It may use packs, and no files.
     ///
     /// # Errors
     ///
@@ -43,6 +43,21 @@ impl Spec {
     /// As for [`compile`](Self::compile).
     pub fn compile_named(name: &str, text: &str) -> Result<Self, CompileError> {
         Ok(Self { program: Arc::new(compile(name, text)?), idle: Arc::default() })
+    }
+
+    /// Like [`compile_named`](Self::compile_named), with the files that it uses from `loader`.
+    /// [`Loader`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// As for [`compile`](Self::compile). A file that cannot be read is an error at its `use`.
+    pub fn compile_with(
+        name: &str,
+        text: &str,
+        loader: &mut dyn Loader,
+    ) -> Result<Self, CompileError> {
+        let program = compile_with(name, text, Some(loader))?;
+        Ok(Self { program: Arc::new(program), idle: Arc::default() })
     }
 
     /// What compiles but is probably not meant.
@@ -61,7 +76,7 @@ impl Spec {
         &self.program.sources.root().name
     }
 
-    /// The text that it was compiled from.
+    /// The text that it was compiled from, without the files that it uses.
     pub fn text(&self) -> &str {
         &self.program.sources.root().text
     }
@@ -69,6 +84,11 @@ impl Spec {
     /// Each rule's `in N% of runs` as a share, if it has one, in order.
     pub fn thresholds(&self) -> impl ExactSizeIterator<Item = Option<f64>> {
         self.program.rules.iter().map(|rule| rule.threshold)
+    }
+
+    /// Whether each rule's threshold is `of triggered runs`, in order.
+    pub fn of_triggered(&self) -> impl ExactSizeIterator<Item = bool> {
+        self.program.rules.iter().map(|rule| rule.of_triggered)
     }
 
     /// Each rule's label, or else its text, in order.

@@ -5,9 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Cause, Coverage, Place, Unjudged};
-use crate::compile::Program;
-use crate::diagnostic::Diagnostic;
-use crate::text::printable;
+use crate::compile::{Program, Rule};
+use crate::diagnostic::{Code, Diagnostic, Fault};
+use crate::text::{printable, shorten};
 use crate::trace::UnreadList;
 
 /// What a [`Warning`] is about.
@@ -62,6 +62,9 @@ pub struct Warning {
     #[serde(default)]
     kind: WarningKind,
     pub(crate) message: String,
+    /// That of `line`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) file: Option<String>,
     pub(crate) line: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unjudged: Option<UnjudgedTests>,
@@ -105,6 +108,7 @@ impl Warning {
         Self {
             kind,
             message: message.into(),
+            file: None,
             line: None,
             unjudged: None,
             diagnostic: None,
@@ -116,9 +120,20 @@ impl Warning {
         Self { rule: Some(rule.to_owned()), ..self }
     }
 
-    fn in_spec(kind: WarningKind, diagnostic: Diagnostic) -> Self {
+    pub(crate) fn in_spec(kind: WarningKind, diagnostic: Diagnostic) -> Self {
         let plain = Self::new(kind, diagnostic.message());
-        Self { line: Some(diagnostic.line()), diagnostic: Some(diagnostic), ..plain }
+        let (file, line) = (Some(diagnostic.file().to_owned()), Some(diagnostic.line()));
+        Self { file, line, diagnostic: Some(diagnostic), ..plain }
+    }
+
+    /// For a rule whose rate is of triggered runs, where `runs` has none.
+    pub(crate) fn never_triggered(rule: &Rule, runs: &str, program: &Program) -> Self {
+        let message =
+            format!("no {runs} triggered `{}`, so it has no rate", shorten(&rule.name, 80));
+        let fault =
+            Fault::new(Code::NeverTriggered, message, rule.span, "nothing put this to the test")
+                .hint("check the names in it, or add a case that triggers it");
+        Self::in_spec(WarningKind::NothingChecked, fault.warning(&program.sources)).of(&rule.name)
     }
 
     pub(crate) fn of_unread(unread: &UnreadList) -> impl Iterator<Item = Self> + use<> {
@@ -134,7 +149,7 @@ impl Warning {
         let of_kind = |kind| move |diagnostic| Self::in_spec(kind, diagnostic);
         let compiled = program.diagnostics().into_iter().map(of_kind(WarningKind::Spec));
         let unseen = coverage.warnings(program, unjudged).into_iter();
-        let counted = unjudged.counts().iter().zip(unjudged.warnings(program));
+        let counted = unjudged.told(program).zip(unjudged.warnings(program));
         let counted = counted.map(|(count, diagnostic)| Self {
             unjudged: Some(UnjudgedTests {
                 rule: program.rules[count.topic.rule].name.clone(),

@@ -86,13 +86,36 @@ pub fn compare(old: &Arc<Program>, new: &Arc<Program>) -> Comparison {
         ([Vec::new(), Vec::new()], IndexSet::new());
     let threshold =
         |claim: Claim| [old, new][claim.program].rules[claim.rule].threshold.unwrap_or(1.0);
+    // Meeting a share of triggered runs meets that share of all runs, and never the other way round.
+    let is_of_triggered = |claim: Claim| {
+        let rule = &[old, new][claim.program].rules[claim.rule];
+        rule.of_triggered && rule.only_warns() && !rule.trigger.holds(|_| false)
+    };
+    let needed = |claim: Claim| match is_of_triggered(claim) && threshold(claim) > 0.0 {
+        true => 1.0,
+        false => threshold(claim),
+    };
     for side in [0, 1] {
         for &other in &sides[1 - side] {
             let same = sides[side].iter().filter(|&&claim| prover.are_same_rule(claim, other));
-            if let Some(ours) = same.map(|&rule| threshold(rule)).reduce(f64::max) {
-                allows_more[side] |= ours < threshold(other);
-                thresholds_changed
-                    .extend((ours < threshold(other)).then(|| prover.rule(other).name.clone()));
+            let same: Vec<Claim> = same.copied().collect();
+            if !same.is_empty() {
+                let suffices = |&ours: &Claim| match is_of_triggered(ours) {
+                    true => threshold(ours) >= threshold(other),
+                    false => threshold(ours) >= needed(other),
+                };
+                // Rules that pass the same runs may still be triggered by different ones.
+                let is_certain = |&ours: &Claim| {
+                    threshold(ours) >= needed(other)
+                        || prover.rule(ours).text == prover.rule(other).text
+                };
+                let sufficient = Vec::from_iter(same.into_iter().filter(suffices));
+                if sufficient.is_empty() {
+                    allows_more[side] = true;
+                    thresholds_changed.insert(prover.rule(other).name.clone());
+                } else if !sufficient.iter().any(is_certain) {
+                    undecided_by_side[side].push(other);
+                }
                 continue;
             }
             let goal = [other.with(ClaimKind::Fails)];
@@ -109,7 +132,7 @@ pub fn compare(old: &Arc<Program>, new: &Arc<Program>) -> Comparison {
                 Search::Never(core) => {
                     let excess_failures = |core: &[Claim]| {
                         core.iter().map(|&claim| 1.0 - threshold(claim)).sum::<f64>()
-                            - (1.0 - threshold(other))
+                            - (1.0 - needed(other))
                     };
                     let core = if excess_failures(&core) > 1e-9 {
                         prover.minimal(&goal, core)

@@ -17,8 +17,10 @@ pub fn english(rule: &Rule, program: &Program) -> String {
     let mut letters = clause.chars();
     let sentence: String =
         letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect();
-    let share =
-        rule.threshold.map(|share| format!(" This must hold in {} of runs.", exact_percent(share)));
+    let runs = if rule.of_triggered { "the runs that trigger it" } else { "runs" };
+    let share = rule
+        .threshold
+        .map(|share| format!(" This must hold in {} of {runs}.", exact_percent(share)));
     format!(
         "{sentence}.{}{}",
         share.unwrap_or_default(),

@@ -244,7 +244,11 @@ impl Linter<'_> {
 
     /// From the last rule up, so that of two equal rules only the second is reported.
     fn redundancies(&mut self, claims: &[Claim], mut premises: Vec<Claim>) {
-        for &claim in claims.iter().rev() {
+        let sources = &self.program.sources;
+        // Nobody can take a rule out of a pack.
+        let is_own =
+            |claim: &&Claim| !sources.file(self.program.rules[claim.rule].span.file).is_pack;
+        for &claim in Vec::from_iter(claims.iter().rev().filter(is_own)) {
             let others: Vec<Claim> =
                 premises.iter().copied().filter(|&other| other != claim).collect();
             let Some(core) = self.refute(&[claim.with(ClaimKind::Fails)], &others) else {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::lint::{Finding, FindingKind};
 use crate::compile::{Atom, Expr, Field, NameSet, Probe, Program, Root, Segment, short_name};
-use crate::diagnostic::{Code, Fault};
+use crate::diagnostic::{Code, Fault, FileId};
 use crate::run::EventKind;
 use crate::text::{closest, list};
 
@@ -73,7 +73,9 @@ impl ToolList {
         for (name, &span) in &program.mentions {
             // A server's own list does not have the prefix that a host gives its tools.
             let set = NameSet::from_iter([name.clone()]).with_short_names();
-            if !self.0.iter().any(|(tool, _)| set.matches(tool)) {
+            // A shared file may be about tools that this agent lacks. Only a likely slip counts there.
+            let counts = || span.file == FileId::ROOT || closest(name.text(), names()).is_some();
+            if !self.0.iter().any(|(tool, _)| set.matches(tool)) && counts() {
                 let fault = Fault::new(
                     Code::UnknownTool,
                     format!("`{}` matches none of the listed tools", name.text()),

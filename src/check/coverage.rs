@@ -120,7 +120,13 @@ impl Coverage {
         let mut faults = self.misspelt_tools(program, |name| is_counted(Cause::NearName, name));
         faults.extend(self.lists.faults(program));
         let mut said = BTreeSet::new();
-        for (probe, finding) in program.probes.iter().zip(&self.findings) {
+        let is_unseen = |probe: usize| self.findings[probe].best == Presence::Absent;
+        if !topics().any(|topic| topic.cause == Cause::UnseenScript) {
+            faults.extend(super::blind_packs::warnings(program, is_unseen));
+        }
+        let is_own = |probe: &Probe| !program.sources.file(probe.place.span.file).is_pack;
+        for (probe, finding) in program.probes.iter().zip(&self.findings).filter(|it| is_own(it.0))
+        {
             let fault = finding.fault(probe).filter(|_| !is_repeat(&probe.want));
             faults.extend(fault.filter(|fault| said.insert(fault.message.clone())));
         }

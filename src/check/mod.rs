@@ -10,6 +10,7 @@
 //!
 //! `live` drives the same classes and trackers for a guard.
 
+mod blind_packs;
 mod buckets;
 mod class;
 mod classify;

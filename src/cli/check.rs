@@ -25,9 +25,12 @@ const EXAMPLES: &str = "Examples:\n  trajc check refund.traj runs.jsonl\n  \
     agent | trajc check -e 'lookup < refund' --threshold 0.9 -";
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let inputs = [&arguments.paths[..], arguments.reading.cases.as_slice()].concat();
-    let outputs = arguments.checking.outputs(&inputs)?;
-    let (spec, traces) = spec_file::split(&arguments.checking.rules, &arguments.paths)?;
+    let (rules, paths) = (&arguments.checking.rules, &arguments.paths);
+    let compiled = spec_file::compile(rules, paths.first());
+    let outputs = arguments
+        .checking
+        .outputs(&[&paths[..], &compiled.files, arguments.reading.cases.as_slice()].concat())?;
+    let (spec, traces) = (compiled.spec()?, &paths[usize::from(rules.is_empty())..]);
     let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
     checking.read(arguments.reading.traces(traces, checking.prints())?)?;
     checking.finish()

@@ -55,7 +55,8 @@ enum Report {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let inputs = [&arguments.baseline, &arguments.candidate].into_iter().chain(&arguments.spec);
+    let compiled = spec_file::compile(&arguments.rules, arguments.spec.as_ref());
+    let inputs = [&arguments.baseline, &arguments.candidate].into_iter().chain(&compiled.files);
     let inputs = inputs.chain(&arguments.reading.cases);
     let (mut format, mut files) = (arguments.format, arguments.output.clone());
     match &arguments.json {
@@ -65,7 +66,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let outputs = Outputs::create(format, &files, &inputs.cloned().collect::<Vec<_>>())?;
     let mut options = DiffOptions::new().repeats(arguments.repeats).redact(arguments.redact);
     if arguments.spec.is_some() || !arguments.rules.is_empty() {
-        options = options.spec(&spec_file::split(&arguments.rules, arguments.spec.as_slice())?.0);
+        options = options.spec(&compiled.spec()?);
     }
     let side = |path| arguments.reading.traces(std::slice::from_ref(path), false);
     let diff = trajc::diff(side(&arguments.baseline)?, side(&arguments.candidate)?, &options)?;

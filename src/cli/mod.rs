@@ -21,6 +21,7 @@ mod run;
 mod show;
 mod spec_file;
 mod terminal;
+mod test;
 mod trials;
 
 use std::ffi::OsString;
@@ -51,6 +52,7 @@ enum Command {
     Diff(diff::Arguments),
     Run(run::Arguments),
     Explain(explain::Arguments),
+    Test(test::Arguments),
     Lint(lint::Arguments),
     Compare(compare::Arguments),
     Fmt(fmt::Arguments),
@@ -78,6 +80,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             Command::Infer(arguments) => infer::run(&arguments),
             Command::Run(arguments) => run::run(&arguments),
             Command::Explain(arguments) => explain::run(&arguments),
+            Command::Test(arguments) => test::run(&arguments),
             Command::Lint(arguments) => lint::run(&arguments),
             Command::Compare(arguments) => compare::run(&arguments),
             Command::Show(arguments) => show::run(&arguments),

@@ -70,11 +70,12 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let mut saved = Saved::open(arguments)?;
+    let compiled = spec_file::compile(&arguments.checking.rules, arguments.spec.as_ref());
+    let mut saved = Saved::open(arguments, &compiled.files)?;
     let in_use: Vec<PathBuf> =
-        arguments.spec.iter().chain(&arguments.save).chain(&arguments.cases).cloned().collect();
+        compiled.files.iter().chain(&arguments.save).chain(&arguments.cases).cloned().collect();
     let outputs = arguments.checking.outputs(&in_use)?;
-    let (spec, _) = spec_file::split(&arguments.checking.rules, arguments.spec.as_slice())?;
+    let spec = compiled.spec()?;
     let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
     let cases = arguments.cases.as_ref().map(Cases::from_file).transpose()?;
     child::listen_for_stop()?;
@@ -153,10 +154,9 @@ struct Saved<'a> {
 }
 
 impl<'a> Saved<'a> {
-    fn open(arguments: &'a Arguments) -> Result<Self, Error> {
+    fn open(arguments: &'a Arguments, specs: &[PathBuf]) -> Result<Self, Error> {
         let path = arguments.save.as_ref();
-        let inputs: Vec<PathBuf> = arguments
-            .spec
+        let inputs: Vec<PathBuf> = specs
             .iter()
             .chain(&arguments.checking.tools)
             .chain(&arguments.cases)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use trajc::Spec;
+use trajc::{Files, Spec};
 
 use super::ending::SPEC_FIRST;
 use super::{Error, terminal};
@@ -20,39 +20,54 @@ pub struct Source {
 
 impl Source {
     pub fn compile(&self) -> Result<Spec, Error> {
-        Ok(split(&self.rules, self.spec.as_slice())?.0)
+        compile(&self.rules, self.spec.as_ref()).spec()
     }
 }
 
-pub fn load(path: &Path) -> Result<Spec, Error> {
-    let name = path.display().to_string();
-    if path.is_dir() || name == "-" {
-        return Err(Error::hinted(format!("`{name}` is not a spec file"), SPEC_FIRST));
-    }
-    Spec::from_file(path).map(announce).map_err(|error| match error {
-        trajc::Error::Io { .. } if name.contains([' ', '<']) => {
-            Error::hinted(error.to_string(), "to give the rules themselves, use `-e`")
-        }
-        error => error.into(),
-    })
+/// A spec or its error, not yet reported. Its files must be known before any output is opened.
+pub struct Compiled {
+    result: Result<Spec, Error>,
+    /// The spec's own file and those that it uses, as far as they were found.
+    pub files: Vec<PathBuf>,
 }
 
-/// The spec, which is the first of `paths` unless `-e` has given the rules, and the other paths.
-pub fn split<'p>(rules: &[String], paths: &'p [PathBuf]) -> Result<(Spec, &'p [PathBuf]), Error> {
-    match paths.split_first() {
+impl Compiled {
+    /// Prints the spec's warnings.
+    pub fn spec(self) -> Result<Spec, Error> {
+        self.result.inspect(|spec| terminal::diagnose(&spec.warnings()))
+    }
+}
+
+/// The rules of `-e`, or else the spec at `path`.
+pub fn compile(rules: &[String], path: Option<&PathBuf>) -> Compiled {
+    let mut files = Files::new();
+    let result = match path {
         _ if !rules.is_empty() => {
-            let spec = Spec::compile_named("<rules>", &rules.join("\n")).map_err(Error::Spec)?;
-            Ok((announce(spec), paths))
+            Spec::compile_with("<rules>", &rules.join("\n"), &mut files).map_err(Error::Spec)
         }
-        Some((path, others)) => Ok((load(path)?, others)),
+        Some(path) => read(path, &mut files),
         None => Err(Error::hinted(
             "no spec was given",
             "name a `.traj` file, or give the rules with `-e`",
         )),
-    }
+    };
+    Compiled { result, files: files.paths().map(Path::to_owned).collect() }
 }
 
-fn announce(spec: Spec) -> Spec {
-    terminal::diagnose(&spec.warnings());
-    spec
+pub fn load(path: &Path) -> Result<Spec, Error> {
+    compile(&[], Some(&path.to_owned())).spec()
+}
+
+fn read(path: &Path, files: &mut Files) -> Result<Spec, Error> {
+    let name = path.display().to_string();
+    if path.is_dir() || name == "-" {
+        return Err(Error::hinted(format!("`{name}` is not a spec file"), SPEC_FIRST));
+    }
+    let text = files.open(path).map_err(|error| match error {
+        trajc::Error::Io { .. } if name.contains([' ', '<']) => {
+            Error::hinted(error.to_string(), "to give the rules themselves, use `-e`")
+        }
+        error => error.into(),
+    })?;
+    Spec::compile_with(&name, &text, files).map_err(Error::Spec)
 }

@@ -1,4 +1,4 @@
-//! A spec's text to a [`Program`], in three stages after `syntax` has parsed it.
+//! A spec's text to a [`Program`], in three stages after [`imports`] has had `syntax` parse its files.
 //!
 //! 1. [`resolve`] decides whether each name is a `let` or a tool, and checks it against `tools`.
 //!    It is the only stage that knows what is in scope.
@@ -18,8 +18,10 @@ mod alphabet;
 mod atoms;
 mod build;
 mod faults;
+pub mod imports;
 mod in_step;
-mod literals;
+pub mod literals;
+mod loader;
 mod lower;
 mod names;
 mod needs;
@@ -36,19 +38,28 @@ pub use self::alphabet::{EventTraits, Ways, event_kinds};
 pub use self::build::connect;
 use self::faults::Faults;
 pub use self::in_step::{Cut, Exception, InStep, OrderTest, Piece, Question, Role};
+pub use self::loader::Loader;
 pub use self::names::{Name, NameSet, short_name};
 pub use self::noun::Noun;
 pub use self::predicate::{Check, Test};
 pub use self::probe::{Probe, Want};
 pub use self::program::*;
 pub use self::selector::{Selector, Term};
-use crate::diagnostic::{Code, CompileError, Fault, FileId, Span};
+use crate::diagnostic::{Code, CompileError, Fault, Span};
 pub use crate::field::{Constant, Expr, Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
-use crate::syntax;
 
 pub fn compile(name: &str, text: &str) -> Result<Program, CompileError> {
-    let sources = syntax::sources(name, text)?;
-    let (statements, errors) = syntax::parse(&sources, FileId::ROOT);
+    compile_with(name, text, None)
+}
+
+/// With no loader, the spec can use packs and no files.
+pub fn compile_with(
+    name: &str,
+    text: &str,
+    loader: Option<&mut dyn Loader>,
+) -> Result<Program, CompileError> {
+    let (sources, mut errors) = imports::load(name, text, loader)?;
+    let statements = imports::statements(&sources, &mut errors);
     let mut faults = Faults { errors, warnings: Vec::new() };
 
     let (statements, resolution) = resolve::resolve(statements, &sources, &mut faults);

@@ -60,6 +60,8 @@ pub struct Rule {
     pub span: Span,
     pub warn: bool,
     pub threshold: Option<f64>,
+    /// Its rate leaves out the runs that do not trigger it.
+    pub of_triggered: bool,
     pub advice: Option<String>,
     pub root: Part,
     pub alphabet: Alphabet,

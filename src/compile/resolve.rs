@@ -2,13 +2,15 @@
 
 mod values;
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::faults::Faults;
 use super::literals::tool_name;
 use super::names::{Name, NameSet, short_name};
-use crate::diagnostic::{Code, Fault, Replacement, SourceMap, Span};
+use crate::diagnostic::{Code, Fault, FileId, Replacement, SourceMap, Span};
 use crate::limits;
 use crate::syntax::ast::{
     Matcher, MatcherKind, PathItem, Rule, RuleKind, Spanned, Statement, Text,
@@ -34,7 +36,9 @@ struct Resolver<'r, 's> {
     /// The latest `let` of each name.
     lets: HashMap<&'s str, Span>,
     values: HashMap<&'s str, Span>,
-    labels: HashMap<&'s str, Span>,
+    labels: HashMap<String, Span>,
+    /// The files that have a `tools`.
+    declaring: BTreeSet<FileId>,
     globs: usize,
 }
 
@@ -44,8 +48,9 @@ pub fn resolve<'s>(
     sources: &SourceMap,
     faults: &mut Faults,
 ) -> (Vec<Statement<'s>>, Resolution) {
-    let (resolution, lets, values, labels) = Default::default();
-    let mut resolver = Resolver { sources, faults, resolution, lets, values, labels, globs: 0 };
+    let (resolution, lets, values, labels, declaring) = Default::default();
+    let mut resolver =
+        Resolver { sources, faults, resolution, lets, values, labels, declaring, globs: 0 };
     // `tools` applies to the whole spec, wherever it stands.
     statements.sort_by_key(|statement| !matches!(statement, Statement::Tools(_)));
     statements.retain(|statement| {
@@ -69,7 +74,7 @@ impl<'s> Resolver<'_, 's> {
             }
             Statement::LetValue(name, value) => self.define_value(name, value),
             Statement::ErrorWhen(condition) => self.conditions([condition]),
-            Statement::UnsetIsOk => Ok(()),
+            Statement::UnsetIsOk | Statement::Use(_) | Statement::Test(_) => Ok(()),
         }
     }
 
@@ -99,10 +104,15 @@ impl<'s> Resolver<'_, 's> {
     }
 
     fn label(&mut self, label: &Text<'s>) -> Result<(), Fault> {
-        let Some(earlier) = self.labels.insert(label.node, label.span) else { return Ok(()) };
+        let name = self.sources.label(label.node, label.span.file).into_owned();
+        let Some(earlier) = self.labels.insert(name, label.span) else { return Ok(()) };
         let message = format!("two rules have the label `{}`", label.node);
         let fault = Fault::new(Code::DuplicateLabel, message, label.span, "used again here");
-        Err(fault.also(earlier, "first used here"))
+        let fault = fault.also(earlier, "first used here");
+        Err(match earlier.file == label.span.file {
+            true => fault,
+            false => fault.hint("rename one: reports and tests name a rule by its label alone"),
+        })
     }
 
     fn rule(&mut self, rule: &Rule) -> Result<(), Fault> {
@@ -186,6 +196,12 @@ impl<'s> Resolver<'_, 's> {
                 self.faults.warnings.extend(unlikely_tool(text));
             }
             self.resolution.mentions.insert(name, text.span);
+        } else if self.resolution.mentions[&name].file != text.span.file {
+            self.check_declared(&name, text.span)?;
+            // The first file's own mention is the one that its author can act on.
+            if text.span.file == FileId::ROOT {
+                self.resolution.mentions.insert(name, text.span);
+            }
         }
         Ok(())
     }
@@ -206,6 +222,7 @@ impl<'s> Resolver<'_, 's> {
     fn declare(&mut self, text: &Text) -> Result<(), Fault> {
         let tool = tool_name(text)?;
         self.count_glob(&tool, text.span)?;
+        self.declaring.insert(text.span.file);
         let declared = self.resolution.declared.get_or_insert_default();
         let short = short_name(tool.text()).map(str::to_owned);
         match tool {
@@ -230,13 +247,18 @@ impl<'s> Resolver<'_, 's> {
         }
         let tools = declared.exact.iter().map(String::as_str);
         let known = tools.chain(self.lets.keys().copied());
+        let meant = closest(name.text(), known);
+        // A shared file may be about tools that this agent lacks. Only a likely slip counts there.
+        let is_bound = self.declaring.contains(&span.file)
+            || !self.sources.file(span.file).uses.is_disjoint(&self.declaring);
+        if !is_bound && meant.is_none() {
+            return Ok(());
+        }
         let message = format!("`{}` matches none of the declared tools", name.text());
         let fault = Fault::new(Code::UndeclaredTool, message, span, "unknown tool");
         Err(fault
             .hint("correct it, or add it to `tools`")
-            .suggest(closest(name.text(), known), |meant| {
-                Some(Replacement::new(span, spell_name(meant)))
-            }))
+            .suggest(meant, |meant| Some(Replacement::new(span, spell_name(meant)))))
     }
 }
 

@@ -55,6 +55,14 @@ codes! {
     NotAllowedInScope = "not-allowed-in-scope",
     FormatterBug = "formatter-bug",
 
+    UnreadableFile = "unreadable-file",
+    UnknownPack = "unknown-pack",
+    UseCycle = "use-cycle",
+    DuplicateLet = "duplicate-let",
+    NoTest = "no-test",
+    UnknownLabel = "unknown-label",
+    InvalidRun = "invalid-run",
+
     LetAfterUse = "let-after-use",
     UnlikelyToolName = "unlikely-tool-name",
     QuotedField = "quoted-field",
@@ -71,6 +79,7 @@ codes! {
     NumberNotSeen = "number-not-seen",
     StatusNotSeen = "status-not-seen",
     Unjudged = "unjudged",
+    NeverTriggered = "never-triggered",
 
     Contradiction = "contradiction",
     RedundantRule = "redundant-rule",

@@ -1,6 +1,9 @@
 //! The files of a spec, and places in them.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +75,36 @@ impl SourceMap {
         &self.files[id.0]
     }
 
+    /// In the order in which they were first used.
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        self.files.iter().enumerate().map(|(index, file)| (FileId(index), file))
+    }
+
+    pub fn add(&mut self, file: SourceFile) -> FileId {
+        self.files.push(file);
+        FileId(self.files.len() - 1)
+    }
+
+    /// Records that `user` has a `use` of `used`, whose own have all been recorded.
+    pub fn note_use(&mut self, user: FileId, used: FileId) {
+        if !self.file(user).uses.contains(&used) {
+            let below = self.file(used).uses.clone();
+            self.files[user.0].uses.extend(below.into_iter().chain([used]));
+        }
+    }
+
+    /// The rule that a label means in `file`. A pack's labels start with its name.
+    pub fn label<'l>(&self, label: &'l str, file: FileId) -> Cow<'l, str> {
+        let file = self.file(file);
+        if file.is_pack { format!("{}.{label}", file.name).into() } else { label.into() }
+    }
+
+    /// The span, or if it is in a pack, the `use` of that pack: a place that the user can edit.
+    pub fn outside_packs(&self, span: Span) -> Span {
+        let file = self.file(span.file);
+        file.used_at.filter(|_| file.is_pack).unwrap_or(span)
+    }
+
     pub fn text(&self, span: Span) -> &str {
         &self.file(span.file).text[span.range()]
     }
@@ -101,6 +134,14 @@ pub struct SourceFile {
     pub name: String,
     /// Without a byte-order mark, which editors do not count as a column.
     pub text: String,
+    /// It ships inside trajc.
+    pub is_pack: bool,
+    /// The first `use` of it. The root has none.
+    pub used_at: Option<Span>,
+    /// The files that it uses, directly or through others.
+    pub uses: BTreeSet<FileId>,
+    /// Where the paths of its tests' traces start, if they may be read.
+    pub folder: Option<PathBuf>,
     mark_length: usize,
     line_starts: Vec<usize>,
 }
@@ -111,6 +152,10 @@ impl SourceFile {
         Self {
             name: name.to_owned(),
             text: text.to_owned(),
+            is_pack: false,
+            used_at: None,
+            uses: BTreeSet::new(),
+            folder: None,
             mark_length: original.len() - text.len(),
             line_starts: [0].into_iter().chain(line_ends(text).map(|end| end.end)).collect(),
         }

@@ -66,6 +66,14 @@ impl Case<'_> {
             Measure::Grade => !lacks_grades || self.sides.iter().any(|trials| trials.is_graded()),
             // A crash is a failing grade, so it needs a test of its own only where grades are missing.
             Measure::Finished => lacks_grades,
+            // With no triggered run to compare with, a rule that is newly broken would go unnoticed.
+            Measure::Rule(_) if self.sides[0].score(measure).runs == 0 => {
+                return self.sides.map(|trials| {
+                    let (Score { passes, runs }, all) =
+                        (trials.score(measure), trials.len() as u64);
+                    Score { passes: all - (runs - passes), runs: all }
+                });
+            }
             Measure::Rule(_) => true,
         };
         if applies { self.sides.map(|trials| trials.score(measure)) } else { Pair::default() }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::examples::Examples;
+use super::gate::Measure;
 use super::side::{Paths, Repeats, Side, Trial};
 use super::{Diff, crashes};
 use crate::check::{Checker, Coverage, Unjudged};
@@ -70,6 +71,12 @@ pub fn diff(baseline: Traces, candidate: Traces, options: &DiffOptions) -> Resul
         let mut coverage = Coverage::new(program);
         checkers.iter().for_each(|checker| coverage.merge(checker.coverage()));
         diff.warnings.extend(Warning::of_spec(program, &coverage, &candidate.unjudged));
+        let runs =
+            |rule| candidate.cases.values().map(move |it| it.score(Measure::Rule(rule)).runs);
+        let untested =
+            rules.iter().enumerate().filter(|&(rule, _)| runs(rule).all(|runs| runs == 0));
+        let warning = |(_, rule)| Warning::never_triggered(rule, "run of the candidate", program);
+        diff.warnings.extend(untested.map(warning));
     }
     Ok(diff)
 }
@@ -149,6 +156,7 @@ impl Consumer for Collector<'_> {
     ) -> Result<(), ReadError> {
         let (run, redact) = (&found.run, self.options.redact);
         let (mut failures, mut unjudged) = (Vec::new(), Unjudged::default());
+        let mut trial = Trial::new(run);
         if let Some(checker) = checker {
             checker.check_found(found)?;
             unjudged.add(checker, found, file, redact);
@@ -157,13 +165,16 @@ impl Consumer for Collector<'_> {
                     (self.role == Role::Candidate).then(|| checker.witness(rule, run))??;
                 Some(Examples::encode(&Example::new(&witness, checker, found, file, redact)))
             };
+            let rules = checker.program().rules.iter().zip(checker.outcomes()).enumerate();
+            let left_out = rules.filter(|(_, (rule, it))| rule.of_triggered && !it.triggered);
+            trial.untriggered = left_out.map(|(rule, _)| rule).collect();
             let failed = checker.outcomes().iter().enumerate().filter(|(_, it)| !it.passed);
             failures.extend(failed.map(|(rule, _)| (rule, example(rule).unwrap_or_default())));
         }
         let case = run.case().ok_or_else(|| Error::NoCaseId(run_name(run, file)));
         batch.push(case.map(|case| Checked {
             case: case.into(),
-            trial: Trial::new(run),
+            trial,
             tools: run.steps().map(|step| step.name().to_owned()).collect(),
             failures,
             denied: run.denied,

@@ -97,6 +97,8 @@ pub struct Trial {
     pub tools: Path,
     output_hash: Option<NonZeroU64>,
     pub failures: Box<[BrokenRule]>,
+    /// The rules whose rates leave it out, since it did not trigger them.
+    pub untriggered: Box<[usize]>,
 }
 
 impl Trial {
@@ -111,6 +113,7 @@ impl Trial {
             tools: Path::default(),
             output_hash: run.output().map(|output| NonZeroU64::MIN | hash(&output)),
             failures: Box::default(),
+            untriggered: Box::default(),
         }
     }
 
@@ -123,6 +126,7 @@ impl Trial {
         match measure {
             Measure::Grade => self.grade,
             Measure::Finished => Some(!self.crashed),
+            Measure::Rule(rule) if self.untriggered.contains(&rule) => None,
             Measure::Rule(rule) => Some(self.failures.iter().all(|failure| !failure.is(rule))),
         }
     }

@@ -251,7 +251,7 @@ impl McpProxy {
         let findings = ToolList::parse(tool_list).map(|tools| self.spec.check_tools(&tools));
         for diagnostic in findings.iter().flatten().map(Finding::diagnostic) {
             if let Some(hint) = diagnostic.hint() {
-                let (file, line) = (self.spec.name(), diagnostic.line());
+                let (file, line) = (diagnostic.file(), diagnostic.line());
                 let message = format!("{file}:{line}: {}; {hint}", diagnostic.message());
                 self.warnings.push(Warning::new(WarningKind::NeverSeen, message));
             }

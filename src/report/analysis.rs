@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::style::{
     BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, paint, paragraph, wrap,
 };
-use super::{json::pretty, native};
+use super::{json::pretty, native, notation};
 use crate::analysis::{Comparison, Explanation, Finding, FindingKind, Lint, Relation};
 use crate::check::Checker;
 use crate::compile::Program;
@@ -14,27 +14,18 @@ use crate::json::Json;
 use crate::run::Run;
 use crate::text::{list, plural};
 
-const EVENTS_SHOWN: usize = 12;
-
 type Members = std::collections::BTreeMap<String, Option<Box<RawValue>>>;
 
 /// An example's keys. One that needs facts is no use as a list of events, so it has its own key.
 fn example(key: &str, run: Option<&Run>) -> Vec<(String, Json<'static>)> {
     let null = || (key.to_owned(), Json::from_value(()));
     match run {
-        Some(run) if facts(run).is_empty() => vec![(key.to_owned(), native::trajectory(run))],
+        Some(run) if notation::facts(run).is_empty() => {
+            vec![(key.to_owned(), native::trajectory(run))]
+        }
         Some(run) => vec![null(), (format!("{key}_with_facts"), native::record(run))],
         None => vec![null()],
     }
-}
-
-/// `cost 0.05`, for each fact that is not also an event.
-fn facts(run: &Run) -> Vec<String> {
-    let record = native::record(run);
-    let document = record.parse();
-    let members = document.root().members();
-    let facts = members.filter(|member| !matches!(member.raw_key(), b"trajectory" | b"output"));
-    facts.map(|fact| format!("{} {}", fact.key(), fact.raw())).collect()
 }
 
 /// Numbers go through as text, since a float would round the one that an example turns on.
@@ -47,42 +38,20 @@ fn with_examples(fields: Value, examples: [(&str, Option<&Run>); 2]) -> Members 
     all.map(raw).collect()
 }
 
-/// A run on one line, with equal neighbours counted.
-fn brief(run: &Run) -> String {
-    let words: Vec<String> = run
-        .events()
-        .iter()
-        .enumerate()
-        .map(|(index, event)| {
-            let joins = event.is_step()
-                && run.events()[..index]
-                    .iter()
-                    .rfind(|step| step.is_step())
-                    .is_some_and(|step| step.batch == event.batch);
-            let status = match event.status() {
-                crate::run::Status::Ok => "ok ",
-                crate::run::Status::Error => "failed ",
-                _ if event.unfinished => "unfinished ",
-                _ => "",
-            };
-            format!("{status}{}{}", native::brief(event), if joins { " (same batch)" } else { "" })
-        })
-        .collect();
-    let mut groups = words.chunk_by(|a, b| a == b).map(|same| {
-        if same.len() > 1 { format!("{} ×{}", same[0], same.len()) } else { same[0].clone() }
-    });
-    let shown: Vec<String> = groups.by_ref().take(EVENTS_SHOWN).collect();
-    let events = match (shown.is_empty(), groups.next()) {
-        (true, _) => "a run with no steps".to_owned(),
-        (_, Some(_)) => format!("{}, … ({})", shown.join(", "), plural(words.len(), "event")),
-        (_, None) => shown.join(", "),
-    };
-    [events].into_iter().chain(facts(run)).collect::<Vec<_>>().join("; ")
+fn entry(heading: &str, style: anstyle::Style, text: &str) -> Vec<String> {
+    headed(heading, style, &wrap(text, WIDTH - 10))
 }
 
-fn entry(heading: &str, style: anstyle::Style, text: &str) -> Vec<String> {
+fn run_entry(heading: &str, style: anstyle::Style, run: Option<&Run>) -> Vec<String> {
+    match run {
+        Some(run) => headed(heading, style, &notation::lines(run, WIDTH - 10)),
+        None => entry(heading, style, "no example was found"),
+    }
+}
+
+fn headed(heading: &str, style: anstyle::Style, lines: &[String]) -> Vec<String> {
     let headings = [heading].into_iter().chain(std::iter::repeat(""));
-    wrap(text, WIDTH - 10)
+    lines
         .iter()
         .zip(headings)
         .map(|(line, heading)| format!("  {}  {line}", paint(style, &format!("{heading:6}"))))
@@ -92,12 +61,11 @@ fn entry(heading: &str, style: anstyle::Style, text: &str) -> Vec<String> {
 pub fn explanations(explanations: &[Explanation]) -> String {
     let mut lines = Vec::new();
     for explanation in explanations {
-        let example = |run: Option<&Run>| run.map_or("no example was found".to_owned(), brief);
         lines.extend((!lines.is_empty()).then(String::new));
         lines.push(paint(BOLD, &fit(explanation.rule(), 2 * WIDTH)));
         lines.extend(paragraph(PLAIN, explanation.english()));
-        lines.extend(entry("passes", GOOD, &example(explanation.passes())));
-        lines.extend(entry("fails", BAD, &example(explanation.fails())));
+        lines.extend(run_entry("passes", GOOD, explanation.passes()));
+        lines.extend(run_entry("fails", BAD, explanation.fails()));
         lines.extend(
             explanation
                 .states()
@@ -159,7 +127,7 @@ pub fn findings_json(findings: &[Finding], undecided: &[String]) -> String {
             FindingKind::UnknownField => "unknown_field",
         };
         let diagnostic = finding.diagnostic();
-        json!({"kind": kind, "rules": finding.rules(), "message": diagnostic.message(), "hint": diagnostic.hint(), "line": diagnostic.line()})
+        json!({"kind": kind, "rules": finding.rules(), "message": diagnostic.message(), "hint": diagnostic.hint(), "file": diagnostic.file(), "line": diagnostic.line()})
     };
     pretty(
         &json!({"version": 1, "findings": findings.iter().map(finding).collect::<Value>(), "unknown": undecided}),
@@ -192,7 +160,7 @@ pub fn comparison(comparison: &Comparison) -> String {
     ] {
         let Some(run) = run else { continue };
         lines.extend([String::new(), paint(BOLD, title)]);
-        lines.extend(entry("run", DIM, &brief(run)));
+        lines.extend(run_entry("run", DIM, Some(run)));
         let mut checker = Checker::new(other.clone());
         checker.check(run);
         for failure in checker.verdict(run).failures().filter(|failure| !failure.is_warning()) {

@@ -21,16 +21,21 @@ pub fn render(summary: &Summary) -> String {
 
 fn warning(warning: &Warning, summary: &Summary) -> String {
     let line = warning.line.map(|line| format!(",line={line}")).unwrap_or_default();
-    format!("::warning file={}{line}::{}\n", file(summary), data(&warning.message))
+    format!(
+        "::warning file={}{line}::{}\n",
+        file(warning.file.as_ref().unwrap_or(&summary.spec)),
+        data(&warning.message)
+    )
 }
 
-fn file(summary: &Summary) -> String {
-    property(summary.spec.trim_start_matches("./"))
+fn file(name: &str) -> String {
+    property(name.trim_start_matches("./"))
 }
 
 fn annotation(rule: &RuleSummary, summary: &Summary) -> String {
     let level = if rule.warn { "warning" } else { "error" };
-    let (file, title) = (file(summary), property(&shorten(&rule.rule, 200)));
+    let (name, line) = rule.place_on_disk(summary);
+    let (file, title) = (file(name), property(&shorten(&rule.rule, 200)));
     let story = text::story(rule).into_iter().map(|line| plain(&line));
     let message = [wording::outcome(rule)]
         .into_iter()
@@ -38,7 +43,7 @@ fn annotation(rule: &RuleSummary, summary: &Summary) -> String {
         .map(|line| data(&line))
         .collect::<Vec<_>>()
         .join("%0A");
-    format!("::{level} file={file},line={},title={title}::{message}\n", rule.line)
+    format!("::{level} file={file},line={line},title={title}::{message}\n")
 }
 
 fn data(line: &str) -> String {

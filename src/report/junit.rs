@@ -46,16 +46,16 @@ pub fn render(summary: &Summary) -> String {
 }
 
 fn test(rule: &RuleSummary, name: &str, summary: &Summary) -> [String; 3] {
-    let (spec, outcome) = (markup(&summary.spec), markup(&wording::outcome(rule)));
+    let class = markup(rule.other_file(summary).unwrap_or(&summary.spec));
+    let (file, line) = rule.place_on_disk(summary);
+    let (file, outcome) = (markup(file), markup(&wording::outcome(rule)));
     let story: Vec<String> = text::story(rule).iter().map(|line| markup(&plain(line))).collect();
     let body = [outcome.clone()].into_iter().chain(story).collect::<Vec<_>>().join("\n");
     let content = match rule.ok || rule.warn {
         true => format!("      <system-out>{body}</system-out>"),
         false => format!(r#"      <failure type="rule" message="{outcome}">{body}</failure>"#),
     };
-    let opening = format!(
-        r#"    <testcase classname="{spec}" name="{name}" file="{spec}" line="{}">"#,
-        rule.line
-    );
+    let opening =
+        format!(r#"    <testcase classname="{class}" name="{name}" file="{file}" line="{line}">"#);
     [opening, content, "    </testcase>".to_owned()]
 }

@@ -23,16 +23,21 @@ pub fn check(summary: &Summary) -> String {
         "| | Rule | Passed | Rate (95% interval) | Needs | Not triggered |".to_owned(),
         "|---|---|--:|--:|--:|--:|".to_owned(),
     ];
-    lines.extend(summary.rules.iter().map(|rule| row(rule, summary.runs)));
+    lines.extend(summary.rules.iter().map(|rule| row(rule, summary)));
     lines.extend([String::new()].into_iter().chain(
         wording::overview(summary).into_iter().map(|(name, text)| format!("- **{name}:** {text}")),
     ));
     lines.extend(summary.warnings.iter().map(warning));
     for rule in summary.rules.iter().filter(|rule| !rule.ok) {
-        lines.extend([String::new(), format!("### {}", spec_code(&rule.rule))]);
+        lines.extend([String::new(), format!("### {}", title(rule, summary))]);
         lines.extend(block(&text::story(rule)));
     }
     join_lines(&lines)
+}
+
+fn title(rule: &RuleSummary, summary: &Summary) -> String {
+    let place = rule.other_file(summary).map(|_| format!(" ({})", spec_code(&rule.place(summary))));
+    spec_code(&rule.rule) + &place.unwrap_or_default()
 }
 
 fn warning(warning: &Warning) -> String {
@@ -43,12 +48,13 @@ fn sign(ok: bool) -> &'static str {
     if ok { "✅" } else { "❌" }
 }
 
-fn row(rule: &RuleSummary, runs: u64) -> String {
-    let sign = if rule.warn && !rule.ok { "⚠️" } else { sign(rule.ok) };
-    let (name, rate) = (spec_code(&rule.rule).replace('|', "\\|"), wording::rate(&rule.rates));
+fn row(rule: &RuleSummary, summary: &Summary) -> String {
+    let sign = if rule.warn && !rule.ok || rule.counted() == 0 { "⚠️" } else { sign(rule.ok) };
+    let (name, rate) = (title(rule, summary).replace('|', "\\|"), wording::rule_rate(rule));
     format!(
-        "| {sign} | {name} | {}/{runs} | {rate} | {} | {} |",
+        "| {sign} | {name} | {}/{} | {rate} | {} | {} |",
         rule.passed,
+        rule.counted(),
         wording::threshold(rule),
         rule.untriggered
     )

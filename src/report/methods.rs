@@ -7,13 +7,17 @@ use std::io::Write;
 
 use serde::{Serialize, Serializer};
 
-use super::{analysis, diff, github, html, inventory, json, junit, markdown, native, style, text};
+use super::{
+    analysis, diff, github, html, inventory, json, junit, markdown, native, style, test_results,
+    text,
+};
 use crate::analysis::{Comparison, Explanation, Lint};
 use crate::diff::Diff;
 use crate::error::Error;
 use crate::input::Traces;
 use crate::run::Run;
 use crate::summary::{Inventory, Summary, Tally, run_name};
+use crate::testing::TestReport;
 
 fn styled(text: String, color: bool) -> String {
     if color { text } else { style::plain(&text) }
@@ -90,6 +94,18 @@ impl Diff {
     /// Markdown, for a job summary or a comment.
     pub fn to_markdown(&self) -> String {
         markdown::diff(self)
+    }
+}
+
+impl TestReport {
+    /// The report of `trajc test`, with ANSI colours if `color` is set.
+    pub fn render(&self, color: bool) -> String {
+        styled(test_results::render(self), color)
+    }
+
+    /// The JSON report, indented and safe to print.
+    pub fn to_json(&self) -> String {
+        json::pretty(self)
     }
 }
 

@@ -32,21 +32,7 @@ pub fn trajectory(run: &Run) -> Json<'static> {
     Json::array(run.events.iter().map(event))
 }
 
-/// An event in a few words, with all that it has but its status and batch.
-pub fn brief(event: &Event) -> String {
-    let whole = self::event(event);
-    let document = whole.parse();
-    let words = document.root().members().filter_map(|member| match member.raw_key() {
-        b"status" | b"unfinished" | b"batch" => None,
-        b"text" if member.raw() == "\"\"" => None,
-        b"tool" | b"role" => Some(member.text().into_owned()),
-        b"args" | b"text" => Some(member.raw().to_owned()),
-        _ => Some(format!("{}={}", member.key(), member.raw())),
-    });
-    words.collect::<Vec<_>>().join(" ")
-}
-
-fn event(event: &Event) -> Json<'static> {
+pub fn event(event: &Event) -> Json<'static> {
     let details = event.details();
     let (key, name) = match event.kind {
         EventKind::Step => ("tool", &*event.name),

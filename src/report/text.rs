@@ -45,7 +45,7 @@ pub fn render(summary: &Summary) -> String {
         } else {
             format!("{}: {}", rule.rule, rule.text)
         };
-        let place = paint(DIM, &format!("({}:{})", summary.spec, rule.line));
+        let place = paint(DIM, &format!("({})", rule.place(summary)));
         lines.extend([String::new(), format!("{}  {place}", paint(BOLD, &fit(&title, 2 * WIDTH)))]);
         lines.extend(first_failure(rule));
     }
@@ -58,15 +58,17 @@ fn share(rule: &RuleSummary) -> String {
 
 fn rate(rule: &RuleSummary, runs: u64, [names, shares]: [usize; 2]) -> Vec<String> {
     let (style, verdict) = match (rule.ok, rule.warn) {
+        (true, _) if rule.counted() == 0 => (CAUTION, "! no rate".to_owned()),
         (true, _) if rule.failed == 0 => (GOOD, "✓".to_owned()),
         (true, _) => (GOOD, format!("✓ needs {}", wording::threshold(rule))),
         (false, true) => (CAUTION, "! warning".to_owned()),
         (false, false) => (BAD, format!("✗ needs {}", wording::threshold(rule))),
     };
     // Rounding down keeps one failure in a thousand visible.
-    let filled = (rule.passed * BAR / runs) as usize;
+    let filled = (rule.passed * BAR / rule.counted().max(1)) as usize;
     let bar = paint(style, &"█".repeat(filled)) + &paint(DIM, &"░".repeat(BAR as usize - filled));
-    let count = format!("{:>1$}/{runs}", rule.passed, runs.to_string().len());
+    let digits = runs.to_string().len();
+    let count = format!("{:>digits$}/{:<digits$}", rule.passed, rule.counted());
     let share = if shares == 0 { String::new() } else { pad(&share(rule), shares + 2) };
     let figures = format!("{bar}  {count}  {share}{}", paint(style, &verdict));
     if width(&rule.rule) <= names {

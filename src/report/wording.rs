@@ -21,10 +21,16 @@ pub fn rate(rates: &Rates) -> String {
     format!("{}% ({})", percent(rates.rate), rates.interval.map(percent).join("–"))
 }
 
+/// A rule's rate, if any run counts towards it.
+pub fn rule_rate(rule: &RuleSummary) -> String {
+    if rule.counted() == 0 { "no rate".to_owned() } else { rate(&rule.rates) }
+}
+
 /// `99.5%`
 pub fn threshold(rule: &RuleSummary) -> String {
     let each = if rule.cases_below_threshold.is_some() { " in each case" } else { "" };
-    format!("{}{each}", exact_percent(rule.threshold))
+    let runs = if rule.of_triggered { " of triggered runs" } else { "" };
+    format!("{}{runs}{each}", exact_percent(rule.threshold))
 }
 
 /// `PASS`, `PASS with 2 warnings` or `FAIL`
@@ -63,8 +69,8 @@ pub fn outcome(rule: &RuleSummary) -> String {
     format!(
         "passes {} of {}, {}; needs {}",
         rule.passed,
-        plural(rule.passed + rule.failed, "run"),
-        rate(&rule.rates),
+        plural(rule.counted(), if rule.of_triggered { "triggered run" } else { "run" }),
+        rule_rate(rule),
         threshold(rule)
     )
 }
@@ -157,8 +163,11 @@ pub fn remarks(rule: &RuleSummary) -> Vec<Remark> {
     }
     match rule.untriggered {
         0 => {}
-        all if all == rule.passed + rule.failed => {
+        all if rule.counted() == if rule.of_triggered { 0 } else { all } => {
             add(Weight::Caution, "never triggered: no run gave it anything to check".to_owned())
+        }
+        some if rule.of_triggered => {
+            add(Weight::Aside, format!("the rate leaves out {}", plural(some, "untriggered run")))
         }
         some => add(Weight::Aside, format!("not triggered in {}", plural(some, "run"))),
     }

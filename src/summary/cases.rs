@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use crate::check::Outcome;
 
 /// One run: whether it was graded, whether its grade was a failure, and then each rule's failure.
+/// If some rate is of triggered runs, whether each rule was untriggered comes last.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Flags(SmallVec<[u64; 2]>);
 
@@ -17,14 +18,15 @@ const GRADED_FAIL: usize = 1;
 const FIRST_RULE: usize = 2;
 
 impl Flags {
-    pub fn new(grade: Option<bool>, outcomes: &[Outcome]) -> Self {
+    pub fn new(grade: Option<bool>, outcomes: &[Outcome], columns: usize) -> Self {
         let mut words: SmallVec<[u64; 2]> =
-            smallvec::smallvec![0; (FIRST_RULE + outcomes.len()).div_ceil(64)];
+            smallvec::smallvec![0; (FIRST_RULE + columns).div_ceil(64)];
         words[0] =
             u64::from(grade.is_some()) << GRADED | u64::from(grade == Some(false)) << GRADED_FAIL;
-        for (index, outcome) in outcomes.iter().enumerate() {
-            let bit = FIRST_RULE + index;
-            words[bit / 64] |= u64::from(!outcome.passed) << (bit % 64);
+        let untriggered = outcomes.iter().map(|outcome| !outcome.triggered);
+        let flags = outcomes.iter().map(|outcome| !outcome.passed).chain(untriggered);
+        for (bit, flag) in (FIRST_RULE..FIRST_RULE + columns).zip(flags) {
+            words[bit / 64] |= u64::from(flag) << (bit % 64);
         }
         Self(words)
     }
@@ -51,8 +53,9 @@ pub struct Score {
 }
 
 impl Score {
+    /// With no runs, none has failed.
     pub fn rate(self) -> f64 {
-        self.passes as f64 / self.runs as f64
+        if self.runs == 0 { 1.0 } else { self.passes as f64 / self.runs as f64 }
     }
 }
 
@@ -61,6 +64,11 @@ impl Score {
 pub enum Measure {
     Grade,
     Rule(usize),
+    /// One of so many rules, in the runs that trigger it.
+    Triggered {
+        rule: usize,
+        of: usize,
+    },
 }
 
 impl Case {
@@ -71,9 +79,9 @@ impl Case {
         }
     }
 
-    fn add(&mut self, other: &Self, rules: usize) {
+    fn add(&mut self, other: &Self, columns: usize) {
         if let Self::Once(first) = self {
-            let counts = (0..FIRST_RULE + rules).map(|bit| first.get(bit)).collect();
+            let counts = (0..FIRST_RULE + columns).map(|bit| first.get(bit)).collect();
             *self = Self::Repeated { runs: 1, counts };
         }
         if let Self::Repeated { runs, counts } = self {
@@ -92,6 +100,9 @@ impl Case {
         let (runs, failures) = match measure {
             Measure::Grade => (self.count(GRADED), self.count(GRADED_FAIL)),
             Measure::Rule(rule) => (self.runs(), self.count(FIRST_RULE + rule)),
+            Measure::Triggered { rule, of } => {
+                (self.runs() - self.count(FIRST_RULE + of + rule), self.count(FIRST_RULE + rule))
+            }
         };
         Score { passes: runs - failures, runs }
     }
@@ -107,7 +118,7 @@ pub struct Cases {
 }
 
 impl Cases {
-    pub fn add(&mut self, name: Box<str>, case: Case, rules: usize, room: usize) {
+    pub fn add(&mut self, name: Box<str>, case: Case, columns: usize, room: usize) {
         if self.by_name.len() >= room && !self.by_name.contains_key(&name) {
             self.overflowed = true;
             return;
@@ -117,20 +128,20 @@ impl Cases {
             Entry::Vacant(entry) => (entry.insert_entry(case).index(), false),
             Entry::Occupied(mut entry) => {
                 let was_repeated = entry.get().runs() > 1;
-                entry.get_mut().add(&case, rules);
+                entry.get_mut().add(&case, columns);
                 (entry.index(), was_repeated)
             }
         };
         self.repeated.extend((!was_repeated && self.by_name[index].runs() > 1).then_some(index));
     }
 
-    pub fn merge(&mut self, later: Self, rules: usize, room: usize) {
+    pub fn merge(&mut self, later: Self, columns: usize, room: usize) {
         if self.by_name.is_empty() && !later.by_name.is_empty() {
             *self = later;
             return;
         }
         self.overflowed |= later.overflowed;
-        later.by_name.into_iter().for_each(|(name, case)| self.add(name, case, rules, room));
+        later.by_name.into_iter().for_each(|(name, case)| self.add(name, case, columns, room));
     }
 
     /// The cases that have several runs, in the order of their second.

@@ -8,6 +8,7 @@ use super::cases::{Case, Cases, Flags, Score};
 use super::distribution::Distribution;
 use super::example::{Example, case_key};
 use crate::check::{Checker, Unjudged};
+use crate::compile::Rule;
 use crate::limits;
 use crate::trace::LocatedRun;
 
@@ -24,15 +25,20 @@ pub struct Detail {
     /// Keep every case however many there are, and a run with no case id as a case.
     pub every_case: bool,
     pub redact: bool,
+    /// The flags that a case keeps of its rules.
+    columns: usize,
 }
 
 impl Detail {
-    pub fn new(options: CheckOptions, rules: usize) -> Self {
+    pub fn new(options: CheckOptions, rules: &[Rule]) -> Self {
+        let flags = if rules.iter().any(|rule| rule.of_triggered) { 2 } else { 1 };
+        let rules = rules.len();
         let many = (limits::TIMELINES / rules.max(1)).clamp(1, reasons_for_each(rules));
         Self {
             examples: if options.detailed { many } else { 1 },
             every_case: options.detailed || options.each_case,
             redact: options.redact,
+            columns: flags * rules,
         }
     }
 }
@@ -133,7 +139,10 @@ impl Counts {
         };
         self.graded_pass_but_broke += u64::from(graded_pass && broke());
         if run.case.is_some() || self.detail.every_case {
-            self.by_case.push((case_key(found, file).into(), Flags::new(run.grade, outcomes)));
+            self.by_case.push((
+                case_key(found, file).into(),
+                Flags::new(run.grade, outcomes, self.detail.columns),
+            ));
         }
         for &Room { rule: index, reasons, examples } in &self.room {
             let rule = &mut self.rules[index];
@@ -171,9 +180,9 @@ impl Counts {
         };
         self.graded_pass_but_broke += later.graded_pass_but_broke;
         let room = if self.detail.every_case { usize::MAX } else { limits::CASES };
-        self.cases.merge(later.cases, self.rules.len(), room);
+        self.cases.merge(later.cases, self.detail.columns, room);
         later.by_case.into_iter().for_each(|(name, flags)| {
-            self.cases.add(name, Case::Once(flags), self.rules.len(), room)
+            self.cases.add(name, Case::Once(flags), self.detail.columns, room)
         });
         for (ours, theirs) in self.rules.iter_mut().zip(&later.rules) {
             ours.failed += theirs.failed;

@@ -26,6 +26,7 @@ pub use self::rates::{Rates, Z, wilson};
 pub use self::tally::Tally;
 use crate::check::Coverage;
 use crate::compile::{Program, Rule};
+use crate::diagnostic::Span;
 use crate::warning::{Warning, WarningKind};
 
 /// How many runs fared against a spec. It serialises as `trajc check --format json`.
@@ -83,13 +84,16 @@ pub struct RuleSummary {
     pub rule: String,
     /// Its text.
     pub text: String,
-    /// Its line in the spec.
+    /// The file or pack that it is in. It is empty in a summary that release 0.1 stored.
+    #[serde(default)]
+    pub file: String,
+    /// Its line there.
     pub line: usize,
     /// Whether it is a `warn` rule.
     pub warn: bool,
     /// Its `else` text.
     pub advice: Option<String>,
-    /// The runs in which it held.
+    /// The runs in which it held. With `of_triggered`, only those that triggered it.
     pub passed: u64,
     /// The runs in which it did not.
     pub failed: u64,
@@ -98,6 +102,9 @@ pub struct RuleSummary {
     failed_but_graded_pass: u64,
     /// The share of runs that have to pass.
     pub threshold: f64,
+    /// Whether that share and `rates` leave out the untriggered runs.
+    #[serde(default)]
+    pub of_triggered: bool,
     /// Whether the threshold is met. A `warn` rule can be `false` in a check that passes.
     pub ok: bool,
     /// How often it held.
@@ -110,6 +117,9 @@ pub struct RuleSummary {
     pub reasons: Vec<Reason>,
     #[serde(skip)]
     pub(crate) examples: Vec<Example>,
+    /// For a rule of a pack, the file and line of the `use`.
+    #[serde(skip)]
+    used_at: Option<(String, usize)>,
 }
 
 /// The grades that the runs came with.
@@ -140,6 +150,10 @@ pub struct Reason {
 impl Summary {
     fn new(all: Counts, program: &Program, coverage: &Coverage, options: CheckOptions) -> Self {
         let mut of_runs = all.blind_spots.warnings();
+        let untested = program.rules.iter().zip(&all.rules);
+        let untested =
+            untested.filter(|(rule, it)| rule.of_triggered && it.untriggered == all.runs);
+        of_runs.extend(untested.map(|(rule, _)| Warning::never_triggered(rule, "run", program)));
         if of_runs.is_empty() && all.rules.iter().all(|rule| rule.untriggered == all.runs) {
             let message = "no run triggered any rule, so nothing was put to the test";
             of_runs.push(Warning::new(WarningKind::NothingChecked, message));
@@ -148,20 +162,31 @@ impl Summary {
         warnings.append(&mut of_runs);
         let Counts { runs, cases, grade, .. } = all;
         let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleCounts))| {
+            let (measure, runs) = match rule.of_triggered {
+                true => (
+                    Measure::Triggered { rule: index, of: program.rules.len() },
+                    runs - counts.untriggered,
+                ),
+                false => (Measure::Rule(index), runs),
+            };
+            let sources = &program.sources;
+            let place = |span: Span| (sources.file(span.file).name.clone(), sources.line(span));
+            let ((file, line), editable) = (place(rule.span), sources.outside_packs(rule.span));
             let (total, threshold) = (
                 Score { passes: runs - counts.failed, runs },
                 rule.threshold.unwrap_or(options.threshold),
             );
             // Both sides are correctly rounded, so 18 of 20 is exactly 0.9.
             let meets = |score: Score| score.rate() >= threshold;
-            let below =
-                cases.by_name.iter().filter(|(_, case)| !meets(case.score(Measure::Rule(index))));
+            let below = cases.by_name.iter().filter(|(_, case)| !meets(case.score(measure)));
             let below: Option<Vec<String>> =
                 options.each_case.then(|| below.map(|(name, _)| name.to_string()).collect());
             RuleSummary {
                 rule: rule.name.clone(),
                 text: rule.text.clone(),
-                line: program.sources.line(rule.span),
+                file,
+                line,
+                used_at: (editable != rule.span).then(|| place(editable)),
                 warn: rule.warn,
                 advice: rule.advice.clone(),
                 passed: total.passes,
@@ -169,8 +194,9 @@ impl Summary {
                 untriggered: counts.untriggered,
                 failed_but_graded_pass: counts.graded_pass_but_failed,
                 threshold,
+                of_triggered: rule.of_triggered,
                 ok: meets(total) && below.as_ref().is_none_or(Vec::is_empty),
-                rates: Rates::new(total, Measure::Rule(index), &cases),
+                rates: Rates::new(total, measure, &cases),
                 cases_below_threshold: below,
                 reasons: commonest(counts.reasons),
                 examples: counts.examples,
@@ -204,6 +230,31 @@ impl Summary {
 
     pub(crate) fn passed_with_warnings(&self) -> bool {
         self.passed && !self.warnings.is_empty()
+    }
+}
+
+impl RuleSummary {
+    /// The runs that its rate is of.
+    pub(crate) fn counted(&self) -> u64 {
+        self.passed + self.failed
+    }
+
+    /// The file that it is in, if that is not the spec's own.
+    pub(crate) fn other_file(&self, summary: &Summary) -> Option<&str> {
+        Some(&*self.file).filter(|file| !file.is_empty() && *file != summary.spec)
+    }
+
+    /// `company.traj:3`
+    pub(crate) fn place(&self, summary: &Summary) -> String {
+        format!("{}:{}", self.other_file(summary).unwrap_or(&summary.spec), self.line)
+    }
+
+    /// A file and line that an editor can open, which a pack's are not.
+    pub(crate) fn place_on_disk<'s>(&'s self, summary: &'s Summary) -> (&'s str, usize) {
+        match &self.used_at {
+            Some((file, line)) => (file, *line),
+            None => (self.other_file(summary).unwrap_or(&summary.spec), self.line),
+        }
     }
 }
 

@@ -50,7 +50,10 @@ impl Rates {
         scores.retain(|score, cases| score.runs > 0 && *cases > 0);
         Self {
             rate: total.rate(),
-            interval: wilson(total.rate(), effective_runs(total, &scores)),
+            interval: match total.runs {
+                0 => [0.0, 1.0],
+                _ => wilson(total.rate(), effective_runs(total, &scores)),
+            },
             pass_k: all_of_k(&scores, |score| score.passes),
             pass_at_k: all_of_k(&scores, |score| score.runs - score.passes)
                 .iter()

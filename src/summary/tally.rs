@@ -59,13 +59,13 @@ impl Spec {
 
     /// Starts to count verdicts. [`Tally`] has an example.
     pub fn tally(&self, options: CheckOptions) -> Tally {
-        let rules = self.program.rules.len();
+        let (rules, detail) = (self.program.rules.len(), Detail::new(options, &self.program.rules));
         Tally {
             spec: self.clone(),
             options,
-            counts: Counts::new(rules, Detail::new(options, rules)),
+            counts: Counts::new(rules, detail),
             coverage: Coverage::new(&self.program),
-            agentless: Counts::new(rules, Detail::new(options, rules)),
+            agentless: Counts::new(rules, detail),
             checkers: Vec::new(),
         }
     }
@@ -164,7 +164,8 @@ impl Tally {
     }
 
     fn fingerprint(&self) -> u64 {
-        let identity = (env!("CARGO_PKG_VERSION"), self.spec.text(), format!("{:?}", self.options));
+        let texts = Vec::from_iter(self.spec.program.sources.files().map(|(_, file)| &file.text));
+        let identity = (env!("CARGO_PKG_VERSION"), texts, format!("{:?}", self.options));
         foldhash::quality::FixedState::default().hash_one(identity)
     }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::test_lines::RuleTest;
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub type Expr<'s> = Spanned<ExprKind<'s>>;
 
 #[derive(Clone, Debug)]
 pub enum Statement<'s> {
+    Use(Spanned<Used<'s>>),
+    Test(Box<RuleTest<'s>>),
     Rule(Box<RuleStatement<'s>>),
     Let(Text<'s>, Matcher<'s>),
     /// `let $name = …`
@@ -25,6 +28,23 @@ pub enum Statement<'s> {
     Tools(Vec<Text<'s>>),
     ErrorWhen(Condition<'s>),
     UnsetIsOk,
+}
+
+impl<'s> Statement<'s> {
+    /// The name after `let`.
+    pub fn defined_name(&self) -> Option<&Text<'s>> {
+        match self {
+            Self::Let(name, _) | Self::LetValue(name, _) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Used<'s> {
+    File(Text<'s>),
+    /// The name after `std.`
+    Pack(Text<'s>),
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +55,8 @@ pub struct RuleStatement<'s> {
     /// Each key is a list of fields to try in turn.
     pub per: Vec<Vec<Expr<'s>>>,
     pub percent: Option<Text<'s>>,
+    /// The threshold is `of triggered runs`.
+    pub of_triggered: bool,
     pub advice: Option<Text<'s>>,
 }
 

@@ -3,6 +3,7 @@
 use super::layout;
 use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
 use super::parser::{self, END, Expected, FIELD, PATTERN, TOOL, VALUE};
+use super::reuse_errors;
 use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::json::quote;
 use crate::limits;
@@ -104,6 +105,9 @@ pub fn improve(fault: Fault, broken: &BrokenStatement) -> Fault {
             return better.unwrap_or(fault).hint(hint).fix(edit);
         }
     }
+    if let Some(hint) = reuse_errors::hint(broken.tokens) {
+        return fault.hint(hint);
+    }
     if broken.at == 1 && broken.expects("->") {
         return fault.hint("rules look like `never a`, `called a`, `a < b` or `steps <= 5`");
     }
@@ -135,6 +139,8 @@ impl BrokenStatement<'_, '_> {
     fn guesses(&self) -> Vec<Guess> {
         let mut guesses = Vec::new();
         guesses.extend(self.straighten_quotes());
+        let of_reuse = reuse_errors::guesses(self.text, self.tokens, self.at).into_iter();
+        guesses.extend(of_reuse.map(|(edit, why)| Guess::new(edit.span, edit.text, why)));
         guesses.extend(self.name_the_rule());
         guesses.extend(self.name_the_files());
         guesses.extend(self.join_patterns());
@@ -295,6 +301,7 @@ impl BrokenStatement<'_, '_> {
             ("%", "%"),
             ("%", "% of runs"),
             ("of", " of runs"),
+            ("runs", " runs"),
             (",", ","),
             (END, ";"),
         ];
@@ -314,7 +321,13 @@ fn respell_keyword((token, span): &Lexeme) -> Vec<Guess> {
             (format!("unknown keyword `{word}`"), format!("did you mean `{keyword}`?"));
         Guess::new(*span, *keyword, "").with_error(Code::UnknownKeyword, message, &label)
     };
-    KEYWORDS.iter().chain(SOFT_KEYWORDS).filter(is_close).map(guess).collect()
+    KEYWORDS
+        .iter()
+        .chain(SOFT_KEYWORDS)
+        .chain(&["use", "test", "passes", "fails", "triggered"])
+        .filter(is_close)
+        .map(guess)
+        .collect()
 }
 
 /// `steps =< 5`, `lookup before refund`

@@ -91,7 +91,10 @@ impl<'t, 's> Formatter<'t, 's> {
             statement.iter().zip(spacing::spaces(statement)).enumerate()
         {
             let inner = if at == 0 { 0 } else { open.last().map_or(1, |level| level + 1) };
-            self.comments(inner);
+            // A `;` that is part of a statement follows on the same line, before a test's fact.
+            if *token != Token::Symbol(";") {
+                self.comments(inner);
+            }
             self.breaks = self.breaks.max(usize::from(at == 0));
             let opener = if matches!(token.text(), ")" | "]" | "}") { open.pop() } else { None };
             self.put(token.text(), space, opener.unwrap_or(inner));

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use regex_automata::meta::Regex;
 use serde_json::Value;
 
-use super::lexer::{KEYWORDS, SOFT_KEYWORDS};
+use super::lexer::{KEYWORDS, REUSE_WORDS, SOFT_KEYWORDS};
 
 const EBNF: &str = include_str!("../../grammar/traj.ebnf");
 const TEXTMATE: &str = include_str!("../../grammar/traj.tmLanguage.json");
 
 fn all_keywords() -> BTreeSet<&'static str> {
-    KEYWORDS.iter().chain(SOFT_KEYWORDS).copied().collect()
+    KEYWORDS.iter().chain(SOFT_KEYWORDS).chain(REUSE_WORDS).copied().collect()
 }
 
 /// What the first group of `pattern` captures, all through `text`.
@@ -39,6 +39,7 @@ fn the_ebnf_has_every_keyword_and_no_other() {
 fn the_textmate_grammar_has_every_keyword_and_no_other() {
     let grammar: Value = serde_json::from_str(TEXTMATE).unwrap();
     assert_eq!(highlighted(&grammar, &["keywords"]), KEYWORDS.iter().copied().collect());
-    let entries = ["keywords", "error-when", "phrases", "condition-words", "constants"];
+    let entries =
+        ["keywords", "error-when", "phrases", "condition-words", "constants", "reuse", "run"];
     assert_eq!(highlighted(&grammar, &entries), all_keywords());
 }

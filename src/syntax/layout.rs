@@ -1,6 +1,7 @@
 //! Decides which line breaks end a statement, and keeps too deep a statement from the parser.
 
 use super::lexer::{Lexeme, Token};
+use super::test_lines::{adds_a_fact, is_test};
 use crate::diagnostic::{Code, Fault};
 use crate::limits;
 
@@ -35,14 +36,16 @@ fn split<'s>(tokens: &[Lexeme<'s>]) -> Vec<Vec<Lexeme<'s>>> {
         }
         let goes_on =
             depth > 0 || current.last().is_some_and(|(last, _)| joins(*last, &tokens[index..]));
-        if *token == Token::Symbol(";") || (on_new_line && !goes_on) {
+        let separates = *token == Token::Symbol(";")
+            && (on_new_line || !adds_a_fact(&current, &tokens[index..]));
+        if separates || (on_new_line && !goes_on) {
             statements.push(std::mem::take(&mut current));
         }
         on_new_line = false;
         if paired[index] {
             depth = if closer(*token).is_some() { depth + 1 } else { depth - 1 };
         }
-        if *token != Token::Symbol(";") {
+        if !separates {
             current.push((*token, *span));
         }
     }
@@ -90,8 +93,11 @@ pub fn pair_brackets(tokens: &[Lexeme]) -> (Vec<bool>, Vec<usize>) {
 /// The token at which the tree would pass the limit. Walking or dropping a deep tree recurses.
 fn too_deep<'t, 's>(statement: &'t [Lexeme<'s>]) -> Option<&'t Lexeme<'s>> {
     let (mut outer, mut depth, mut prefixes) = (Vec::new(), 0, 0);
+    let has_json = is_test(statement);
     statement.iter().find(|(token, _)| {
         match token {
+            Token::Symbol("[" | "{") if has_json => depth += 1,
+            Token::Symbol("]" | "}") if has_json => depth -= usize::from(depth > 0),
             Token::Word("not" | "ok" | "failed") => prefixes += 1,
             Token::Word("after" | "before" | "if") => depth += 1 + std::mem::take(&mut prefixes),
             Token::Symbol("(" | "[" | "{") => {

@@ -62,6 +62,26 @@ pub const SOFT_KEYWORDS: &[&str] = &[
     "abs", "all", "json", "match", "max", "min", "set", "time",
 ];
 
+/// The words of `use`, `test` and a test's run, which are free as tool names too.
+#[cfg(test)]
+pub const REUSE_WORDS: &[&str] = &[
+    "a",
+    "at",
+    "batch",
+    "end",
+    "fails",
+    "passes",
+    "run",
+    "same",
+    "std",
+    "test",
+    "trial",
+    "triggered",
+    "unfinished",
+    "use",
+    "with",
+];
+
 /// The keywords that name a fact about a run.
 pub const FACTS: &[&str] =
     &["output", "input", "grade", "case", "cost", "tokens", "duration", "meta"];
@@ -85,6 +105,7 @@ pub enum Token<'s> {
     Regex(&'s str),
     /// Other languages' operators are here too, so that the error can offer ours.
     #[regex(r"[<>=~|,:;.?+\-%()\[\]{}]|<<|->|<=|>=|==|!=|!~|\.\.|\.\.\.")]
+    #[token("×")]
     #[regex(r"=<|=>|=~|===|!==|<>|&&|\|\||//")]
     Symbol(&'s str),
     #[regex(r"#[^\n\r\x0b\x0c\u{85}\u{2028}\u{2029}]*", allow_greedy = true)]

@@ -17,10 +17,12 @@ mod layout;
 mod lexer;
 mod parser;
 mod read;
+mod reuse_errors;
 mod spacing;
+pub mod test_lines;
 mod walk;
 
 pub use fixes::rule_against;
 pub use format::{format, format_named};
 pub use lexer::{FACTS, is_literal, one_line, spell_key, spell_name};
-pub use read::{looks_like_a_spec, parse, sources};
+pub use read::{check_size, looks_like_a_spec, parse, uses};

@@ -2,6 +2,7 @@
 
 use super::layout::closer;
 use super::lexer::{FACTS, Lexeme, Token, lex};
+use super::test_lines;
 
 /// The keywords that take a bracket as a name does: `sh("ls")`, but `never (a | b)`.
 const NAME_LIKE: &[&str] = &["any", "assistant", "count", "sh", "span", "sum", "user"];
@@ -17,6 +18,9 @@ enum Context {
 
 /// For each token of a statement that parses, whether a space comes before it on a line.
 pub fn spaces(statement: &[Lexeme]) -> Vec<bool> {
+    if test_lines::is_test(statement) {
+        return test_lines::spaces(statement);
+    }
     let tokens: Vec<Token> = statement.iter().map(|(token, _)| *token).collect();
     let operands = operand_ends(&tokens);
     let space_before = |at: usize| {

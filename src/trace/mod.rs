@@ -59,6 +59,7 @@ pub use self::records::LocatedRun;
 pub use self::registry::readable;
 pub use self::scratch::Scratch;
 use self::serial::Serial;
+pub use self::spelling::time;
 pub use self::unread_list::UnreadList;
 use crate::run::Run;
 

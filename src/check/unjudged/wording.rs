@@ -7,15 +7,25 @@ use crate::syntax::spell_name;
 use crate::text::{plural, shorten};
 
 impl Unjudged {
-    /// One for each of its counts.
+    /// One for each count that is [told](Self::told).
     pub fn warnings(&self, program: &Program) -> Vec<Diagnostic> {
-        self.counts().iter().map(|count| count.diagnostic(program)).collect()
+        self.told(program).map(|count| count.diagnostic(program)).collect()
+    }
+
+    /// Its counts, with one for each cause in a pack. The pack's other rules would only repeat it.
+    pub fn told(&self, program: &Program) -> impl Iterator<Item = &Count> {
+        let mut seen = std::collections::BTreeSet::new();
+        self.counts().iter().filter(move |Count { span, topic, .. }| {
+            !program.sources.file(span.file).is_pack || seen.insert((span.file, topic.cause))
+        })
     }
 }
 
 impl Count {
     fn diagnostic(&self, program: &Program) -> Diagnostic {
-        let rule = shorten(&program.rules[self.topic.rule].name, 80);
+        let file = program.sources.file(self.span.file);
+        let rule = if file.is_pack { &file.name } else { &program.rules[self.topic.rule].name };
+        let (rule, span) = (shorten(rule, 80), program.sources.outside_packs(self.span));
         let noun = match self.first.step {
             Some(_) => "step",
             None if self.is_fact => "run",
@@ -32,7 +42,7 @@ impl Count {
             plural(self.times, noun),
             self.problem()
         );
-        let fault = Fault::new(Code::Unjudged, message, self.span, self.consequence());
+        let fault = Fault::new(Code::Unjudged, message, span, self.consequence());
         fault.hint(self.hint()).fix(self.add_near_name(program)).warning(&program.sources)
     }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use trajc::{Hook, HookEvent, Host};
 
-use crate::cli::spec_file::Source;
+use crate::cli::spec_file::{self, Source};
 use crate::cli::{Error, Exit, terminal};
 
 /// Enforce a spec as a Claude Code hook, which gets one event on standard input.
@@ -122,7 +122,13 @@ fn state_folder(arguments: &Arguments) -> Result<PathBuf, Error> {
 
 /// Paths are absolute, since the hook runs in whatever folder the agent has moved to.
 fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error> {
-    terminal::warnings(&arguments.source.compile()?.unenforced(Host::Hook));
+    let Source { spec, rules } = &arguments.source;
+    let compiled = spec_file::compile(rules, spec.as_ref());
+    if let Some(path) = compiled.files.iter().find(|path| spec.is_none() && path.is_relative()) {
+        let message = format!("the hook would not find {} from another folder", path.display());
+        return Err(Error::hinted(message, "use its full path, or put the rules in a file"));
+    }
+    terminal::warnings(&compiled.spec()?.unenforced(Host::Hook));
     let mut words = vec![absolute(&locate(program))?, "guard".into(), "hook".into()];
     words.extend(arguments.source.spec.as_deref().map(absolute).transpose()?);
     words.extend(arguments.source.rules.iter().flat_map(|rules| ["-e".into(), rules.clone()]));

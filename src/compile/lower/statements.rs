@@ -17,6 +17,7 @@ pub struct LoweredRule {
     pub span: Span,
     pub warn: bool,
     pub threshold: Option<f64>,
+    pub of_triggered: bool,
     pub advice: Option<String>,
     pub root: Part,
     pub per: Option<Per>,
@@ -40,7 +41,7 @@ impl Lowerer<'_> {
                 self.program.error_when = Some(Formula::any(earlier.into_iter().chain([formula])));
             }
             Statement::UnsetIsOk => self.program.unset_is_ok = true,
-            Statement::Tools(_) => {}
+            Statement::Tools(_) | Statement::Use(_) | Statement::Test(_) => {}
         }
         Ok(None)
     }
@@ -49,7 +50,9 @@ impl Lowerer<'_> {
         let last_key = statement.per.iter().flatten().last();
         let span = statement.rule.span.to(last_key.map_or(statement.rule.span, |key| key.span));
         let text = self.program.text(span);
-        let name = statement.label.as_ref().map_or(&*text, |label| label.node).to_owned();
+        let label =
+            statement.label.as_ref().map(|it| self.program.sources.label(it.node, span.file));
+        let name = label.map_or_else(|| text.clone(), String::from);
         let threshold = statement.percent.as_ref().map(literals::percent).transpose()?;
         let advice = statement.advice.as_ref().map(literals::string).transpose()?;
         let keys = statement.per.iter().map(|options| self.expressions(options, Owner::Event));
@@ -58,7 +61,8 @@ impl Lowerer<'_> {
         let mut root = self.part(&statement.rule)?;
         self.order_actions(&mut root);
         let per = self.per(keys, &statement.per, &root);
-        Ok(LoweredRule { name, text, span, warn: statement.warn, threshold, advice, root, per })
+        let RuleStatement { warn, of_triggered, .. } = *statement;
+        Ok(LoweredRule { name, text, span, warn, threshold, of_triggered, advice, root, per })
     }
 
     fn per(

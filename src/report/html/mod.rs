@@ -15,7 +15,7 @@ pub fn render(summary: &Summary) -> String {
         "state": if summary.passed_with_warnings() { "warn" } else if summary.passed { "ok" } else { "bad" },
         "runs": wording::runs(summary),
         "overview": Vec::from_iter(wording::overview(summary).into_iter().chain(warnings)),
-        "rules": summary.rules.iter().map(rule).collect::<Value>(),
+        "rules": summary.rules.iter().enumerate().map(|(index, it)| rule(it, index, summary)).collect::<Value>(),
         "cases": summary.by_case.by_name.iter().map(|(name, record)| case(name, record, summary.rules.len())).collect::<Value>(),
     });
     // With no `<` in it, nothing in the data can end its element.
@@ -25,19 +25,23 @@ pub fn render(summary: &Summary) -> String {
     format!(include_str!("page.html"), title = title, style = style, data = data, script = script)
 }
 
-fn rule(rule: &RuleSummary) -> Value {
+fn rule(rule: &RuleSummary, index: usize, summary: &Summary) -> Value {
+    let measure = Measure::Triggered { rule: index, of: summary.rules.len() };
+    let triggered = summary.by_case.by_name.values().map(|case| case.score(measure).runs);
     json!({
         "name": printable(&rule.rule),
         "text": printable(&rule.text),
-        "line": rule.line,
+        "place": printable(&rule.place(summary)),
+        "file": rule.other_file(summary).map(printable),
+        "triggered": rule.of_triggered.then(|| Vec::from_iter(triggered)),
         "advice": rule.advice.as_deref().map(printable),
-        "state": if rule.ok { "ok" } else if rule.warn { "warn" } else { "bad" },
+        "state": if rule.counted() == 0 { "warn" } else if rule.ok { "ok" } else if rule.warn { "warn" } else { "bad" },
         "passed": rule.passed,
         "failed": rule.failed,
-        "rate": rule.rates.rate,
+        "rate": if rule.counted() == 0 { 0.0 } else { rule.rates.rate },
         "interval": rule.rates.interval,
         "threshold": rule.threshold,
-        "figures": wording::rate(&rule.rates),
+        "figures": wording::rule_rate(rule),
         "needs": wording::threshold(rule),
         "remarks": wording::remarks(rule).iter().map(|remark| printable(&remark.text).into_owned()).collect::<Value>(),
         "failures": rule.examples.iter().map(failure).collect::<Value>(),

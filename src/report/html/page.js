@@ -43,7 +43,8 @@ function ruleRow(rule) {
   const title = rule.failed ? make("button", { className: "link", onclick: open }, name) : name;
   return make("tr", {},
     make("td", { className: rule.state }, { ok: "✓", warn: "!", bad: "✗" }[rule.state]),
-    make("td", {}, title, rule.remarks.map((remark) => make("div", { className: "remark" }, remark))),
+    make("td", {}, title, rule.file && make("span", { className: "dim" }, ` ${rule.place}`),
+      rule.remarks.map((remark) => make("div", { className: "remark" }, remark))),
     [bar(rule), `${count(rule.passed)}/${count(rule.passed + rule.failed)}`, rule.figures, rule.needs]
       .map((content) => make("td", {}, content)));
 }
@@ -78,7 +79,7 @@ function showFailures(rule, name, failed = rule.failed) {
   find("#grid [aria-pressed]")?.removeAttribute("aria-pressed");
   find("#detail").replaceChildren(make("div", {},
     make("h2", {}, "Failures of ", make("code", {}, rule.name), name === undefined ? "" : ` in ${name}`),
-    make("p", {}, make("code", { className: "dim" }, `${data.spec}:${rule.line}: ${rule.text}`)),
+    make("p", {}, make("code", { className: "dim" }, `${rule.place}: ${rule.text}`)),
     rule.advice && make("p", { className: "warn" }, rule.advice),
     failures.length < failed ? make("p", { className: "warn" }, missing) : null,
     list, controls));
@@ -93,7 +94,10 @@ function cell(passed, runs, onclick) {
 
 const isGraded = data.cases.some(([, , graded]) => graded);
 
-function caseRow([name, runs, graded, gradedPass, ...pairs]) {
+const caseNumbers = new Map(data.cases.map((row, number) => [row, number]));
+
+function caseRow(row) {
+  const [name, runs, graded, gradedPass, ...pairs] = row;
   const failures = new Map(pairs.flatMap((rule, at) => (at % 2 ? [] : [[rule, pairs[at + 1]]])));
   const ruleCell = (rule, index) => {
     const failed = failures.get(index) ?? 0;
@@ -102,7 +106,8 @@ function caseRow([name, runs, graded, gradedPass, ...pairs]) {
       target.ariaPressed = "true";
       find("#detail h2").scrollIntoView({ block: "nearest" });
     };
-    return cell(runs - failed, runs, failed ? open : null);
+    const counted = rule.triggered?.[caseNumbers.get(row)] ?? runs;
+    return cell(counted - failed, counted, failed ? open : null);
   };
   return make("tr", {}, make("th", { scope: "row" }, name), isGraded ? cell(gradedPass, graded) : null, data.rules.map(ruleCell));
 }

@@ -4,6 +4,7 @@ mod conditions;
 mod expected;
 mod expressions;
 mod matchers;
+mod reuse;
 mod rules;
 mod terminals;
 
@@ -78,9 +79,17 @@ fn statement<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
         word("error").then(word("when")).ignore_then(conditions::condition(matcher.clone()));
     let unset_is_ok = word("unset").then(word("is")).then(word("ok")).to(Statement::UnsetIsOk);
     let rule = rule_statement(rules::rule(matcher)).map(Box::new).map(Statement::Rule);
-    choice((binding, tools, error_when.map(Statement::ErrorWhen), unset_is_ok, rule))
-        .labelled(RULE)
-        .boxed()
+    choice((
+        binding,
+        tools,
+        error_when.map(Statement::ErrorWhen),
+        unset_is_ok,
+        rule,
+        reuse::import(),
+        reuse::test(),
+    ))
+    .labelled(RULE)
+    .boxed()
 }
 
 /// `warn short: steps <= 5 per id in 90% of runs else "Plan first."`
@@ -90,8 +99,8 @@ fn rule_statement<'t, 's: 't>(
     let is_word = |token| matches!(token, Token::Word(_) | Token::Number(_) | Token::Duration(_));
     let label = text_if(RULE, is_word).then_ignore(symbol(":"));
     let warn = word("warn").and_is(label.clone().not());
-    let percent =
-        number().delimited_by(word("in"), symbol("%").then(word("of")).then(word("runs")));
+    let percent = number().delimited_by(word("in"), symbol("%").then(word("of")));
+    let percent = percent.then(word("triggered").or_not()).then_ignore(word("runs"));
     let advice = word("else").ignore_then(string());
     group((warn.or_not(), label.or_not(), rule, per(), percent.or_not(), advice.or_not())).map(
         |(warn, label, rule, per, percent, advice)| RuleStatement {
@@ -99,7 +108,8 @@ fn rule_statement<'t, 's: 't>(
             label,
             rule,
             per,
-            percent,
+            of_triggered: matches!(percent, Some((_, Some(())))),
+            percent: percent.map(|(percent, _)| percent),
             advice,
         },
     )
