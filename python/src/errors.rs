@@ -13,6 +13,10 @@ pub fn spec_error(error: impl Into<Error>) -> PyErr {
     })
 }
 
+pub fn test_error(error: trajc::CompileError) -> PyErr {
+    SpecError::new_err(format!("the spec's tests cannot be run\n{error}"))
+}
+
 pub fn trace_error(error: Error) -> PyErr {
     let advice = error.hint().or_else(|| advice(&error).map(str::to_owned));
     TraceError::new_err(with_advice(error.to_string(), advice.as_deref()))

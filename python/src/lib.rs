@@ -6,6 +6,7 @@ mod errors;
 mod guard;
 mod infer;
 mod job;
+mod loaded;
 mod records;
 mod runs;
 mod spec;
@@ -37,9 +38,11 @@ mod _native {
     #[pymodule_export]
     use super::infer::infer;
     #[pymodule_export]
+    use super::loaded::{read_spec, read_used};
+    #[pymodule_export]
     use super::runs::{Runs, to_native};
     #[pymodule_export]
-    use super::spec::{Spec, read_spec};
+    use super::spec::Spec;
     #[pymodule_export]
     use super::{main, printable};
 

@@ -1,7 +1,9 @@
 //! Results as plain data. Each becomes a dict.
 
 use pyo3::prelude::*;
-use trajc::{Comparison, Explanation, Lint, RuleResult, Run, Summary, Verdict, Witness};
+use trajc::{
+    Comparison, Explanation, Lint, RuleResult, Run, Summary, TestReport, Verdict, Witness,
+};
 
 use crate::errors::warning_texts;
 
@@ -26,6 +28,12 @@ impl ReportRecord {
 impl From<Summary> for ReportRecord {
     fn from(summary: Summary) -> Self {
         Self::new(summary.to_json(), summary.render(false), warning_texts(&summary.warnings))
+    }
+}
+
+impl From<TestReport> for ReportRecord {
+    fn from(report: TestReport) -> Self {
+        Self::new(report.to_json(), report.render(false), warning_texts(&report.warnings))
     }
 }
 

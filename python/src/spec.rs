@@ -1,12 +1,11 @@
 //! A compiled spec.
 
-use std::path::PathBuf;
-
 use pyo3::prelude::*;
 use trajc::{CheckOptions, ToolList};
 
-use crate::errors::{SpecError, spec_error};
+use crate::errors::{SpecError, spec_error, test_error};
 use crate::job::Job;
+use crate::loaded::Loaded;
 use crate::records::{ComparisonRecord, ExplanationRecord, ReportRecord, VerdictRecord};
 use crate::traces::{Reading, Source};
 
@@ -22,8 +21,13 @@ enum VerdictOrError {
 #[pymethods]
 impl Spec {
     #[new]
-    fn new(py: Python, text: &str, name: &str) -> PyResult<Self> {
-        py.detach(|| trajc::Spec::compile_named(name, text)).map(Self).map_err(spec_error)
+    #[pyo3(signature = (text, name, loaded = None))]
+    fn new(py: Python, text: &str, name: &str, loaded: Option<Loaded>) -> PyResult<Self> {
+        let compile = || match loaded {
+            Some(mut loaded) => trajc::Spec::compile_with(name, text, &mut loaded),
+            None => trajc::Spec::compile_named(name, text),
+        };
+        py.detach(compile).map(Self).map_err(spec_error)
     }
 
     fn rules(&self) -> Vec<&str> {
@@ -32,6 +36,14 @@ impl Spec {
 
     fn thresholds(&self) -> Vec<Option<f64>> {
         self.0.thresholds().collect()
+    }
+
+    fn of_triggered(&self) -> Vec<bool> {
+        self.0.of_triggered().collect()
+    }
+
+    fn test(&self, py: Python) -> PyResult<ReportRecord> {
+        py.detach(|| self.0.test().map(ReportRecord::from)).map_err(test_error)
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -90,11 +102,4 @@ fn tool_list(tools: &Source) -> PyResult<ToolList> {
         Source::Text(json) => ToolList::parse(&String::from_utf8_lossy(json))
             .map_err(|error| SpecError::new_err(format!("cannot use the tool list: {error}"))),
     }
-}
-
-/// The text of a spec's file, however it was saved.
-#[pyfunction]
-pub fn read_spec(py: Python, path: PathBuf) -> PyResult<String> {
-    py.detach(|| trajc::Spec::from_file(path).map(|spec| spec.text().to_owned()))
-        .map_err(spec_error)
 }

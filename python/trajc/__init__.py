@@ -16,6 +16,7 @@ from trajc._report import AssertionSummary, Report, render_text
 from trajc._runs import infer, read_runs
 from trajc._spec import Spec, compare, explain, lint
 from trajc._summary import RuleSummary, Spread, Summary
+from trajc._testing import TestReport, TestResult
 from trajc._trajectory import Message, Span, Step, Trajectory
 from trajc._verdict import RuleResult, Verdict
 
@@ -44,6 +45,8 @@ __all__ = [
     "Spread",
     "Step",
     "Summary",
+    "TestReport",
+    "TestResult",
     "TraceError",
     "TrajcError",
     "TrajcWarning",

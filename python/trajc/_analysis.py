@@ -19,6 +19,7 @@ class Finding:
     message: str
     hint: str | None
     line: int
+    file: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -125,6 +126,7 @@ def _finding(data: Mapping[str, Any]) -> Finding:
         message=data["message"],
         hint=data["hint"],
         line=data["line"],
+        file=data["file"],
     )
 
 

@@ -20,6 +20,7 @@ class Row:
     spec: str = ""
     threshold: float | None = None
     warn: bool = False
+    of_triggered: bool = False
 
 
 @dataclass
@@ -47,14 +48,19 @@ class Ledger:
         self._crashes[f"the factory raised {type(error).__name__}: {error}".removesuffix(": ")] += 1
 
     def check(self, rules: Spec | str, trajectory: Trajectory, name: str | None = None) -> None:
-        text = rules._source[0] if isinstance(rules, Spec) else rules
+        text = rules._whole_text() if isinstance(rules, Spec) else rules
         if text not in self._specs:
             self._specs[text] = self._compile(rules, name)
         (spec, part), run = self._specs[text], encode(trajectory)
         part.add(run, f"run {self._run}")
-        thresholds = spec._compiled.thresholds()
-        for result, threshold in zip(verdict(spec._record(run)).results, thresholds, strict=True):
-            row = Row(name or result.rule, text, threshold, result.warn)
+        results, compiled = verdict(spec._record(run)).results, spec._compiled
+        for result, threshold, of_triggered in zip(
+            results, compiled.thresholds(), compiled.of_triggered(), strict=True
+        ):
+            row = Row(name or result.rule, text, threshold, result.warn, of_triggered)
+            if of_triggered and not result.triggered:
+                self._rows.setdefault(row, _Outcomes())
+                continue
             advice = f"; {result.advice}" if result.advice else ""
             self.record(row, result._gist, f"{result.reason}{advice}")
 
@@ -95,7 +101,7 @@ class Ledger:
         reasons = Counter(outcomes.reasons.values()) + Counter({"the factory raised": crashed})
         return AssertionSummary(
             name=row.name,
-            ok=passed / runs >= needed,
+            ok=not runs or passed / runs >= needed,
             warn=row.warn,
             passed=passed,
             runs=runs,

@@ -80,8 +80,8 @@ def render_text(report: Report) -> str:
 
 def _figures(row: AssertionSummary, digits: int) -> str:
     # Rounding down keeps one failure in a thousand visible.
-    bar = ("█" * (row.passed * _BAR // row.runs)).ljust(_BAR, "░")
-    sign = "✓" if row.ok else "! warning," if row.warn else "✗"
+    bar = ("█" * (row.passed * _BAR // max(row.runs, 1))).ljust(_BAR, "░")
+    sign = "! no rate" if not row.runs else "✓" if row.ok else "! warning," if row.warn else "✗"
     needs = f" needs {row.threshold * 100:g}%" if row.passed < row.runs else ""
     return f"{bar}  {row.passed:{digits}}/{row.runs}  {sign}{needs}"
 

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
+from typing import TypeAlias
 
 from trajc import _json, _native, _sources
 from trajc._analysis import (
@@ -16,29 +17,36 @@ from trajc._analysis import (
 from trajc._errors import require_share, warn
 from trajc._sources import StrPath
 from trajc._summary import Summary, summary
+from trajc._testing import TestReport, as_test_report
 from trajc._trajectory import source
 from trajc._verdict import Verdict, verdict
+
+# A text, its name, and the files that it uses. Release 0.1 pickled only the first two.
+_State: TypeAlias = "tuple[str, str, _native.Loaded | None]"
 
 
 class Spec:
     """Compiled rules. Threads can share one, and it can be pickled.
 
-    `name` stands for a file's name in diagnostics. Raises `SpecError` if `text` does not compile.
+    `name` stands for a file's name in diagnostics. `text` may use packs, and with `read_files` also
+    files, from the current folder. Raises `SpecError` if it does not compile.
     """
 
-    def __init__(self, text: str, *, name: str = "<rules>") -> None:
+    def __init__(self, text: str, *, name: str = "<rules>", read_files: bool = False) -> None:
         if not isinstance(text, str):
             raise TypeError(
                 f"expected rules as text, not {type(text).__name__}; see Spec.from_file"
             )
-        self.__setstate__((text, name))
+        self.__setstate__((text, name, _native.read_used(text, name) if read_files else None))
         warn(self._compiled.warnings())
 
     @classmethod
     def from_file(cls, path: StrPath) -> "Spec":
-        """Compiles a `.traj` file."""
-        (name,) = _sources.files([path])
-        return cls(_native.read_spec(name), name=os.fsencode(name).decode(errors="replace"))
+        """Compiles a `.traj` file, and the files that it uses."""
+        spec = cls.__new__(cls)
+        spec.__setstate__(_native.read_spec(*_sources.files([path])))
+        warn(spec._compiled.warnings())
+        return spec
 
     @property
     def rules(self) -> tuple[str, ...]:
@@ -105,6 +113,10 @@ class Spec:
         listed = None if tools is None else json.dumps(tools, default=_json.strictly).encode()
         return as_lint(self._compiled.lint(listed))
 
+    def test(self) -> TestReport:
+        """Runs its `test` lines. Raises `SpecError` if there are none, or one cannot be run."""
+        return as_test_report(self._compiled.test())
+
     def explain(self) -> tuple[Explanation, ...]:
         """Says what each rule means, with a run that passes and one that fails."""
         return tuple(map(as_explanation, self._compiled.explain()))
@@ -113,11 +125,16 @@ class Spec:
         """Says whether `new` allows other runs than this spec does."""
         return as_comparison(self._compiled.compare(as_spec(new)._compiled))
 
-    def __getstate__(self) -> tuple[str, str]:
+    def __getstate__(self) -> _State:
         return self._source
 
-    def __setstate__(self, source: tuple[str, str]) -> None:
+    def __setstate__(self, source: _State) -> None:
         self._source, self._compiled = source, _native.Spec(*source)
+
+    def _whole_text(self) -> str:
+        """With that of the files that it uses, which tells it from other specs."""
+        text, _, *loaded = self._source
+        return "\n".join([text, *(used for it in loaded if it for used in it["texts"].values())])
 
     def __repr__(self) -> str:
         return f"Spec({self._source[0]!r})"

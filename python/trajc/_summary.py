@@ -36,6 +36,10 @@ class RuleSummary:
     flaky_cases: tuple[str, ...]
     reasons: Mapping[str, int]
     """Runs for each reason, among the earliest failures."""
+    file: str = ""
+    """The file or pack that it is in."""
+    of_triggered: bool = False
+    """Whether `passed` and the rates leave out the untriggered runs."""
 
     def __bool__(self) -> bool:
         return self.ok
@@ -71,7 +75,7 @@ class Summary:
         return self._text.rstrip()
 
     def __repr__(self) -> str:
-        below = [f"{rule.rule} {rule.passed}/{self.runs}" for rule in self.rules if not rule.ok]
+        below = [f"{it.rule} {it.passed}/{it.passed + it.failed}" for it in self.rules if not it.ok]
         return f"<Summary: {'; '.join(below) or f'{self.runs} runs meet every threshold'}>"
 
 

@@ -40,9 +40,9 @@ def get_assert(output: object, context: Mapping[str, Any]) -> dict[str, Any]:
 def _spec(config: Mapping[str, Any]) -> Spec:
     match config.get("rules"), config.get("spec"):
         case str(rules), None:
-            return Spec(rules)
+            return Spec(rules, read_files=True)
         case list(rules), None if all(isinstance(rule, str) for rule in rules):
-            return Spec("\n".join(rules))
+            return Spec("\n".join(rules), read_files=True)
         case None, str(path):
             return Spec.from_file(path)
     raise SpecError(

@@ -12,9 +12,12 @@ use super::loader::Loader;
 use crate::diagnostic::{
     Code, CompileError, Fault, FileId, Replacement, SourceFile, SourceMap, Span,
 };
+use crate::json::quote;
+use crate::limits;
+use crate::packs;
+use crate::syntax;
 use crate::syntax::ast::{Spanned, Statement, Used};
 use crate::text::{closest, list, shorten};
-use crate::{json, limits, packs, syntax};
 
 struct Importer<'l, 'o> {
     sources: SourceMap,
@@ -201,7 +204,7 @@ impl Importer<'_, '_> {
             loader.locate(from, &with_ending).and_then(|name| loader.read(&name)).is_ok()
         };
         let meant = match self.loader.as_deref_mut().is_some_and(|loader| exists(loader)) {
-            true => Some(json::quote(&with_ending)),
+            true => Some(quote(&with_ending)),
             false => packs::text(path).map(|_| path.to_owned()),
         };
         fault

@@ -9,7 +9,7 @@ use crate::packs;
 /// Edits to try, each with what a hint says before the fixed statement. `at` is the token that the
 /// parser did not expect.
 pub fn guesses(text: &str, tokens: &[Lexeme], at: usize) -> Vec<(Replacement, &'static str)> {
-    let guesses = [name_the_source(text, tokens), name_the_verdict(tokens)];
+    let guesses = [name_the_source(text, tokens), name_the_verdict(tokens), turn_around(tokens)];
     let in_run = [trace_file(text, tokens), missing_comma(tokens, at)];
     guesses.into_iter().chain(in_run.into_iter().filter(|_| is_test(tokens))).flatten().collect()
 }
@@ -60,6 +60,16 @@ fn name_the_verdict(tokens: &[Lexeme]) -> Option<(Replacement, &'static str)> {
         _ => return None,
     };
     Some((Replacement::new(span, meant), ""))
+}
+
+/// `test after lint`, where the parser has taken `after` for a label.
+fn turn_around(tokens: &[Lexeme]) -> Option<(Replacement, &'static str)> {
+    let [(Token::Word("test"), start), (Token::Word("after"), _), (early, end), ..] = *tokens
+    else {
+        return None;
+    };
+    let why = "order is written with `<`, the earlier call on the left";
+    Some((Replacement::new(start.to(end), format!("{} < test", early.text())), why))
 }
 
 /// `test looked_up passes in runs.jsonl`

@@ -168,8 +168,9 @@ impl Tester<'_> {
         let warnings = Arc::clone(&self.warnings);
         let traces =
             Traces::new().path(path).on_warning(move |it| lock(&warnings).push(it.clone()));
-        let judge =
-            |run: &Run, file: &str| self.judge(test, run, &format!("run {}", run_name(run, file)));
+        let judge = |run: &Run, file: &str| {
+            self.judge(test, run, &format!("the run {}", run_name(run, file)))
+        };
         let take = |finding| {
             count(finding);
             ControlFlow::Continue(())
@@ -198,11 +199,12 @@ impl Tester<'_> {
                 Some("crashed, so it says nothing of the rule".to_owned())
             }
             (Expected::Pass, None) | (Expected::Failure, Some(_)) => None,
-            (Expected::Pass, Some(step)) => Some(format!("should pass, but fails {}", at(step))),
+            (Expected::Pass, Some(_)) => Some("should pass, but fails".to_owned()),
             (_, None) if outcome.triggered => Some("should fail, but passes".to_owned()),
             (_, None) => Some("should fail, but does not even trigger the rule".to_owned()),
-            (Expected::FailureAt(wanted), Some(step)) => (wanted != step)
-                .then(|| format!("should fail {}, but fails {}", at(wanted), at(step))),
+            (Expected::FailureAt(wanted), Some(step)) => {
+                (wanted != step).then(|| format!("should fail {}, but fails elsewhere", at(wanted)))
+            }
         };
         let mismatch = mismatch.map(|what| {
             let example = witness.as_ref().map(|witness| {
@@ -221,5 +223,5 @@ impl Tester<'_> {
 }
 
 fn at(step: Option<usize>) -> String {
-    step.map_or("at no step".to_owned(), |step| format!("at step {step}"))
+    step.map_or("at its end".to_owned(), |step| format!("at step {step}"))
 }
