@@ -1,7 +1,7 @@
 //! Decides which line breaks end a statement, and keeps too deep a statement from the parser.
 
 use super::lexer::{Lexeme, Token};
-use super::test_lines::{adds_a_fact, is_test};
+use super::test_lines::adds_a_fact;
 use crate::diagnostic::{Code, Fault};
 use crate::limits;
 
@@ -93,11 +93,8 @@ pub fn pair_brackets(tokens: &[Lexeme]) -> (Vec<bool>, Vec<usize>) {
 /// The token at which the tree would pass the limit. Walking or dropping a deep tree recurses.
 fn too_deep<'t, 's>(statement: &'t [Lexeme<'s>]) -> Option<&'t Lexeme<'s>> {
     let (mut outer, mut depth, mut prefixes) = (Vec::new(), 0, 0);
-    let has_json = is_test(statement);
     statement.iter().find(|(token, _)| {
         match token {
-            Token::Symbol("[" | "{") if has_json => depth += 1,
-            Token::Symbol("]" | "}") if has_json => depth -= usize::from(depth > 0),
             Token::Word("not" | "ok" | "failed") => prefixes += 1,
             Token::Word("after" | "before" | "if") => depth += 1 + std::mem::take(&mut prefixes),
             Token::Symbol("(" | "[" | "{") => {
