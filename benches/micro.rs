@@ -78,6 +78,34 @@ fn step<const STEPS: usize>(bencher: Bencher, rule: &str) {
     bencher.counter(ItemsCount::new(STEPS)).bench(|| assert!(spec.check(&run).passed()));
 }
 
+/// One step a second, and every rule holds. Equal rates at both sizes mean linear time.
+#[divan::bench(consts = [20_000, 200_000], sample_count = 10, args = [
+    "lookup < refund within 5s per id",
+    "lookup -> refund | user within 5s per id",
+    "sum(refund.amount) <= 1000 within 1h",
+])]
+fn window<const STEPS: usize>(bencher: Bencher, rule: &str) {
+    let time = |second| std::time::UNIX_EPOCH + std::time::Duration::from_secs(second);
+    let timed = |(event, second): (&Event<'static>, u64)| event.clone().with_time(time(second));
+    let run: Run = long_run(STEPS).events().iter().zip(0..).map(timed).collect();
+    let spec = Spec::compile(rule).unwrap();
+    bencher.counter(ItemsCount::new(STEPS)).bench(|| assert!(spec.check(&run).passed()));
+}
+
+/// 1,000 steps in one batch, against the order of 1,000 expected calls. Under `loosely`, each step
+/// fits every call whose keys it has, so that earlier steps have to move.
+#[divan::bench(sample_count = 10, args = ["", "in order", "loosely", "in order loosely"])]
+fn pair(bencher: Bencher, clauses: &str) {
+    let args = |n: usize| -> serde_json::Value {
+        (0..10).filter(|bit| n >> bit & 1 == 1).map(|bit| (format!("k{bit}"), json!(1))).collect()
+    };
+    let list = Vec::from_iter((0..1000).map(|n| json!({"name": "a", "args": args(n)})));
+    let mut run = Run::new().with_meta("expected", list);
+    run.push_batch((0..1000).rev().map(|n| Event::step("a").with_args(args(n))));
+    let spec = Spec::compile(&format!("a matches meta.expected {clauses}")).unwrap();
+    bencher.bench(|| assert!(spec.check(&run).passed()));
+}
+
 /// Each call is asked about and then recorded. Equal rates at both sizes mean constant time.
 #[divan::bench(consts = [1_000, 10_000], sample_count = 10, args = [
     "ok lookup < refund per id",

@@ -81,6 +81,11 @@ pub trait DataRule: Debug + Send + Sync {
         false
     }
 
+    /// Whether it can stand in `after` and `before`, which `rules/stretches.rs` describes.
+    fn fits_a_scope(&self) -> bool {
+        false
+    }
+
     /// Under `per`, whether each group's own monitor has to be shown this message or span.
     fn is_for_every_group(&self, message: &Observation) -> bool {
         self.subject().is_some_and(|subject| message.is(subject))

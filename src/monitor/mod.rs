@@ -22,6 +22,7 @@ mod rules {
     pub mod recency;
     pub mod repeats;
     pub mod sources;
+    pub mod stretches;
     pub mod sums;
 }
 
@@ -38,6 +39,7 @@ pub use self::rules::rates::Rate;
 pub use self::rules::recency::Recency;
 pub use self::rules::repeats::NoRepeat;
 pub use self::rules::sources::Sourced;
+pub use self::rules::stretches::Scoped;
 pub use self::rules::sums::Sum;
 pub use self::sameness::Sameness;
 pub use self::words::stands_in;

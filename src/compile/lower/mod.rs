@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `statements` | A [`LoweredRule`], a `let`'s formula, or a setting |
 //! | `rules` | A rule's parts, with the sugar removed |
+//! | `scopes` | `after` and `before`, around an automaton or a data rule |
 //! | `windows`, `expected` | The data rules for time, and for expected calls |
 //! | `matchers` | A matcher's tree, and from it the matcher's row in the program |
 //! | `actions` | The nodes of `sh`, `writes` and `reads` |
@@ -26,6 +27,7 @@ mod in_step;
 mod matchers;
 mod pitfalls;
 mod rules;
+mod scopes;
 mod statements;
 mod values;
 mod windows;

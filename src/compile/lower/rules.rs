@@ -7,9 +7,7 @@ use crate::automaton::Bounds;
 use crate::compile::literals::{self, count};
 use crate::compile::predicate::Check;
 use crate::compile::probe::Want;
-use crate::compile::program::{
-    EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem, Scope,
-};
+use crate::compile::program::{EVERY_STEP, MatcherId, Order, Part, PartKind, PathForm, PathItem};
 use crate::compile::tree::{MatcherTree, Node, TestTree};
 use crate::diagnostic::{Code, Fault, Span};
 use crate::field::{Constant, Expr, Fact, Root};
@@ -67,8 +65,8 @@ impl Lowerer<'_> {
                     items.iter().map(|item| self.path_item(item)).collect::<Result<_, _>>()?;
                 PartKind::Path { items, form: PathForm::Listed }
             }
-            RuleKind::After(scope) => PartKind::After(self.scope(scope, "after")?),
-            RuleKind::Before(scope) => PartKind::Before(self.scope(scope, "before")?),
+            RuleKind::After(scope) => self.scope(scope, true, span)?,
+            RuleKind::Before(scope) => self.scope(scope, false, span)?,
             RuleKind::NoLoop { times, sameness } => {
                 let times = count(times, 2, "the number of rounds in a loop")?;
                 data(NoLoop::new(times, self.sameness(sameness)?))
@@ -193,23 +191,6 @@ impl Lowerer<'_> {
             }
         };
         Ok(PathItem { matcher: self.step_matcher(matcher, "path")?, min, max })
-    }
-
-    fn scope(&mut self, scope: &ast::Scope, keyword: &str) -> Result<Scope, Fault> {
-        let (anchor, limit) =
-            (self.matcher(&scope.anchor)?, self.optional_matcher(scope.limit.as_ref())?);
-        let body = self.part(&scope.body)?;
-        let Some(part) = body.irregular() else {
-            return Ok(Scope { anchor, limit, body: Box::new(body) });
-        };
-        let message = format!("`{}` cannot stand inside `{keyword}`", self.program.text(part.span));
-        let label = match part.kind {
-            PartKind::Fact(_) => "this is about the whole run",
-            _ => "this needs memory that grows with the run",
-        };
-        let hint =
-            format!("`{keyword}` takes order and count rules; `if called a then …` takes any rule");
-        Err(Fault::new(Code::NotAllowedInScope, message, part.span, label).hint(hint))
     }
 
     fn sameness(&mut self, sameness: &ast::Sameness) -> Result<Sameness, Fault> {

@@ -92,15 +92,11 @@ impl Wording<'_> {
         let is_free = |&place: &usize| self.pairing.is_free(place, self.list);
         let others = (self.pairing.first_free + 1..self.list.calls.len()).filter(is_free).count();
         let mut reason = Reason::new(
-            format!(
-                "the run ends without the expected call {} ({})",
-                spelled_out(call),
-                self.place(call)
-            ),
+            format!("no step makes the expected call {} ({})", spelled_out(call), self.place(call)),
             format!("an expected {} is missing", name(call)),
         );
         if others > 0 && !in_order {
-            reason.sentence += &format!(", and {}", plural(others, "other"));
+            reason.sentence += &format!(", nor {}", plural(others, "other"));
         }
         let Some((step, differences)) = self.nearest_step(call, in_order) else {
             return Some(reason);
@@ -114,7 +110,7 @@ impl Wording<'_> {
         };
         let label = self.past.label(step);
         if differences.count == 0 {
-            reason.sentence += &format!("; {label} makes that call, but {note}");
+            reason.sentence += &format!("; {label} is the same call, but {note}");
         } else {
             reason.sentence +=
                 &format!("; the nearest is {label}, where {}", differences.sentence());

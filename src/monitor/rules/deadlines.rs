@@ -64,6 +64,10 @@ impl DataRule for Deadline {
         message.is(self.cause) || (message.is(self.effect) && message.time().is_none())
     }
 
+    fn fits_a_scope(&self) -> bool {
+        true
+    }
+
     fn reads_time(&self) -> bool {
         true
     }
@@ -165,7 +169,7 @@ impl Monitor for DeadlineMonitor {
         let answer = state.answers.iter().find(|answer| answer.event > cause.event).copied();
         let witness = events.last().zip(state.clock.now).filter(|_| state.is_overdue);
         let late = answer.or(witness.map(|(&event, time)| Moment { event, time }));
-        let why = late.map_or("the run ends first".to_owned(), |late| {
+        let why = late.map_or("none follows it".to_owned(), |late| {
             format!("{} comes {} after it", past.label(late.event), late.time.since(cause.time))
         });
         let reason = Reason::new(

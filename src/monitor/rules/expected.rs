@@ -110,6 +110,10 @@ impl DataRule for Expected {
         vec![self.of]
     }
 
+    fn fits_a_scope(&self) -> bool {
+        true
+    }
+
     fn can_fail_at_end(&self) -> bool {
         self.inclusion != Inclusion::Among
     }

@@ -96,6 +96,10 @@ impl DataRule for Rate {
         true
     }
 
+    fn fits_a_scope(&self) -> bool {
+        true
+    }
+
     fn reads_time(&self) -> bool {
         true
     }

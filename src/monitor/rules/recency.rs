@@ -66,6 +66,10 @@ impl DataRule for Recency {
         message.is(self.later) || (message.is(self.earlier) && message.time().is_none())
     }
 
+    fn fits_a_scope(&self) -> bool {
+        true
+    }
+
     fn reads_time(&self) -> bool {
         true
     }

@@ -1,13 +1,17 @@
 //! A slow, literal model of the language, which shares no code with the compiler.
 
+mod calls;
 mod evaluate;
 mod generate;
 mod print;
 mod script;
+mod windows;
 
+pub use calls::CallsCase;
 pub use evaluate::witness;
 pub use generate::Generator;
 use script::{Command, Portion};
+pub use windows::{Timed, WindowRule};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {
