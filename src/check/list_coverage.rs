@@ -39,6 +39,8 @@ impl ListCoverage {
 
     pub fn faults(&self, program: &Program) -> impl Iterator<Item = Fault> {
         program.rules.iter().zip(&self.0).filter_map(|(rule, lists)| {
+            // The compiler has warned of a list that the spec itself gives.
+            rule.data_rules().find_map(|data| data.fact())?;
             let seen = lists.iter().find(|seen| !seen.has_selected && !seen.dropped.is_empty())?;
             let names = list(seen.dropped.iter().map(|it| format!("`{}`", shorten(it, 40))), "and");
             let name = shorten(&rule.name, 80);

@@ -1,5 +1,7 @@
 //! Guesses what a broken statement meant. A guess is offered only if it parses.
 
+mod clauses;
+
 use super::layout;
 use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
 use super::parser::{self, END, Expected, FIELD, PATTERN, TOOL, VALUE};
@@ -145,6 +147,7 @@ impl BrokenStatement<'_, '_> {
         guesses.extend(self.name_the_files());
         guesses.extend(self.join_patterns());
         guesses.extend(self.recent_tokens().flat_map(respell_keyword));
+        guesses.extend(self.clause_guesses());
         guesses.extend(self.square_the_brackets());
         guesses.extend(self.complete_the_count());
         guesses.extend(self.recent_tokens().take(3).flat_map(translate));

@@ -27,6 +27,12 @@ fn agree_with_the_model() {
         assert_eq!(ours, case.witness(), "seed {seed}: {rule}\n{json}\n{verdict}");
         let is_vague = |reason: &str| reason.contains('`') || reason.ends_with(' ');
         assert!(!witness.is_some_and(|it| is_vague(it.reason())), "{json}\n{verdict}");
+        if seed % 5 == 0 {
+            let spec = format!("let $want = {}; {}", case.list_json(), case.rule("$want"));
+            let verdict = check(&spec, &json);
+            let witness = verdict.results()[0].witness();
+            assert_eq!(witness.map(|it| it.event().unwrap_or(length)), ours, "{spec}\n{json}");
+        }
         failures += u64::from(ours.is_some());
     }
     assert!((count / 5..count * 4 / 5).contains(&failures), "{failures} of {count} fail");
@@ -155,10 +161,35 @@ fn a_guard_that_lacks_the_list_says_so() {
 }
 
 #[test]
+fn a_guard_keeps_to_a_list_in_the_spec() {
+    let spec = r#"let $plan = ["a", {"name": "b", "args": {"x": 1}}]; any matches $plan in order"#;
+    let (mut guard, b) =
+        (Spec::compile(spec).unwrap().guard(), Event::step("b").with_args(json!({"x": 1})));
+    assert_eq!(guard.ask(b.clone()).denials()[0].remedy(), Some("call a first"));
+    assert!(guard.ask(Event::step("a")).allowed());
+    guard.save_and_load_monitors().unwrap();
+    assert_eq!(guard.owed()[0].remedy(), Some(r#"call b {"x":1}"#));
+    assert!(
+        !guard.ask(Event::step("a")).allowed() && guard.ask(b).allowed() && guard.owed().is_empty()
+    );
+}
+
+#[test]
+fn a_list_in_the_spec_is_checked_as_it_compiles() {
+    for list in ["7", "[7]", "{\"name\": \"a\"}", "calls", "last(b).calls"] {
+        let error = Spec::compile(&format!("let $want = {list}; a matches $want")).unwrap_err();
+        assert_eq!(error.diagnostics()[0].code(), "wrong-type", "{list}");
+    }
+    let spec = Spec::compile(r#"let $want = ["b"]; a includes $want"#).unwrap();
+    assert_eq!(spec.warnings()[0].message(), "this selects none of the calls in `$want`");
+}
+
+#[test]
 fn an_example_has_a_list() {
     let spec = Spec::compile("ok book_* matches meta.want").unwrap();
     let example = spec.explain()[0].passes().unwrap().to_json();
     assert!(spec.check(&parse_run(&example)).passed(), "{example}");
+    assert!(spec.explain()[0].fails().unwrap().meta("want").is_some());
     assert!(spec.lint().findings().is_empty());
 }
 

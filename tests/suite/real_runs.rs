@@ -21,10 +21,19 @@ const AIRLINE: &str = "tau-bench/gpt-4o-airline.json";
 #[test]
 #[ignore = "needs the public traces"]
 fn the_airline_rules_give_the_known_answers() {
-    let output = trajc(
-        &["check", "tests/conformance/airline.traj", &trace(AIRLINE), "--format", "jsonl"],
-        "",
-    );
+    assert_known_answers("airline");
+}
+
+#[test]
+#[ignore = "needs the public traces"]
+fn the_airline_rules_about_values_give_the_known_answers() {
+    assert_known_answers("airline-values");
+}
+
+#[track_caller]
+fn assert_known_answers(name: &str) {
+    let spec = format!("tests/conformance/{name}.traj");
+    let output = trajc(&["check", &spec, &trace(AIRLINE), "--format", "jsonl"], "");
     let answer = |result: &Value| match (&result["passed"], &result["step"]) {
         (Value::Bool(true), _) => json!("pass"),
         (_, Value::Null) => json!("end"),
@@ -32,7 +41,7 @@ fn the_airline_rules_give_the_known_answers() {
     };
     let answers = |line: &Value| line["results"].as_array().unwrap().iter().map(answer).collect();
     let ours: Vec<Value> = output.lines().iter().map(answers).collect();
-    assert_eq!(ours, json_lines(&read("tests/conformance/airline-answers.jsonl")));
+    assert_eq!(ours, json_lines(&read(format!("tests/conformance/{name}-answers.jsonl"))));
     assert_eq!((output.status, output.stderr.as_str()), (1, ""));
 }
 

@@ -7,7 +7,7 @@ use trajc::{Event, EventKind, Guard, Spec, Status};
 
 use crate::model::{Timed, WindowRule};
 use crate::properties::seeds;
-use crate::support::{check, folder, parse_run, trajc_in};
+use crate::support::{check, folder, parse_run, trajc, trajc_in};
 
 fn at(tool: &str, seconds: u64) -> Event<'_> {
     Event::step(tool).with_time(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds))
@@ -101,6 +101,12 @@ fn reasons_give_the_times() {
 }
 
 #[test]
+fn runs_with_no_times_draw_a_warning() {
+    let output = trajc(&["check", "-e", "not a < b within 1s", "--strict", "-"], r#"["a", "b"]"#);
+    output.assert_refused(&["no `b` in these runs has `@time`"]);
+}
+
+#[test]
 fn since_and_the_order_inside_a_step_still_count() {
     let rule = "a < b since c within 30s";
     assert!(check(rule, run(&[("c", 0), ("a", 1), ("b", 31)])).passed());
@@ -174,11 +180,7 @@ fn a_hook_goes_by_the_times_in_its_journal() {
     ]);
     let ask = |id: &str| {
         let input = json!({"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "pay", "tool_input": {}, "tool_use_id": id});
-        trajc_in(
-            folder.path(),
-            &["guard", "hook", "r.traj", "--state", "state"],
-            input.to_string(),
-        )
+        trajc_in(folder.path(), &["guard", "hook", "r.traj", "--state", "state"], input.to_string())
     };
     assert_eq!(ask("1").to_string(), "[exit status 0]");
     assert!(ask("2").stdout.contains("remedy: wait "));

@@ -37,6 +37,7 @@ use self::runs::RunDraft;
 use crate::automaton::Budget;
 use crate::check::Checker;
 use crate::compile::{Leaf, Program, Rule};
+use crate::field::Fields;
 use crate::limits;
 use crate::run::Run;
 
@@ -204,7 +205,7 @@ impl<'p> Prover<'p> {
             let outcome = self.checkers[claim.program].outcomes()[claim.rule];
             match claim.kind {
                 ClaimKind::Holds => !outcome.passed,
-                ClaimKind::Fails => outcome.passed,
+                ClaimKind::Fails => outcome.passed || lacks_list(self.programs.rule(*claim), run),
                 ClaimKind::Triggered => !outcome.triggered,
             }
         };
@@ -222,4 +223,9 @@ impl<'p> Prover<'p> {
         }
         core
     }
+}
+
+/// A run with no list of expected calls fails such a rule, and shows nothing about it.
+fn lacks_list(rule: &Rule, run: &Run) -> bool {
+    rule.data_rules().filter_map(|data| data.fact()).any(|list| !run.any(list, &mut |_| true))
 }

@@ -6,11 +6,11 @@ use super::context::{Lowerer, Owner, Subject};
 use crate::compile::names::NameSet;
 use crate::compile::probe::Want;
 use crate::compile::program::{Atom, MatcherId, PartKind};
-use crate::diagnostic::Fault;
+use crate::diagnostic::{Code, Fault};
 use crate::field::{Expr, Root};
 use crate::formula::Formula;
-use crate::monitor::{Comparing, Expected, ToolFilter};
-use crate::run::EventKind;
+use crate::monitor::{Comparing, Expected, ToolFilter, Unusable};
+use crate::run::{EventKind, Run};
 use crate::syntax::ast;
 
 /// A matcher as far as a name decides it. Each atom is one of `sets`, or `None` for any other question.
@@ -40,7 +40,7 @@ impl Lowerer<'_> {
         if by.is_empty() {
             by = vec![Expr::whole(Root::Name), Expr::whole(Root::Args)];
         }
-        Ok(PartKind::Data(Arc::new(Expected {
+        let rule = Expected {
             of,
             tools: Box::new(self.selected_names(of)),
             inclusion: written.inclusion,
@@ -49,7 +49,37 @@ impl Lowerer<'_> {
             in_order: written.in_order,
             comparing: Comparing { by, loosely: written.loosely },
             constant: OnceLock::new(),
-        })))
+        };
+        if !rule.list.is_fact() {
+            self.check_written_list(&rule, written)?;
+        }
+        Ok(PartKind::Data(Arc::new(rule)))
+    }
+
+    /// What would be found of a run's list as it is checked is found of the spec's own at once.
+    fn check_written_list(
+        &mut self,
+        rule: &Expected,
+        written: &ast::Expected,
+    ) -> Result<(), Fault> {
+        let (list, source, span) = (rule.calls(&Run::new()), &rule.source, written.list.span);
+        if let Some(unusable) = list.unusable {
+            let problem = if unusable == Unusable::Missing { Unusable::NoList } else { unusable };
+            let fault =
+                Fault::new(Code::WrongType, format!("`{source}` {problem}"), span, "not usable");
+            return Err(fault.hint(
+                r#"write names and calls: `["lookup", {"name": "refund", "args": {"id": 1}}]`"#,
+            ));
+        }
+        if list.is_all_dropped() {
+            let message = format!("this selects none of the calls in `{source}`");
+            let fault =
+                Fault::new(Code::EmptyMatcher, message, written.of.span, "drops the whole list");
+            self.faults
+                .warnings
+                .push(fault.hint("only the calls that the matcher can select take part"));
+        }
+        Ok(())
     }
 
     fn selected_names(&self, matcher: MatcherId) -> SelectedNames {

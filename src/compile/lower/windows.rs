@@ -7,7 +7,7 @@ use crate::compile::literals;
 use crate::compile::probe::Want;
 use crate::compile::program::{EVERY_STEP, Order, Part, PartKind};
 use crate::diagnostic::{Code, Fault, Replacement, Span};
-use crate::field::{Constant, Expr};
+use crate::field::{Constant, Expr, Root};
 use crate::monitor::{DataRule, Deadline, Micros, Rate, Recency};
 use crate::number::Number;
 use crate::syntax::ast::{self, Bound, Comparison, Literal, RuleKind, Text};
@@ -15,6 +15,28 @@ use crate::syntax::ast::{self, Bound, Comparison, Literal, RuleKind, Text};
 impl Lowerer<'_> {
     /// `rule within window`, which is all of `span`.
     pub fn timed(
+        &mut self,
+        rule: &ast::Rule,
+        window: &Text,
+        span: Span,
+    ) -> Result<PartKind, Fault> {
+        let part = Part::new(self.with_window(rule, window, span)?, span);
+        // Under `not` or `if`, a trace with no times would otherwise pass in silence.
+        let subjects = part.descendants().filter_map(|part| match &part.kind {
+            PartKind::Data(rule) => rule.subject(),
+            _ => None,
+        });
+        for subject in subjects {
+            self.probe(
+                &self.subject(subject),
+                Want::Value(vec![Expr::whole(Root::Time)]),
+                window.span,
+            );
+        }
+        Ok(part.kind)
+    }
+
+    fn with_window(
         &mut self,
         rule: &ast::Rule,
         window: &Text,

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::field::{Expr, Fields, Root, Segment, View};
+use crate::field::{Expr, Fields, Root, View};
 use crate::json::{Kind, quote};
 use crate::monitor::calls::{CallList, Comparing, Pairing, ToolFilter, Wording, spelled_out};
 use crate::monitor::interface::{DataRule, Monitor, Nouns, ProverHint};
@@ -35,24 +35,19 @@ impl Expected {
         if self.list.is_fact() { read() } else { Arc::clone(self.constant.get_or_init(read)) }
     }
 
-    /// Whether the list is all the values of a `[*]`.
-    fn is_gathered(&self) -> bool {
-        matches!(&self.list, Expr::Field(field) if field.path.contains(&Segment::Each))
-    }
-
-    /// The list as JSON. A string is taken for the JSON that it holds.
+    /// The list as JSON: what a string holds, or all the values of a `[*]`.
     fn text(&self, run: &Run) -> Option<String> {
         let mut values = Vec::new();
         run.each(&self.list, |value| {
-            let is_item = self.is_gathered() && value.kind() == Kind::String;
+            let is_item = self.list.is_many() && value.kind() == Kind::String;
             values.push(if is_item { quote(&value.text()) } else { value.text().into_owned() });
         });
         let all = (!values.is_empty()).then(|| values.join(","))?;
-        Some(if self.is_gathered() { format!("[{all}]") } else { all })
+        Some(if self.list.is_many() { format!("[{all}]") } else { all })
     }
 
     fn read(&self, text: Option<String>) -> Arc<CallList> {
-        Arc::new(CallList::read(text, self.is_gathered(), &*self.tools, &self.comparing))
+        Arc::new(CallList::read(text, self.list.is_many(), &*self.tools, &self.comparing))
     }
 }
 
@@ -65,12 +60,10 @@ impl DataRule for Expected {
         let (noun, source) = (noun(self.of), &self.source);
         let pairing = match self.inclusion {
             Inclusion::Matches => {
-                format!(
-                    "every {noun} is one of the calls in {source}, and each such call is made once"
-                )
+                format!("every {noun} that {source} expects is made, and no other")
             }
-            Inclusion::Includes => format!("each such call in {source} has its own {noun}"),
-            Inclusion::Among => format!("every {noun} has its own call in {source}"),
+            Inclusion::Includes => format!("every {noun} that {source} expects is made"),
+            Inclusion::Among => format!("no {noun} is made beyond those that {source} expects"),
         };
         let comparing = match &self.comparing.by[..] {
             _ if self.comparing.loosely => ", comparing only the arguments that are listed".into(),

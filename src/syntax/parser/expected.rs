@@ -7,7 +7,7 @@ use super::terminals::{Parses, commas, looking_at, word};
 use crate::syntax::ast::{Expr, Inclusion};
 use crate::syntax::lexer::Token;
 
-const LIST: &str = "a list of calls, such as `meta.expected`";
+const LIST: &str = "a list of calls, as a `meta` path or a `$name`";
 
 pub struct Expectation<'s> {
     pub inclusion: Inclusion,
