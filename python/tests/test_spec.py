@@ -164,8 +164,9 @@ def test_verdicts_are_the_commands(command, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::trajc.TrajcWarning")
-def test_commands_and_files_get_the_known_answers():
-    for case in lines(CONFORMANCE / "shell.jsonl"):
+@pytest.mark.parametrize("file", ["shell.jsonl", "values.jsonl"])
+def test_written_cases_get_the_known_answers(file):
+    for case in lines(CONFORMANCE / file):
         (result,) = Spec(case["spec"]).check(case["run"]).results
         assert ("pass" if result.passed else result.step or "end") == case["answer"], case
 

@@ -20,21 +20,13 @@ fn commands_and_files() {
 
 #[test]
 fn values_time_and_expected_calls() {
-    let is_wanted = |case: &serde_json::Value| {
-        matches!(case["group"].as_str(), Some("expressions" | "earlier" | "time" | "expected"))
-    };
-    assert_cases(cases("values.jsonl").into_iter().filter(is_wanted));
+    assert_answers("values.jsonl");
 }
 
 #[track_caller]
 fn assert_answers(file: &str) {
-    assert_cases(cases(file));
-}
-
-#[track_caller]
-fn assert_cases(cases: impl IntoIterator<Item = serde_json::Value>) {
     let mut wrong = Vec::new();
-    for case in cases {
+    for case in cases(file) {
         let verdict = check(case["spec"].as_str().unwrap(), &case["run"]);
         if answer(&verdict.results()[0]) != case["answer"] {
             wrong.push(format!("{case}\n  {verdict}"));

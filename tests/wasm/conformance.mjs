@@ -15,7 +15,7 @@ const lines = (name) =>
 
 const randomRuns = lines("random-runs");
 const cases = [
-  ...["cases", "shell"].flatMap(lines).map((line) => {
+  ...["cases", "shell", "values"].flatMap(lines).map((line) => {
     const { spec, answer } = JSON.parse(line);
     // The run is taken as written, since JavaScript would round its long numbers.
     const [, run] = line.match(/"run": ?(.*), ?"answer":/);
