@@ -72,6 +72,7 @@ fn long_run(steps: usize) -> Run<'static> {
     "user < refund since assistant per id",
     "refund.id from lookup",
     "sum(refund.amount) <= 1000000",
+    "never refund(not amount * 2 <= last(lookup by id).@result.amount + 1)",
 ])]
 fn step<const STEPS: usize>(bencher: Bencher, rule: &str) {
     let (spec, run) = (Spec::compile(rule).unwrap(), long_run(STEPS));
@@ -110,6 +111,7 @@ fn pair(bencher: Bencher, clauses: &str) {
 #[divan::bench(consts = [1_000, 10_000], sample_count = 10, args = [
     "ok lookup < refund per id",
     "refund.id from ok lookup",
+    "never refund(not id == last(ok lookup by id).@result)",
     "no repeat[3] by @name, @result",
     "no loop[3] by @name, @result",
 ])]

@@ -132,6 +132,10 @@ pub const EXAMPLE_EVENTS: u64 = 20_000;
 pub const STATES_DRAWN: usize = 256;
 /// Bytes in the joint automaton of globs. Past this they are taken to be independent.
 pub const GLOB_AUTOMATON_BYTES: usize = 1 << 20;
+/// Combinations of values that are tried for one computed test of one example event.
+pub const OPERAND_ATTEMPTS: usize = 500;
+/// Example events of one question for which those are tried.
+pub const OPERAND_DRAFTS: usize = 32;
 /// Items in a list that is made up for an example.
 pub const EXAMPLE_LIST: usize = 1000;
 /// Sets of rules that are tried to cut a contradiction down to a smallest one.

@@ -76,7 +76,8 @@ fn keys(last: &Last, view: &View) -> Option<smallvec::SmallVec<[Key; 1]>> {
     key_values(&last.keys, view, || false)
 }
 
-fn keep(last: &Last, event: usize, view: &View) -> Arc<Kept> {
+/// What `last` remembers of the event at this index.
+pub fn keep(last: &Last, event: usize, view: &View) -> Arc<Kept> {
     let mut value = None;
     match &last.field {
         Some(field) => drop(view.read(field, &mut |reached| {

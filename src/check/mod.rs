@@ -39,6 +39,7 @@ use self::class::Class;
 use self::classify::{ClassId, Classifier};
 pub use self::coverage::Coverage;
 use self::earlier::Memory;
+pub use self::earlier::keep;
 pub use self::live::{LiveRun, Violation};
 use self::outcome::Failure;
 pub use self::outcome::Outcome;

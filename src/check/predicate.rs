@@ -90,13 +90,9 @@ pub fn passes_test(test: &Test, event: &Event) -> bool {
     holds(test, &View::new(event))
 }
 
-/// Whether an event on its own gives each of these tests its answer.
-pub fn gives_answers<'t>(
-    event: &Event,
-    mut answers: impl Iterator<Item = (&'t Test, bool)>,
-) -> bool {
-    let view = View::new(event);
-    answers.all(|(test, answer)| holds(test, &view) == answer)
+/// Whether an event gives each of these tests its answer.
+pub fn gives_answers<'t>(view: &View, mut answers: impl Iterator<Item = (&'t Test, bool)>) -> bool {
+    answers.all(|(test, answer)| holds(test, view) == answer)
 }
 
 /// Whether this value passes a check whose right side is constant.

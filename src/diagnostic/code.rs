@@ -66,6 +66,7 @@ codes! {
     LetAfterUse = "let-after-use",
     UnlikelyToolName = "unlikely-tool-name",
     QuotedField = "quoted-field",
+    StarInField = "star-in-field",
     ElementsApart = "elements-apart",
     GlobInPath = "glob-in-path",
     StarInCommand = "star-in-command",

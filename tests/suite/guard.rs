@@ -216,6 +216,12 @@ fn statement(generator: &mut Generator, seed: u64) -> Statement {
     }
 }
 
+/// Most conditions become a computed test, which often reads an earlier event.
+fn with_values(statement: &Statement, seed: u64) -> String {
+    let text = statement.to_string();
+    if seed % 16 == 2 { text } else { model::Test::new(seed).put_in(&text) }
+}
+
 fn witness(spec: &Spec, events: &[Event<'static>]) -> Option<usize> {
     spec.check(&Run::from_iter(events.iter().cloned())).results()[0].witness()?.event()
 }
@@ -226,7 +232,7 @@ fn a_call_is_denied_exactly_when_check_would_fail_it_whatever_its_outcome() {
     let (mut denied, mut asked) = (0, 0);
     for (seed, mut generator) in generators() {
         let mut random = fastrand::Rng::with_seed(seed);
-        let rule = statement(&mut generator, seed).to_string();
+        let rule = with_values(&statement(&mut generator, seed), seed);
         let spec = Spec::compile(&rule).unwrap();
         let (mut guard, mut in_flight, mut reports) = (spec.guard(), Vec::new(), 0);
         for event in parse_run(model::Event::run_json(&generator.run(16))).events() {
@@ -266,7 +272,7 @@ fn a_call_is_denied_exactly_when_check_would_fail_it_whatever_its_outcome() {
 fn monitors_that_are_saved_and_loaded_go_on_as_before() {
     let mut loads = 0;
     for (seed, mut generator) in generators() {
-        let rule = statement(&mut generator, seed).to_string();
+        let rule = with_values(&statement(&mut generator, seed), seed);
         let run = parse_run(model::Event::run_json(&generator.run(24)));
         let spec = Spec::compile(&rule).unwrap();
         let mut answers = |saves: bool| {
@@ -325,7 +331,7 @@ fn allowed_calls_never_break_a_rule_that_reads_no_outcomes() {
     let mut tried = 0;
     for (seed, mut generator) in generators() {
         let rules: Vec<String> = (0..3)
-            .map(|kind| statement(&mut generator, kind).to_string())
+            .map(|kind| with_values(&statement(&mut generator, kind), seed))
             .filter(|rule| !["ok ", "failed ", "@result"].iter().any(|word| rule.contains(word)))
             .collect();
         let Ok(spec) = Spec::compile(&rules.join("\n")) else { continue };

@@ -64,5 +64,6 @@ mod stores;
 mod support;
 mod triggered;
 mod unjudged;
+mod values;
 mod wild;
 mod windows;

@@ -4,7 +4,7 @@
 
 use trajc::Spec;
 
-use crate::model::{Event, Generator, Statement, witness};
+use crate::model::{Event, Generator, Statement, Test, witness};
 use crate::support::parse_run;
 
 const RUNS_PER_RULE: usize = 8;
@@ -92,6 +92,31 @@ fn commands_and_files() {
     }
     assert!((checks / 5..checks * 4 / 5).contains(&failures), "{failures} of {checks} fail");
     assert!(late * 100 < failures, "{late} of {failures} witnesses are late");
+}
+
+#[test]
+fn computed_tests_and_earlier_events() {
+    let (mut failures, mut checks) = (0, 0);
+    for seed in seeds() {
+        // These seeds make rules with conditions.
+        let (mut generator, test) = (Generator::new(4 * seed + 2), Test::new(seed));
+        let mut rules = std::iter::repeat_with(|| generator.regular(1));
+        let rule = rules.find(|rule| rule.to_string().contains("(x > 1)")).unwrap();
+        let statement = Statement { rule, per: seed % 2 == 0 };
+        let text = test.put_in(&statement.to_string());
+        let spec = Spec::compile(&text).unwrap();
+        for _ in 0..RUNS_PER_RULE {
+            let events = generator.run(8);
+            let json = Event::run_json(&events);
+            let verdict = spec.check(&parse_run(&json));
+            let ours = verdict.results()[0].witness().map(|it| it.event().unwrap_or(events.len()));
+            let marked = test.as_x(&events, statement.per);
+            let agrees = |reach| witness(&statement, &marked, reach) == ours;
+            assert!([2, 4, 6, 9].into_iter().any(agrees), "seed {seed}: {text}\n{json}\n{verdict}");
+            (failures, checks) = (failures + usize::from(ours.is_some()), checks + 1);
+        }
+    }
+    assert!((checks / 5..checks * 4 / 5).contains(&failures), "{failures} of {checks} fail");
 }
 
 #[test]

@@ -2,9 +2,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::operands::{self, Sources};
 use super::{samples, scripts};
-use crate::check::{gives_answers, passes_test};
+use crate::check::{gives_answers, keep, passes_test};
 use crate::compile::{EventTraits, Expr, Field, Root, SCRIPT_ARGUMENTS, Segment, Test};
+use crate::field::{Last, View};
 use crate::json::Json;
 use crate::limits;
 use crate::run::{Event, EventKind, Status};
@@ -15,6 +17,8 @@ pub struct EventDraft {
     status: Status,
     name: String,
     values: IndexMap<Root, JsonTree>,
+    /// The events that have to come before it, by the identity of the `last` that finds each.
+    earlier: Sources,
 }
 
 #[derive(Clone)]
@@ -26,15 +30,18 @@ pub enum JsonTree {
 
 impl EventDraft {
     /// An event with these traits, if one is found. `name` suits a step of their name class.
+    /// Without `sources`, no values are sought for computed tests.
     pub fn new(
         traits: &EventTraits,
         name: Option<&String>,
         tests: &IndexSet<Test>,
+        sources: Option<&Sources>,
     ) -> Option<Self> {
         let name = if traits.kind == EventKind::Step { name?.clone() } else { "work".to_owned() };
-        let mut draft =
-            Self { kind: traits.kind, status: traits.status, name, values: IndexMap::new() };
-        for (field, checks) in samples::by_expression(traits.answers, tests) {
+        let (values, earlier) = Default::default();
+        let mut draft = Self { kind: traits.kind, status: traits.status, name, values, earlier };
+        let by_expression = samples::by_expression(traits.answers, tests);
+        for (field, checks) in by_expression.into_iter().filter(|(field, _)| field.is_plain()) {
             let fits = |draft: &Self| {
                 let event = draft.event();
                 checks.iter().all(|&(check, answer)| {
@@ -48,6 +55,13 @@ impl EventDraft {
             }
         }
         let answers = || traits.answers.iter().map(|&(test, answer)| (&tests[test.0], answer));
+        for (test, answer) in answers() {
+            let fits = |draft: &Self| draft.gives([(test, answer)].into_iter());
+            if let Some(sides) = test.computed().filter(|_| !fits(&draft)) {
+                let found = operands::attempts(&draft, sides, sources?).find(fits)?;
+                draft = found;
+            }
+        }
         let scripts = scripts::candidates(traits.answers, tests);
         if !scripts.is_empty() {
             let command = Expr::argument(SCRIPT_ARGUMENTS[0]);
@@ -57,7 +71,7 @@ impl EventDraft {
             }
             let mut drafts =
                 scripts.iter().map(|it| draft.clone().with(&command, Json::string(it)));
-            draft = drafts.find(|draft| gives_answers(&draft.event(), answers()))?;
+            draft = drafts.find(|draft| draft.gives(answers()))?;
         }
         let event = draft.event();
         let is_named_so = !event.is_step()
@@ -66,12 +80,47 @@ impl EventDraft {
                 .iter()
                 .enumerate()
                 .all(|(index, set)| set.matches(&event.name) == traits.class[index]);
-        (is_named_so && gives_answers(&event, answers())).then_some(draft)
+        (is_named_so && draft.gives(answers())).then_some(draft)
+    }
+
+    /// Whether, after its earlier events, it gives each test its answer.
+    fn gives<'t>(&self, answers: impl Iterator<Item = (&'t Test, bool)> + Clone) -> bool {
+        let recall = |last: &Last| {
+            let source = self.earlier.get(&last.identity)?.event();
+            Some((last.slot.0, keep(last, 0, &View::new(&source))))
+        };
+        let event = self.event();
+        let mut view = View::new(&event);
+        view.recalled =
+            answers.clone().flat_map(|(test, _)| test.lasts()).filter_map(recall).collect();
+        gives_answers(&view, answers)
+    }
+
+    /// Makes `field` have this value in the event that `last` finds, which is like `source`.
+    pub fn with_earlier(
+        self,
+        last: &Last,
+        source: &Self,
+        field: &Expr,
+        value: Json<'static>,
+    ) -> Self {
+        let keyed = |draft: Self| {
+            let keys = last.keys.iter().filter_map(|options| options.first());
+            keys.fold(draft, |draft, key| draft.with(key, Json::string("id-1")))
+        };
+        let source = self.earlier.get(&last.identity).unwrap_or(source).clone();
+        let mut draft = keyed(self);
+        draft.earlier.insert(last.identity.clone(), keyed(source).with(field, value));
+        draft
+    }
+
+    pub fn earlier(&self) -> impl Iterator<Item = Event<'static>> {
+        self.earlier.values().map(Self::event)
     }
 
     /// How many details it has. Examples prefer events with few.
     pub fn details(&self) -> usize {
-        self.values.len() + usize::from(self.status != Status::Unset)
+        self.values.len() + self.earlier.len() + usize::from(self.status != Status::Unset)
     }
 
     /// Makes `expr` give this value, if it can. A value that the draft already has stays.

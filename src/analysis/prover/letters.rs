@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::claim::Claim;
 use super::draft::EventDraft;
+use super::operands::Sources;
 use super::orders::Conflicts;
 use super::programs::Programs;
 use super::samples;
@@ -36,6 +37,7 @@ impl Letters {
         let (mut found, mut names) =
             (IndexMap::<FixedBitSet, (bool, Option<EventDraft>)>::new(), None);
         let (listed, mut drafts) = (Vec::from_iter(formulas.iter().copied()), 0);
+        let sources = sources(programs, claims, budget)?;
         let mut conflicts = Conflicts::default();
         // No answer about an action rules a letter out, so leaving some untried loses none.
         let is_action = |test: TestId| matches!(programs.tests[test.0], Test::Action(_));
@@ -53,8 +55,13 @@ impl Letters {
                         .or_insert((traits.kind == crate::run::EventKind::Step, None));
                     if example.is_none() {
                         let names = names.get_or_insert_with(|| samples::names(traits.sets));
-                        *example =
-                            EventDraft::new(traits, names.get(traits.class), &programs.tests);
+                        let sources = Some(&sources).filter(|_| drafts < limits::OPERAND_DRAFTS);
+                        *example = EventDraft::new(
+                            traits,
+                            names.get(traits.class),
+                            &programs.tests,
+                            sources,
+                        );
                         drafts += 1;
                     }
                 }
@@ -109,4 +116,33 @@ impl Letters {
     pub fn all_have_examples(&self) -> bool {
         self.0.iter().all(|letter| letter.example.is_some())
     }
+}
+
+/// An event for each `last` that the claims' rules read, where one can be made.
+fn sources(programs: &Programs, claims: &[Claim], budget: &mut Budget) -> Result<Sources, TooBig> {
+    let mut sources = Sources::new();
+    for (identity, formula) in claims.iter().flat_map(|&claim| programs.lasts(claim)) {
+        let mut drafts = 0;
+        event_kinds(
+            &[formula],
+            &programs.name_sets,
+            Ways::AllBut(&|_| true),
+            budget,
+            |traits, satisfied| {
+                if satisfied[0]
+                    && drafts < limits::OPERAND_DRAFTS
+                    && !sources.contains_key(identity)
+                {
+                    let names = samples::names(traits.sets);
+                    let draft =
+                        EventDraft::new(traits, names.get(traits.class), &programs.tests, None);
+                    sources.extend(draft.map(|draft| (identity.clone(), draft)));
+                    drafts += 1;
+                }
+                Ok(())
+            },
+        )?;
+        budget.spend(50 * drafts)?;
+    }
+    Ok(sources)
 }

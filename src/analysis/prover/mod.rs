@@ -3,7 +3,7 @@
 //! A question has a goal, and premises that must hold as well. It is answered in a loop:
 //!
 //! 1. `letters` makes one alphabet for the rules in play, which `programs` has put in one vocabulary.
-//!    `draft`, `samples` and `scripts` make an example event for each letter, and `orders` drops
+//!    `draft`, `samples`, `operands` and `scripts` make an example event for each letter, and `orders` drops
 //!    letters that no step has.
 //! 2. `product` searches the product of their automata for a word. It allows every event and every
 //!    outcome of a data rule that it cannot rule out, so finding none is a proof.
@@ -18,6 +18,7 @@ mod claim;
 mod draft;
 mod facts;
 mod letters;
+mod operands;
 mod orders;
 mod product;
 mod programs;

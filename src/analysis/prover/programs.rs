@@ -139,6 +139,12 @@ impl<'p> Programs<'p> {
         &self.matchers[program][id.0]
     }
 
+    /// The identity and the matcher of each `last` that a claim's rule reads.
+    pub fn lasts(&self, claim: Claim) -> impl Iterator<Item = (&'p Arc<str>, &Formula<Atom>)> {
+        let lasts = self.rule(claim).lasts(self.programs[claim.program]).into_iter();
+        lasts.map(move |it| (&it.identity, self.matcher(claim.program, MatcherId(it.matcher.0))))
+    }
+
     pub fn fact(&self, program: usize, test: TestId) -> &'p Test {
         self.programs[program].test(test)
     }

@@ -147,7 +147,11 @@ pub fn run_drafts(
     let needs = Needs::of(claims.iter().map(|&claim| programs.rule(claim)));
     let spell = |fill: &dyn Fn(&EventDraft, usize) -> EventDraft| -> RunDraft {
         let numbered = drafts(word, letters).zip(1..);
-        numbered.map(|((draft, joins), number)| (fill(draft, number).event(), joins)).collect()
+        let events = numbered.flat_map(|((draft, joins), number)| {
+            let earlier = draft.earlier().map(|event| (event, false));
+            earlier.chain([(fill(draft, number).event(), joins)])
+        });
+        events.collect()
     };
     let distinct = |draft: &EventDraft, index: usize| {
         needs.keyed(draft, 1).with(&Expr::argument("try"), Json::from_value(index))

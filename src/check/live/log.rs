@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::check::Checker;
 use crate::check::class::Class;
 use crate::check::classify::ClassId;
@@ -24,6 +26,13 @@ pub struct Log {
     /// The events whose class is from before their outcome.
     stale: Vec<usize>,
     /// Forks of the memory of `last`, from just before each call in flight.
+    before_calls: BTreeMap<usize, Memory>,
+}
+
+/// The memory of `last`, with its forks.
+#[derive(Serialize, Deserialize)]
+pub struct SavedMemory {
+    now: Memory,
     before_calls: BTreeMap<usize, Memory>,
 }
 
@@ -150,6 +159,16 @@ impl Log {
         let mut view = self.view(&event, call);
         let class = self.checker.classify(&mut view, false);
         (event, class)
+    }
+
+    pub fn save_memory(&mut self) -> SavedMemory {
+        self.classify();
+        SavedMemory { now: self.checker.memory.clone(), before_calls: self.before_calls.clone() }
+    }
+
+    pub fn load_memory(&mut self, saved: SavedMemory) {
+        self.classify();
+        (self.checker.memory, self.before_calls) = (saved.now, saved.before_calls);
     }
 
     /// Steps a rule's tracker by the event at `index`.

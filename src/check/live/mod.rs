@@ -18,7 +18,7 @@ mod outcomes;
 use std::sync::Arc;
 
 use self::history::{History, SavedHistory};
-use self::log::Log;
+use self::log::{Log, SavedMemory};
 use self::members::Members;
 use self::outcomes::is_inevitable;
 use super::outcome::Failure;
@@ -147,13 +147,18 @@ impl LiveRun {
         counts
     }
 
-    /// Every rule's state, with its forks.
-    pub fn save(&self) -> serde_json::Result<Vec<SavedHistory>> {
-        self.histories.iter().map(History::save).collect()
+    /// Every rule's state and the memory of `last`, with their forks.
+    pub fn save(&mut self) -> serde_json::Result<(Vec<SavedHistory>, SavedMemory)> {
+        let histories = self.histories.iter().map(History::save).collect::<Result<_, _>>()?;
+        Ok((histories, self.log.save_memory()))
     }
 
     /// Takes on what [`save`](Self::save) gave for the same spec and events.
-    pub fn load(&mut self, saved: Vec<SavedHistory>) -> serde_json::Result<()> {
+    pub fn load(
+        &mut self,
+        (saved, memory): (Vec<SavedHistory>, SavedMemory),
+    ) -> serde_json::Result<()> {
+        self.log.load_memory(memory);
         for (rule, (history, saved)) in self.histories.iter_mut().zip(saved).enumerate() {
             *history = History::load(saved, rule, &self.log)?;
         }

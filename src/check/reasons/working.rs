@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use indexmap::IndexSet;
 
-use crate::field::{Check, Expr, Fields, Function, Last, Operator, decide};
+use crate::field::{Check, Expr, Fields, Function, Last, Operator, Segment, Value, decide};
 use crate::syntax::ast::{Arithmetic, Comparison};
 use crate::text::{list, shorten};
 
@@ -56,10 +56,38 @@ impl<'w, S: Fields> Working<'w, S> {
             Check::Compare(..) => format!(", and {}", rights()),
             _ => format!(", {} {}", if judgement.holds { "and" } else { "but" }, rights()),
         };
+        if let Check::Compare(_, right) = check {
+            clause.extend(self.difference(left, right));
+        }
         match self.legend() {
             legend if legend.is_empty() => clause,
             legend => format!("{clause}, where {}", list(legend, "and")),
         }
+    }
+
+    /// What two sets do not share, which is hard to spot in two lists.
+    fn difference(&self, left: &Expr, right: &Expr) -> Option<String> {
+        let [ours, theirs] = [left, right].map(|expr| {
+            let mut items = None;
+            self.subject.each(expr, |value| {
+                let set = value.container().filter(|_| value.is_set());
+                items = set.map(|it| {
+                    IndexSet::<_>::from_iter(it.items().map(|it| Value::Json(it).shown()))
+                });
+            });
+            items
+        });
+        let (ours, theirs) = (ours?, theirs?);
+        let only =
+            |one: &IndexSet<String>, other| list(one.difference(other).take(MOST_VALUES), "and");
+        Some(match [only(&ours, &theirs), only(&theirs, &ours)].each_ref().map(String::as_str) {
+            ["", ""] => return None,
+            [first, ""] => format!(": only the first has {first}"),
+            ["", second] => format!(": only the second has {second}"),
+            [first, second] => {
+                format!(": only the first has {first}, and only the second {second}")
+            }
+        })
     }
 
     /// "total is 3", for each operand. Naming one may bring in its keys.
@@ -104,13 +132,12 @@ impl<'w, S: Fields> Working<'w, S> {
         let name = shorten(&expr.to_string(), NAME_CHARACTERS).into_owned();
         let statement = match (value, expr) {
             (Some(_), Expr::Last(last)) if last.field.is_none() => format!("there is a {name}"),
-            (Some(value), Expr::Len(inner))
-                if matches!(**inner, Expr::Filter(_)) && value != "0" =>
-            {
-                format!("{name} is {value} ({})", self.value(inner).unwrap_or_default())
+            (Some(value), Expr::Len(inner)) if matches!(**inner, Expr::Filter(_)) => {
+                format!("{name} is {value}{}", self.counted(inner))
             }
             (Some(value), _) if expr.is_many() => format!("{name} gives {value}"),
             (Some(value), _) => format!("{name} is {value}"),
+            (None, Expr::Field(_)) => format!("{name} is missing"),
             (None, _) => format!("{name} has no value"),
         };
         if sources.is_empty() {
@@ -118,6 +145,17 @@ impl<'w, S: Fields> Working<'w, S> {
         } else {
             format!("{statement} ({})", list(sources, "and"))
         }
+    }
+
+    /// The elements that a filter keeps, by the field that it tests first.
+    fn counted(&self, kept: &Expr) -> String {
+        let Expr::Filter(filter) = kept else { return String::new() };
+        let mut path = vec![Segment::Each];
+        if let Some((Expr::Apply(Operator::Path(field), _), _)) = filter.tests.first() {
+            path.extend(field.iter().cloned());
+        }
+        let elements = self.value(&Expr::Apply(Operator::Path(path), vec![kept.clone()]));
+        elements.map(|it| format!(" ({it})")).unwrap_or_default()
     }
 
     /// Finds the sources of its `last`s. Its keys, and the operands of what has no value, are named.
@@ -141,7 +179,13 @@ impl<'w, S: Fields> Working<'w, S> {
             (Expr::Apply(Operator::Arithmetic(_) | Operator::Function(_), _), operands)
                 if is_missing =>
             {
-                operands.iter().copied().for_each(name);
+                for &operand in operands {
+                    if is_calculation(operand) {
+                        self.follow(operand, true, sources)
+                    } else {
+                        name(operand)
+                    }
+                }
             }
             (_, operands) => operands.iter().for_each(|it| self.follow(it, is_missing, sources)),
         }

@@ -14,7 +14,7 @@ use crate::field::{Fields, Problem, Reached, Value, decide};
 use crate::formula::Formula;
 use crate::json::{Kind, quote};
 use crate::run::Status;
-use crate::text::shorten;
+use crate::text::{list, shorten};
 
 const VALUE_CHARACTERS: usize = 60;
 
@@ -225,8 +225,11 @@ impl Gap {
 /// The value at fault, or what is lacking.
 fn detail(problem: &Problem, program: &Program) -> Option<String> {
     match problem {
-        Problem::NoEarlier(matcher) => {
-            Some(format!("no earlier {}", program.matcher(MatcherId(*matcher)).noun))
+        Problem::NoEarlier(slot) => {
+            let last = program.lasts.get_index(*slot)?;
+            let keys = list(last.keys.iter().filter_map(|options| options.first()), "and");
+            let keyed = if keys.is_empty() { keys } else { format!(" of the same {keys}") };
+            Some(format!("no earlier {}{keyed}", program.matcher(MatcherId(last.matcher.0)).noun))
         }
         Problem::Missing(operand) => Some(format!("no `{}`", shorten(operand, VALUE_CHARACTERS))),
         Problem::WrongType(value) | Problem::NotJson(value) => Some(value.clone()),

@@ -126,7 +126,7 @@ impl Count {
             Cause::NearListedName => "spell the name in the list as the steps do, or if it is another tool, list it in `tools`",
             Cause::UnreadListedKey => "put its arguments under `args`",
             Cause::UnusableList => r#"write a list of names and calls: `["lookup", {"name": "refund", "args": {"id": 1}}]`"#,
-            Cause::NoEarlier => "require that event with `<`; or if it may be lacking, say so: `last(M) and …`",
+            Cause::NoEarlier => "if it may be lacking, test for it first: `last(M) and …`; `last(M by any)` ignores the keys of `per`",
             Cause::MissingOperand => "if the operand may be lacking, test for it first: `total and amount > .total`",
             Cause::DivisionByZero => "test the divisor first: `n != 0 and total / n > 5`",
             Cause::TooLarge => "compare fewer or smaller values in one test",

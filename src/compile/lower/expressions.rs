@@ -33,6 +33,7 @@ impl Lowerer<'_> {
         owner: Owner,
         span: Span,
     ) -> Result<Expr, Fault> {
+        self.warn_of_star(root);
         let start = match (root.node, owner) {
             ("@", Owner::Element) => Expr::Element,
             ("@", _) => {

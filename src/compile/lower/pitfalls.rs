@@ -14,7 +14,8 @@ impl Lowerer<'_> {
         let faults = match &written.node {
             MatcherKind::Either(options) => self.globs_as_tools(options.iter()),
             MatcherKind::Where(inner, conditions) => {
-                Vec::from_iter(self.glob_as_field(inner, conditions, written.span))
+                let as_field = self.glob_as_field(inner, conditions, written.span);
+                Vec::from_iter(as_field.or_else(|| self.function_as_tool(inner, conditions)))
             }
             MatcherKind::Except(base, others) => {
                 let mut faults = self.globs_as_tools([&**base].into_iter().chain(others));

@@ -21,7 +21,7 @@ const BYTES_PER_UNIT: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Problem {
-    /// The `last` with this index of its matcher found no event.
+    /// The `last` in this slot found no event.
     NoEarlier(usize),
     /// This operand has no value.
     Missing(String),
@@ -86,7 +86,7 @@ impl<S: Fields + ?Sized> Computation<'_, S> {
                         kept.value.as_ref().is_some_and(|it| visit_json(&Json::from_raw(it), visit))
                     }
                     None if last.field.is_none() => false,
-                    None => self.note(|| Problem::NoEarlier(last.matcher.0)),
+                    None => self.note(|| Problem::NoEarlier(last.slot.0)),
                 },
                 Expr::Filter(filter) => self.filter(filter, visit),
                 Expr::Apply(operator, operands) => match (operator, &operands[..]) {

@@ -10,7 +10,7 @@ use crate::syntax::lexer::{Lexeme, Token};
 
 pub const END: &str = "the end of the statement";
 pub const FIELD: &str = "a field";
-pub const OPERAND: &str = "a value or a field";
+pub const OPERAND: &str = "an expression";
 pub const PATTERN: &str = "a quoted string or a regex";
 pub const RULE: &str = "a rule";
 pub const TOOL: &str = "a tool name";

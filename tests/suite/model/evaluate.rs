@@ -77,7 +77,7 @@ fn before(run: &[Event], (j, place): (usize, Place), since: &Option<Matcher>) ->
     stretch
 }
 
-fn compare(left: i64, operator: &str, right: i64) -> bool {
+pub fn compare(left: i64, operator: &str, right: i64) -> bool {
     (operator.contains('<') && left < right)
         || (operator.contains('>') && left > right)
         || (if operator == "!=" { left != right } else { operator.contains('=') && left == right })

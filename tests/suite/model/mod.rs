@@ -6,12 +6,14 @@ mod generate;
 mod print;
 mod script;
 mod windows;
+mod values;
 
 pub use calls::CallsCase;
 pub use evaluate::witness;
 pub use generate::Generator;
 use script::{Command, Portion};
 pub use windows::{Timed, WindowRule};
+pub use values::Test;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {

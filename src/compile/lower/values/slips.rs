@@ -6,7 +6,7 @@ use super::types;
 use crate::compile::lower::context::{Lowerer, Owner};
 use crate::compile::tree::{Condition, TestTree};
 use crate::diagnostic::{Code, Fault, Replacement, Span};
-use crate::field::{Check, Expr};
+use crate::field::{Check, Expr, Function};
 use crate::json::quote;
 use crate::syntax::ast::{self, Comparison, ExprKind, Literal};
 use crate::syntax::{FACTS, spell_key};
@@ -59,6 +59,7 @@ impl Lowerer<'_> {
         let [first, second] = match (constant, fact) {
             (Some(constant), _) => [(constant.to_owned(), "the constant"), string],
             (_, Some(fact)) => [(text.replacen(root, fact, 1), "the fact"), string],
+            _ if root.contains('*') => [(text.replace('*', " * "), "the product"), string],
             _ if means_field => [field, string],
             _ => [string, field],
         };
@@ -105,6 +106,38 @@ impl Lowerer<'_> {
             test.span,
             test.right().map_or(test.span, |it| it.span),
         )
+    }
+
+    /// `price*quantity` is the name of one field.
+    pub fn warn_of_star(&mut self, root: &ast::Text) {
+        if root.node.starts_with('"') || !root.node.trim_matches('*').contains('*') {
+            return;
+        }
+        let (message, spaced) =
+            (format!("`{}` is one name", root.node), root.node.replace('*', " * "));
+        let fault = Fault::new(Code::StarInField, message, root.span, "not a product")
+            .hint(format!("write `{spaced}`, or quote the name if a field has it"));
+        self.faults.warnings.push(fault.fix(Replacement::new(root.span, spaced)));
+    }
+
+    /// `time(output) < time(meta.due)` is an order of two tools, as it always was.
+    pub fn function_as_tool(
+        &self,
+        inner: &ast::Matcher,
+        conditions: &[ast::Condition],
+    ) -> Option<Fault> {
+        let (ast::MatcherKind::Name(name), [ast::Condition::Test(test)]) =
+            (&inner.node, conditions)
+        else {
+            return None;
+        };
+        let is_function = Function::ALL.iter().any(|function| function.name() == *name);
+        let is_fact = self.bare_root(&test.left).is_some_and(|root| FACTS.contains(&root));
+        (is_function && is_fact && test.right().is_none()).then(|| {
+            let message = format!("`{name}` is taken for a tool's name");
+            Fault::new(Code::UnlikelyToolName, message, inner.span, "not the function")
+                .hint("to compare facts, subtract: `time(output) - time(meta.due) < 0`; or quote the name if a tool has it")
+        })
     }
 
     /// `24h < .age` and `"admin" in .roles` start with a field.
