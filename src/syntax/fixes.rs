@@ -3,7 +3,7 @@
 mod clauses;
 
 use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
-use super::parser::{self, END, Expected, FIELD, PATTERN, TOOL, VALUE};
+use super::parser::{self, END, Expected, FIELD, PATTERN, TOOL};
 use super::reuse_errors;
 use super::{layout, value_fixes};
 use crate::diagnostic::{Code, Fault, Replacement, Span};
@@ -262,7 +262,7 @@ impl BrokenStatement<'_, '_> {
     /// `a(reason == late)`, `a(path ~ "x")`, `never 404`, `never "a`
     fn change_literal(&self) -> Option<Guess> {
         let (found, span) = &self.tokens[self.at];
-        let wants_text = [VALUE, PATTERN, "a quoted string"].iter().any(|it| self.expects(it));
+        let wants_text = [PATTERN, "a quoted string"].iter().any(|it| self.expects(it));
         let replacement = match *found {
             Token::Word(word) if wants_text => quote(word),
             Token::Number(digits) if self.expects(TOOL) || self.expects(FIELD) => quote(digits),

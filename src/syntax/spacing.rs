@@ -27,7 +27,7 @@ pub fn spaces(statement: &[Lexeme]) -> Vec<bool> {
         let Some(previous) = at.checked_sub(1) else { return false };
         let in_braces = at >= 3 && tokens[at - 3] == Token::Symbol("{");
         match (tokens[previous].text(), tokens[at].text()) {
-            (".", _) => at >= 2 && makes_a_fraction(tokens[at - 2], tokens[at]),
+            (".", _) => at >= 2 && operands[at - 2] && makes_a_fraction(tokens[at - 2], tokens[at]),
             ("(" | "[" | "{" | "..", _) => false,
             ("?", _) if at >= 2 && tokens[at - 2] == Token::Symbol("[") => false,
             (_, ".") => !operands[previous],

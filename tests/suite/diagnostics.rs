@@ -96,7 +96,6 @@ fn fixes() {
     assert_fix("never a, b", "never a | b");
     assert_fix("never a or b", "never a | b");
     assert_fix("never a(x = 1)", "never a(x == 1)");
-    assert_fix("never a(reason == late)", "never a(reason == \"late\")");
     assert_fix("never a(path ~ \"^/etc\")", r"never a(path ~ /^\/etc/)");
     assert_fix("called a && called b", "called a and called b");
     assert_fix("after a never b", "after a: never b");

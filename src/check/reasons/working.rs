@@ -49,11 +49,10 @@ impl<'w, S: Fields> Working<'w, S> {
                 format!(", not {}", list(shown.chain(more), "or"))
             }
             _ if is_constant => String::new(),
-            Check::Compare(operator, _) if (*operator == Comparison::Equal) != judgement.holds => {
-                format!(", but {}", rights())
+            Check::Compare(_, right) if self.value(left) == self.value(right) => {
+                format!(", and {}", rights())
             }
-            Check::Compare(operator, _) if operator.is_order() => format!(", but {}", rights()),
-            Check::Compare(..) => format!(", and {}", rights()),
+            Check::Compare(..) => format!(", but {}", rights()),
             _ => format!(", {} {}", if judgement.holds { "and" } else { "but" }, rights()),
         };
         if let Check::Compare(_, right) = check {

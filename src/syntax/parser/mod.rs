@@ -16,7 +16,7 @@ use super::ast::{Expr, RuleStatement, Statement};
 use super::lexer::{Lexeme, Token};
 use crate::diagnostic::Span;
 
-pub use self::terminals::{END, FIELD, PATTERN, RULE, TOOL, VALUE};
+pub use self::terminals::{END, FIELD, PATTERN, RULE, TOOL};
 
 /// The place where a statement stops making sense.
 pub struct ParseError {

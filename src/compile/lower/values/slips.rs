@@ -45,7 +45,7 @@ impl Lowerer<'_> {
             };
         let string = (quote(&text), "the string");
         let field = match (root, owner) {
-            ("meta", Owner::Event) if !item.path().is_empty() => {
+            ("meta", Owner::Event | Owner::Element) if !item.path().is_empty() => {
                 (format!("@{text}"), "the run's metadata")
             }
             (_, Owner::Run) => (format!("meta.{text}"), "the run's metadata"),
