@@ -1,11 +1,12 @@
 //! Guesses what a broken statement meant. A guess is offered only if it parses.
 
 mod clauses;
+mod values;
 
+use super::layout;
 use super::lexer::{KEYWORDS, Lexeme, SOFT_KEYWORDS, Token, lex, one_line};
 use super::parser::{self, END, Expected, FIELD, PATTERN, TOOL};
 use super::reuse_errors;
-use super::{layout, value_fixes};
 use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::json::quote;
 use crate::limits;
@@ -146,7 +147,7 @@ impl BrokenStatement<'_, '_> {
         guesses.extend(self.name_the_rule());
         guesses.extend(self.name_the_files());
         guesses.extend(self.join_patterns());
-        let of_values = value_fixes::guesses(self.tokens, self.at, self.text).into_iter();
+        let of_values = values::guesses(self.tokens, self.at, self.text).into_iter();
         guesses.extend(of_values.map(|(edit, why)| Guess::new(edit.span, edit.text, why)));
         guesses.extend(self.recent_tokens().flat_map(respell_keyword));
         guesses.extend(self.clause_guesses());

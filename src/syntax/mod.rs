@@ -20,7 +20,6 @@ mod read;
 mod reuse_errors;
 mod spacing;
 pub mod test_lines;
-mod value_fixes;
 mod walk;
 
 pub use fixes::rule_against;

@@ -2,9 +2,8 @@
 
 use chumsky::prelude::*;
 
-use super::expressions::{as_field, expression, operand};
+use super::expressions::{as_field, expression};
 pub use super::expressions::{value, variable};
-use super::matchers::matcher;
 use super::terminals::{
     FIELD, Parses, chain, comparison, looking_at, round, spanned, symbol, word,
 };
@@ -45,14 +44,8 @@ fn is_group(tokens: &mut dyn Iterator<Item = Token>) -> bool {
     }
 }
 
-/// An expression outside any condition, as in a `let`.
-pub fn any_expression<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
-    let matcher = matcher();
-    expression(matcher.clone(), condition(matcher))
-}
-
 /// `cost <= 0.05`, `len(output) > 0`, `output contains meta.answer`
-pub fn fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
+pub fn fact<'t, 's: 't>(side: impl Parses<'t, 's, Expr<'s>>) -> impl Parses<'t, 's, Test<'s>> {
     let starts_so = looking_at(|tokens| match tokens.next() {
         Some(Token::Word("len")) => {
             tokens.next() == Some(Token::Symbol("(")) && tokens.next().is_some_and(is_fact) && {
@@ -62,12 +55,14 @@ pub fn fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
         }
         token => token.is_some_and(is_fact),
     });
-    starts_so.ignore_then(test(any_expression())).boxed()
+    starts_so.ignore_then(test(side)).boxed()
 }
 
 /// `json(output).total > 0`, `(cost + 1) * 2 < 5`. A function's name may be a tool's too, so this
 /// is tried last.
-pub fn computed_fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
+pub fn computed_fact<'t, 's: 't>(
+    side: impl Parses<'t, 's, Expr<'s>>,
+) -> impl Parses<'t, 's, Test<'s>> {
     let has_fact_first = looking_at(|tokens| {
         let mut tokens = tokens.peekable();
         while let Some(token) = tokens.next() {
@@ -85,7 +80,7 @@ pub fn computed_fact<'t, 's: 't>() -> impl Parses<'t, 's, Test<'s>> {
     let is_no_rule = looking_at(|tokens| {
         tokens.next().is_some_and(|token| !token.is_keyword() || token == Token::Word("sum"))
     });
-    group((is_no_rule, has_fact_first, is_test)).ignore_then(test(any_expression())).boxed()
+    group((is_no_rule, has_fact_first, is_test)).ignore_then(test(side)).boxed()
 }
 
 fn is_fact(token: Token) -> bool {
@@ -116,10 +111,7 @@ fn test<'t, 's: 't>(side: impl Parses<'t, 's, Expr<'s>>) -> impl Parses<'t, 's, 
 }
 
 /// A key, or the field of a data rule: `items[*].sku`, `"odd key"`, `@result.id`, `len(passengers)`
-pub fn field<'t, 's: 't>() -> impl Parses<'t, 's, Expr<'s>> {
-    let matcher = matcher();
-    let condition = condition(matcher.clone());
-    let operand = operand(matcher.clone(), condition.clone(), expression(matcher, condition));
+pub fn field<'t, 's: 't>(operand: impl Parses<'t, 's, Expr<'s>>) -> impl Parses<'t, 's, Expr<'s>> {
     let starts_so = looking_at(|tokens| {
         !matches!(tokens.next(), Some(Token::Number(_) | Token::Symbol(_) | Token::Regex(_)))
     });

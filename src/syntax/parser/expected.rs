@@ -2,7 +2,6 @@
 
 use chumsky::prelude::*;
 
-use super::conditions::field;
 use super::terminals::{Parses, commas, looking_at, word};
 use crate::syntax::ast::{Expr, Inclusion};
 use crate::syntax::lexer::Token;
@@ -18,7 +17,9 @@ pub struct Expectation<'s> {
 }
 
 /// `matches meta.expected in order by @name`, `includes $checks loosely`
-pub fn expectation<'t, 's: 't>() -> impl Parses<'t, 's, Expectation<'s>> {
+pub fn expectation<'t, 's: 't>(
+    field: impl Parses<'t, 's, Expr<'s>>,
+) -> impl Parses<'t, 's, Expectation<'s>> {
     let inclusion = choice((
         word("matches").to(Inclusion::Matches),
         word("includes").to(Inclusion::Includes),
@@ -26,10 +27,10 @@ pub fn expectation<'t, 's: 't>() -> impl Parses<'t, 's, Expectation<'s>> {
     ));
     let is_list =
         looking_at(|it| matches!(it.next(), Some(Token::Word("meta") | Token::Variable(_))));
-    let list = is_list.ignore_then(field()).labelled(LIST);
+    let list = is_list.ignore_then(field.clone()).labelled(LIST);
     let in_order = word("in").then(word("order")).or_not().map(|order| order.is_some());
     let comparing = choice((
-        word("by").ignore_then(commas(field())).map(|by| (by, false)),
+        word("by").ignore_then(commas(field)).map(|by| (by, false)),
         word("loosely").to((Vec::new(), true)),
         empty().to((Vec::new(), false)),
     ));

@@ -66,19 +66,24 @@ fn spec<'t, 's: 't>() -> impl Parses<'t, 's, Vec<Statement<'s>>> {
 /// or a rule.
 fn statement<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
     let matcher = matchers::matcher();
+    let condition = conditions::condition(matcher.clone());
+    let side = expressions::expression(matcher.clone(), condition.clone());
+    let field =
+        conditions::field(expressions::operand(matcher.clone(), condition.clone(), side.clone()));
     let binding = word("let")
         .ignore_then(text_if("a name", |token| matches!(token, Token::Word(_))))
         .then_ignore(symbol("="))
         .then(matcher.clone())
         .map(|(name, matcher)| Statement::Let(name, matcher));
     let value = word("let").ignore_then(conditions::variable()).then_ignore(symbol("="));
-    let value = value.then(conditions::any_expression());
+    let value = value.then(side.clone());
     let binding = binding.or(value.map(|(name, value)| Statement::LetValue(name, value)));
     let tools = word("tools").ignore_then(commas(matchers::name())).map(Statement::Tools);
-    let error_when =
-        word("error").then(word("when")).ignore_then(conditions::condition(matcher.clone()));
+    let error_when = word("error").then(word("when")).ignore_then(condition);
     let unset_is_ok = word("unset").then(word("is")).then(word("ok")).to(Statement::UnsetIsOk);
-    let rule = rule_statement(rules::rule(matcher)).map(Box::new).map(Statement::Rule);
+    let rule = rule_statement(rules::rule(matcher, side, field.clone()), field)
+        .map(Box::new)
+        .map(Statement::Rule);
     choice((
         binding,
         tools,
@@ -95,6 +100,7 @@ fn statement<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
 /// `warn short: steps <= 5 per id in 90% of runs else "Plan first."`
 fn rule_statement<'t, 's: 't>(
     rule: impl Parses<'t, 's, super::ast::Rule<'s>>,
+    field: impl Parses<'t, 's, Expr<'s>>,
 ) -> impl Parses<'t, 's, RuleStatement<'s>> {
     let is_word = |token| matches!(token, Token::Word(_) | Token::Number(_) | Token::Duration(_));
     let label = text_if(RULE, is_word).then_ignore(symbol(":"));
@@ -102,7 +108,7 @@ fn rule_statement<'t, 's: 't>(
     let percent = number().delimited_by(word("in"), symbol("%").then(word("of")));
     let percent = percent.then(word("triggered").or_not()).then_ignore(word("runs"));
     let advice = word("else").ignore_then(string());
-    group((warn.or_not(), label.or_not(), rule, per(), percent.or_not(), advice.or_not())).map(
+    group((warn.or_not(), label.or_not(), rule, per(field), percent.or_not(), advice.or_not())).map(
         |(warn, label, rule, per, percent, advice)| RuleStatement {
             warn: warn.is_some(),
             label,
@@ -116,7 +122,9 @@ fn rule_statement<'t, 's: 't>(
 }
 
 /// `per repo, number | @result.number`
-fn per<'t, 's: 't>() -> impl Parses<'t, 's, Vec<Vec<Expr<'s>>>> {
-    let key = conditions::field().separated_by(symbol("|")).at_least(1).collect();
+fn per<'t, 's: 't>(
+    field: impl Parses<'t, 's, Expr<'s>>,
+) -> impl Parses<'t, 's, Vec<Vec<Expr<'s>>>> {
+    let key = field.separated_by(symbol("|")).at_least(1).collect();
     word("per").ignore_then(commas(key)).or_not().map(Option::unwrap_or_default).boxed()
 }

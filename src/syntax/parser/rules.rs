@@ -2,7 +2,7 @@
 
 use chumsky::prelude::*;
 
-use super::conditions::{computed_fact, fact, field, value};
+use super::conditions::{computed_fact, fact, value};
 use super::expected::{Expectation, expectation};
 use super::terminals::{
     Parses, RULE, chain, commas, comparison, number, round, spanned, square, square_list, symbol,
@@ -16,22 +16,24 @@ use crate::syntax::lexer::Token;
 /// `not called a or b < c and never d`
 pub fn rule<'t, 's: 't>(
     matcher: impl Parses<'t, 's, Matcher<'s>>,
+    side: impl Parses<'t, 's, Expr<'s>>,
+    field: impl Parses<'t, 's, Expr<'s>>,
 ) -> impl Parses<'t, 's, Rule<'s>> {
     recursive(|rule| {
         let kind = choice((
-            fact().map(RuleKind::Fact),
+            fact(side.clone()).map(RuleKind::Fact),
             occurrence(matcher.clone()),
             count(matcher.clone()),
             path(matcher.clone()),
-            repetition(matcher.clone()),
-            sum(matcher.clone()),
+            repetition(matcher.clone(), field.clone()),
+            sum(matcher.clone(), field.clone()),
             scoped(matcher.clone(), rule.clone()),
             conditional(rule.clone()),
-            relation(matcher),
+            relation(matcher, field),
         ));
         let bracketed = round(rule).map(|rule: Rule| rule.node);
         let operand =
-            spanned(choice((timed(kind), computed_fact().map(RuleKind::Fact), bracketed)));
+            spanned(choice((timed(kind), computed_fact(side).map(RuleKind::Fact), bracketed)));
         let negated = word("not").repeated().foldr_with(operand, |(), inner, extra| Spanned {
             node: RuleKind::Not(Box::new(inner)),
             span: extra.span(),
@@ -58,6 +60,7 @@ fn timed<'t, 's: 't>(kind: impl Parses<'t, 's, RuleKind<'s>>) -> impl Parses<'t,
 /// `a < b since c`, `a -> b within 3`, `pay.card from get_user`, `refund among meta.expected`
 fn relation<'t, 's: 't>(
     matcher: impl Parses<'t, 's, Matcher<'s>>,
+    field: impl Parses<'t, 's, Expr<'s>>,
 ) -> impl Parses<'t, 's, RuleKind<'s>> {
     // What follows the first matcher. Parsing that once keeps brackets from costing 3^depth.
     enum Rest<'s> {
@@ -71,12 +74,13 @@ fn relation<'t, 's: 't>(
     let order = link.repeated().at_least(1).collect().then(since);
     let within = word("within").ignore_then(number()).or_not();
     let response = symbol("->").ignore_then(matcher.clone()).then(within);
-    let from = symbol(".").ignore_then(field()).then_ignore(word("from")).then(matcher.clone());
+    let from =
+        symbol(".").ignore_then(field.clone()).then_ignore(word("from")).then(matcher.clone());
     let rest = choice((
         order.map(|(links, since)| Rest::Order(links, since)),
         response.map(|(effect, within)| Rest::Response(effect, within)),
         from.map(|(field, source)| Rest::From(field, source)),
-        expectation().map(Rest::Expected),
+        expectation(field).map(Rest::Expected),
     ));
     let relation = matcher.then(rest).map(|(head, rest)| match rest {
         Rest::Order(links, since) => RuleKind::Order { head, links, since },
@@ -143,8 +147,9 @@ fn path<'t, 's: 't>(
 /// `no loop[3] by @name except poll`, `no repeat[2] within 3`
 fn repetition<'t, 's: 't>(
     matcher: impl Parses<'t, 's, Matcher<'s>>,
+    field: impl Parses<'t, 's, Expr<'s>>,
 ) -> impl Parses<'t, 's, RuleKind<'s>> {
-    let by = word("by").ignore_then(commas(field())).or_not().map(Option::unwrap_or_default);
+    let by = word("by").ignore_then(commas(field)).or_not().map(Option::unwrap_or_default);
     let except = word("except").ignore_then(matcher).or_not();
     let sameness = by.then(except).map(|(by, except)| Sameness { by, except }).boxed();
     let within = word("within").ignore_then(number()).or_not();
@@ -158,8 +163,11 @@ fn repetition<'t, 's: 't>(
 }
 
 /// `sum(refund.amount) <= 500`
-fn sum<'t, 's: 't>(matcher: impl Parses<'t, 's, Matcher<'s>>) -> impl Parses<'t, 's, RuleKind<'s>> {
-    let summed = word("sum").ignore_then(round(matcher.then_ignore(symbol(".")).then(field())));
+fn sum<'t, 's: 't>(
+    matcher: impl Parses<'t, 's, Matcher<'s>>,
+    field: impl Parses<'t, 's, Expr<'s>>,
+) -> impl Parses<'t, 's, RuleKind<'s>> {
+    let summed = word("sum").ignore_then(round(matcher.then_ignore(symbol(".")).then(field)));
     group((summed, comparison(), value().labelled("a number")))
         .map(|((of, field), operator, bound)| RuleKind::Sum { of, field, operator, bound })
         .boxed()

@@ -5,15 +5,15 @@ mod evaluate;
 mod generate;
 mod print;
 mod script;
-mod windows;
 mod values;
+mod windows;
 
 pub use calls::CallsCase;
 pub use evaluate::witness;
 pub use generate::Generator;
 use script::{Command, Portion};
-pub use windows::{Timed, WindowRule};
 pub use values::Test;
+pub use windows::{Timed, WindowRule};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Event {

@@ -1,7 +1,7 @@
 //! Guesses at what a broken expression or `let $name` meant.
 
-use super::lexer::{Lexeme, Token};
 use crate::diagnostic::Replacement;
+use crate::syntax::lexer::{Lexeme, Token};
 
 /// Edits for a statement that stops making sense at the token `at`, each with its explanation.
 pub fn guesses(tokens: &[Lexeme], at: usize, text: &str) -> Vec<(Replacement, &'static str)> {
