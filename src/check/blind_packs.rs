@@ -19,7 +19,8 @@ pub fn warnings(program: &Program, is_unseen: impl Fn(usize) -> bool) -> Vec<Fau
             format!("`{name}` is about shell commands, and no step in these runs has one");
         let hint = "remove this line if the agent has no shell; \
                     otherwise record each script as the argument `command` or `cmd`";
-        Fault::new(Code::FieldNotSeen, message, span, "it finds nothing to check").hint(hint)
+        Fault::new(Code::FieldNotSeen, message, span, "its rules on commands have nothing to check")
+            .hint(hint)
     };
     blind.filter_map(|(_, file)| Some(warning(&file.name, file.used_at?))).collect()
 }

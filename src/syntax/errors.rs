@@ -84,6 +84,9 @@ fn expectation(broken: &BrokenStatement) -> String {
     if let Some(whole) = [END, RULE].into_iter().find(|whole| broken.expects(whole)) {
         return whole.to_owned();
     }
+    if broken.expects("std") {
+        return "a quoted path, or a pack such as `std.git`".to_owned();
+    }
     let mut expected = broken.expected.to_vec();
     let is_essential = |expected: &Expected| match expected {
         Expected::Token(token) if token == ":" => !broken.expects("<"),

@@ -68,6 +68,8 @@ fn odd_names_values_and_facts_read_back() {
         r#"cost > 1 and tokens > 5 and duration > 2 and grade == "pass" and case == "c" and input == "i""#,
         r#"meta.a.b[1] == "x" and output contains "done" and a << b and count(a) >= 300"#,
         "steps >= 30 and no repeat[2]",
+        "a < b within 30s",
+        "count(a) <= 2 within 1h",
     ] {
         assert_eq!(assert_examples_read_back(rule), 2, "{}", explained(rule));
     }
