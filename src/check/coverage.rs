@@ -122,7 +122,7 @@ impl Coverage {
         let mut said = BTreeSet::new();
         let is_unseen = |probe: usize| self.findings[probe].best == Presence::Absent;
         if !topics().any(|topic| topic.cause == Cause::UnseenScript) {
-            faults.extend(super::blind_packs::warnings(program, is_unseen));
+            faults.extend(super::packs::blind(program, is_unseen));
         }
         let is_own = |probe: &Probe| !program.sources.file(probe.place.span.file).is_pack;
         for (probe, finding) in program.probes.iter().zip(&self.findings).filter(|it| is_own(it.0))

@@ -10,7 +10,6 @@
 //!
 //! `live` drives the same classes and trackers for a guard.
 
-mod blind_packs;
 mod buckets;
 mod class;
 mod classify;
@@ -23,6 +22,7 @@ mod known;
 mod list_coverage;
 mod live;
 mod outcome;
+mod packs;
 mod predicate;
 mod reasons;
 mod status;
@@ -235,7 +235,10 @@ impl Checker {
     pub fn witness(&self, rule: usize, run: &Run) -> Option<Witness> {
         match run.crash() {
             Some(why) => Some(Witness::at_end(&why)),
-            None => Some(reasons::witness(self, rule, run, &self.failure(rule)?)),
+            None => {
+                let witness = reasons::witness(self, rule, run, &self.failure(rule)?);
+                Some(packs::with_short_gist(witness, &self.program.rules[rule], &self.program))
+            }
         }
     }
 

@@ -40,7 +40,7 @@ pub fn render(summary: &Summary) -> String {
             .is_some_and(|first| !first.crashed || told.insert(first.place.clone()))
     };
     for rule in summary.rules.iter().filter(|rule| !rule.ok).filter(is_news) {
-        let title = if rule.rule == rule.text {
+        let title = if rule.rule == rule.text || rule.is_of_pack() {
             rule.rule.clone()
         } else {
             format!("{}: {}", rule.rule, rule.text)

@@ -239,6 +239,10 @@ impl RuleSummary {
         self.passed + self.failed
     }
 
+    pub(crate) fn is_of_pack(&self) -> bool {
+        self.used_at.is_some()
+    }
+
     /// The file that it is in, if that is not the spec's own.
     pub(crate) fn other_file(&self, summary: &Summary) -> Option<&str> {
         Some(&*self.file).filter(|file| !file.is_empty() && *file != summary.spec)

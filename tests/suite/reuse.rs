@@ -23,7 +23,15 @@ fn errors(files: &[(&str, &[u8])]) -> String {
 fn every_report_names_the_file_that_a_rule_is_in() {
     let folder = folder(SHARED);
     for (format, places) in [
-        ("text", &["(shared/company.traj:3)", "(std.git:3)", "(specs/agent.traj:3)"][..]),
+        (
+            "text",
+            &[
+                "(shared/company.traj:3)",
+                "std.git.force_push  (std.git:3)",
+                "a call that the rule forbids",
+                "(specs/agent.traj:3)",
+            ][..],
+        ),
         ("json", &[r#""file": "shared/company.traj""#, r#""file": "std.git""#]),
         (
             "junit",

@@ -1,11 +1,21 @@
-//! A pack's user cannot edit it, so what it never saw is said once, at its `use`.
+//! What is said otherwise of a pack's rules, which their user did not write and cannot edit.
 
-use crate::compile::{Probe, Program, Want};
+use super::verdict::Witness;
+use crate::compile::{PartKind, Probe, Program, Rule, Want};
 use crate::diagnostic::{Code, Fault};
 
-/// A warning for each pack about commands and files that met none. `is_unseen` tells of each probe
+/// The gist of a `never` lists its patterns, which in a pack are long. The label says more.
+pub fn with_short_gist(mut witness: Witness, rule: &Rule, program: &Program) -> Witness {
+    let is_ban = matches!(rule.root.kind, PartKind::Count { .. });
+    if is_ban && program.sources.file(rule.span.file).is_pack {
+        "a call that the rule forbids".clone_into(&mut witness.gist);
+    }
+    witness
+}
+
+/// A warning at the `use` of each pack about commands that met none. `is_unseen` tells of each probe
 /// whether the runs had steps, and none had what it reads.
-pub fn warnings(program: &Program, is_unseen: impl Fn(usize) -> bool) -> Vec<Fault> {
+pub fn blind(program: &Program, is_unseen: impl Fn(usize) -> bool) -> Vec<Fault> {
     let packs = program.sources.files().filter(|(_, file)| file.is_pack);
     let blind = packs.filter(|&(pack, _)| {
         let is_its_action = |(_, probe): &(usize, &Probe)| {
