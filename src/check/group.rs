@@ -91,7 +91,7 @@ impl Group {
                     let common = commons.as_mut().and_then(Iterator::next);
                     if let Some(monitor) = monitors.next()
                         && *state == UNDECIDED
-                        && !(event.is_outcome_open && !data.is_preventable())
+                        && (!event.is_outcome_open || data.is_preventable())
                     {
                         monitor.step(event, common.map(|common| &mut **common));
                         *state = match monitor.decided() {

@@ -200,10 +200,10 @@ impl Importer<'_, '_> {
         }
         let fault = Fault::new(Code::UnreadableFile, message, span, "not found");
         let (from, with_ending) = (&self.sources.file(span.file).name, format!("{path}.traj"));
-        let exists = |loader: &mut dyn Loader| {
+        let exists = self.loader.as_deref_mut().is_some_and(|loader| {
             loader.locate(from, &with_ending).and_then(|name| loader.read(&name)).is_ok()
-        };
-        let meant = match self.loader.as_deref_mut().is_some_and(|loader| exists(loader)) {
+        });
+        let meant = match exists {
             true => Some(quote(&with_ending)),
             false => packs::text(path).map(|_| path.to_owned()),
         };
