@@ -24,6 +24,7 @@ struct ObjectionRecord {
     remedy: Option<String>,
     warn: bool,
     unjudged: bool,
+    question: bool,
 }
 
 type Objections = Vec<ObjectionRecord>;
@@ -35,8 +36,9 @@ impl Guard {
         Self(Mutex::new(py.detach(|| spec.0.guard())))
     }
 
-    fn ask(&self, py: Python, step: &[u8]) -> PyResult<(Option<Call>, Objections, Objections)> {
-        let decision = self.with(py, |guard| Ok(guard.ask(only_event(step)?)))?;
+    fn ask(&self, py: Python, step: &[u8], approved: Vec<String>) -> PyResult<(Option<Call>, Objections, Objections)> {
+        let approved = Vec::from_iter(approved.iter().map(String::as_str));
+        let decision = self.with(py, |guard| Ok(guard.approve(only_event(step)?, &approved)))?;
         Ok((decision.call().map(Call), records(decision.denials()), records(decision.warnings())))
     }
 
@@ -95,6 +97,7 @@ fn records(objections: &[Objection]) -> Objections {
         remedy: objection.remedy().map(str::to_owned),
         warn: objection.is_warning(),
         unjudged: objection.is_unjudged(),
+        question: objection.is_question(),
     };
     objections.iter().map(record).collect()
 }

@@ -71,3 +71,13 @@ def test_threads_cannot_overspend_a_budget():
     guard = Guard("count(pay) <= 10")
     with ThreadPoolExecutor(8) as pool:
         assert sum(pool.map(lambda _: guard.ask("pay").allowed, range(200))) == 10
+
+
+def test_a_question_is_a_denial_until_it_is_approved():
+    guard = Guard('never deploy else ask "Deploy now?"; count(deploy) <= 2')
+    for _ in range(2):
+        asked = guard.ask("deploy")
+        assert asked.question and not asked.allowed and "question: Deploy now?" in str(asked)
+        assert guard.record(guard.approve(asked), status="ok") == ()
+    with pytest.raises(ValueError, match="no question"):
+        guard.approve(guard.ask("deploy"))

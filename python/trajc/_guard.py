@@ -25,9 +25,11 @@ class Objection:
     """Whether it only warns: it is unjudged, a `warn` rule, or one with a threshold under 100%."""
     unjudged: bool = False
     """Whether the rule could not judge the event, as opposed to being broken."""
+    question: bool = False
+    """Whether the rule ends in `else ask`. Its `advice` is then the question."""
 
     def __str__(self) -> str:
-        notes = (("advice", self.advice), ("remedy", self.remedy))
+        notes = (("question" if self.question else "advice", self.advice), ("remedy", self.remedy))
         lines = [
             f"{self.rule}: {self.reason}",
             *(f"  {key}: {text}" for key, text in notes if text),
@@ -44,6 +46,13 @@ class Decision:
     warnings: tuple[Objection, ...]
     _guard: "Guard" = field(repr=False, compare=False)
     _call: _native.Call | None = field(repr=False, compare=False)
+    _step: bytes = field(default=b"", repr=False, compare=False)
+    _approved: tuple[str, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def question(self) -> bool:
+        """Whether only `else ask` rules forbid the call, so that a person may approve it."""
+        return not self.allowed and all(denial.question for denial in self.denials)
 
     def __bool__(self) -> bool:
         return self.allowed
@@ -71,13 +80,28 @@ class Guard:
         if time is not None:
             seconds = time.timestamp() if isinstance(time, datetime) else time
             step = replace(step, time=datetime.fromtimestamp(seconds, timezone.utc).isoformat())
-        call, denials, warnings = self._guard.ask(encode(Trajectory([step])))
+        return self._decide(encode(Trajectory([step])), ())
+
+    def approve(self, decision: Decision) -> Decision:
+        """Decides again on a question's call, now that a person has said yes.
+
+        The rules go on asking about later calls. Another rule may have come to object meanwhile.
+        """
+        if not decision.question:
+            raise ValueError("that decision is no question, so there is nothing to approve")
+        asked = (denial.rule for denial in decision.denials)
+        return self._decide(decision._step, (*decision._approved, *asked))
+
+    def _decide(self, step: bytes, approved: tuple[str, ...]) -> Decision:
+        call, denials, warnings = self._guard.ask(step, approved)
         return Decision(
             allowed=call is not None,
             denials=_objections(denials),
             warnings=_objections(warnings),
             _guard=self,
             _call=call,
+            _step=step,
+            _approved=approved,
         )
 
     def record(

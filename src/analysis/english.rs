@@ -21,11 +21,12 @@ pub fn english(rule: &Rule, program: &Program) -> String {
     let share = rule
         .threshold
         .map(|share| format!(" This must hold in {} of {runs}.", exact_percent(share)));
-    format!(
-        "{sentence}.{}{}",
-        share.unwrap_or_default(),
-        if rule.warn { " Breaking it is only a warning." } else { "" }
-    )
+    let consequence = match (rule.asks, rule.warn) {
+        (true, _) => " A guard asks before a call breaks it, and a check only warns.",
+        (_, true) => " Breaking it is only a warning.",
+        _ => "",
+    };
+    format!("{sentence}.{}{consequence}", share.unwrap_or_default())
 }
 
 struct Describer<'s>(&'s Program);

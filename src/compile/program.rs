@@ -59,6 +59,8 @@ pub struct Rule {
     pub text: String,
     pub span: Span,
     pub warn: bool,
+    /// A guard asks before a call breaks it. To a check it is a `warn` rule.
+    pub asks: bool,
     pub threshold: Option<f64>,
     /// Its rate leaves out the runs that do not trigger it.
     pub of_triggered: bool,
@@ -231,6 +233,11 @@ impl Rule {
     /// Whether one run may break it. A threshold is about many.
     pub fn only_warns(&self) -> bool {
         self.warn || self.threshold.is_some_and(|threshold| threshold < 1.0)
+    }
+
+    /// Whether a guard keeps a call that breaks it from running.
+    pub fn stops_calls(&self) -> bool {
+        self.asks || !self.only_warns()
     }
 }
 

@@ -30,6 +30,12 @@ impl Decision {
         self.call
     }
 
+    /// Whether only `else ask` rules forbid it, so that a person may [approve](crate::Guard::approve)
+    /// it. Until then it is denied like any other call.
+    pub fn is_question(&self) -> bool {
+        !self.allowed() && self.denials.iter().all(Objection::is_question)
+    }
+
     /// The rules that forbid it.
     pub fn denials(&self) -> &[Objection] {
         &self.denials
@@ -63,6 +69,7 @@ pub struct Objection {
     remedy: Option<String>,
     is_warning: bool,
     is_unjudged: bool,
+    is_question: bool,
 }
 
 impl Objection {
@@ -73,8 +80,9 @@ impl Objection {
             reason: violation.witness.reason,
             advice: rule.advice.clone(),
             remedy: violation.remedy,
-            is_warning: rule.only_warns(),
+            is_warning: !rule.stops_calls(),
             is_unjudged: false,
+            is_question: rule.asks,
         }
     }
 
@@ -87,6 +95,7 @@ impl Objection {
             remedy: None,
             is_warning: true,
             is_unjudged: true,
+            is_question: false,
         }
     }
 
@@ -127,6 +136,11 @@ impl Objection {
         self.is_unjudged
     }
 
+    /// Whether the rule ends in `else ask`. Its [advice](Self::advice) is then the question.
+    pub fn is_question(&self) -> bool {
+        self.is_question
+    }
+
     /// Whether it only warns: it is [unjudged](Self::is_unjudged), a `warn` rule, or one with a
     /// threshold under 100%.
     pub fn is_warning(&self) -> bool {
@@ -137,7 +151,8 @@ impl Objection {
 impl fmt::Display for Objection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", printable(&self.rule), printable(&self.reason))?;
-        for (label, text) in [("advice", &self.advice), ("remedy", &self.remedy)] {
+        let advice = if self.is_question { "question" } else { "advice" };
+        for (label, text) in [(advice, &self.advice), ("remedy", &self.remedy)] {
             text.iter().try_for_each(|text| write!(f, "\n  {label}: {}", printable(text)))?;
         }
         Ok(())

@@ -62,6 +62,25 @@ impl Guard {
     ///
     /// If the spec reads times, an event that has [none](Event::with_time) gets the system clock's.
     pub fn ask(&mut self, call: Event) -> Decision {
+        self.approve(call, &[])
+    }
+
+    /// Like [`ask`](Self::ask), for a call that a person has approved in spite of the `else ask`
+    /// rules named in `rules`. Those go on asking about later calls. Any other rule may still
+    /// object, since the run may have gone on meanwhile.
+    ///
+    /// ```
+    /// use trajc::{Event, Objection, Spec};
+    ///
+    /// let mut guard = Spec::compile(r#"never deploy else ask "Deploy now?""#)?.guard();
+    /// let decision = guard.ask(Event::step("deploy"));
+    /// assert!(!decision.allowed() && decision.is_question());
+    /// let rules = Vec::from_iter(decision.denials().iter().map(Objection::rule));
+    /// assert!(guard.approve(Event::step("deploy"), &rules).allowed());
+    /// assert!(guard.ask(Event::step("deploy")).is_question());
+    /// # Ok::<(), trajc::CompileError>(())
+    /// ```
+    pub fn approve(&mut self, call: Event, rules: &[&str]) -> Decision {
         self.review();
         let index = self.live.push(self.timed(call.without_outcome()), true);
         let (mut denials, mut warnings) = (Vec::new(), Vec::new());
@@ -73,8 +92,10 @@ impl Guard {
                 if objection.is_warning() { &mut warnings } else { &mut denials }.push(objection);
             }
         }
+        let is_approved = |it: &mut Objection| it.is_question() && rules.contains(&it.rule());
+        let approved = Vec::from_iter(denials.extract_if(.., is_approved));
         if denials.is_empty() {
-            warnings.iter().for_each(|warning| self.reported[warning.index] = true);
+            warnings.iter().chain(&approved).for_each(|told| self.reported[told.index] = true);
             let counts = self.live.unjudged(index);
             warnings.extend(self.objections(&counts));
         } else {
@@ -205,7 +226,7 @@ impl Guard {
                     self.unreported
                         .extend(violation.map(|it| Objection::new(rule, index, it).too_late()));
                 }
-                if rule.only_warns() || !self.live.leave_out(index, event) {
+                if !rule.stops_calls() || !self.live.leave_out(index, event) {
                     break;
                 }
             }

@@ -76,14 +76,14 @@ impl Host {
             (Some(Span), _) => "it sees no spans, so the rule is off",
             (Some(_), _) => "it sees no messages, so the rule is off",
             (None, Some(fact)) => return Some(format!("it does not know the run's `{fact}`")),
-            _ if rule.only_warns() && !rule.warn => "with a threshold under 100% it only warns",
+            _ if !rule.stops_calls() && !rule.warn => "with a threshold under 100% it only warns",
             _ if self == Self::Hook && rule.reads(Assistant, program) => {
                 "it sees only the last assistant message of a turn"
             }
             _ if self == Self::Proxy && rule.has_obligations() => {
                 "it can deny calls, but not make the agent meet an obligation"
             }
-            _ if rule.breaks_only_afterwards(program) && !rule.only_warns() => {
+            _ if rule.breaks_only_afterwards(program) && rule.stops_calls() => {
                 if rule.data_rules().any(|data| data.reads_time() && data.can_fail_at_end()) {
                     "no denial can meet a deadline, so a missed one is reported and denies nothing"
                 } else if rule.atoms(program).any(|atom| atom == Atom::Status(Status::Ok)) {
@@ -92,6 +92,7 @@ impl Host {
                     "only an outcome or a message breaks it, so it is reported and denies nothing"
                 }
             }
+            _ if self == Self::Proxy && rule.asks => "it cannot ask the user, so it denies",
             _ => return None,
         };
         Some(gap.to_owned())

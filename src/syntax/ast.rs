@@ -57,6 +57,8 @@ pub struct RuleStatement<'s> {
     pub percent: Option<Text<'s>>,
     /// The threshold is `of triggered runs`.
     pub of_triggered: bool,
+    /// It ends in `else ask`, and its advice is the question.
+    pub asks: bool,
     pub advice: Option<Text<'s>>,
 }
 

@@ -56,8 +56,8 @@ pub const KEYWORDS: &[&str] = &[
 
 /// The words that have a meaning in one place only, and are free as tool names.
 pub const SOFT_KEYWORDS: &[&str] = &[
-    "contains", "errors", "false", "is", "len", "loop", "null", "of", "reads", "repeat", "runs",
-    "true", "unset", "when", "writes", // Expected calls
+    "ask", "contains", "errors", "false", "is", "len", "loop", "null", "of", "reads", "repeat",
+    "runs", "true", "unset", "when", "writes", // Expected calls
     "among", "includes", "loosely", "matches", "order", // Expressions
     "abs", "all", "json", "match", "max", "min", "set", "time",
 ];

@@ -4,6 +4,7 @@
 
 mod analysis;
 mod analysis_commands;
+mod asking;
 mod audit;
 mod browser;
 mod check_command;

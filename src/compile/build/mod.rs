@@ -38,7 +38,7 @@ fn build_rule(
     budget: &mut Budget,
     warnings: &mut Vec<Fault>,
 ) -> Result<Rule, Fault> {
-    let LoweredRule { name, text, span, warn, threshold, of_triggered, advice, mut root, per } =
+    let LoweredRule { name, text, span, warn, asks, threshold, of_triggered, advice, mut root, per } =
         rule;
     let alphabet = automata_within_limits(&mut root, program, budget, warnings)?;
     let mut leaves = Leaves::default();
@@ -49,6 +49,7 @@ fn build_rule(
         text,
         span,
         warn,
+        asks,
         threshold,
         of_triggered,
         advice,

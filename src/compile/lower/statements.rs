@@ -16,6 +16,7 @@ pub struct LoweredRule {
     pub text: String,
     pub span: Span,
     pub warn: bool,
+    pub asks: bool,
     pub threshold: Option<f64>,
     pub of_triggered: bool,
     pub advice: Option<String>,
@@ -61,8 +62,9 @@ impl Lowerer<'_> {
         let mut root = self.part(&statement.rule)?;
         self.order_actions(&mut root);
         let per = self.per(keys, &statement.per, &root);
-        let RuleStatement { warn, of_triggered, .. } = *statement;
-        Ok(LoweredRule { name, text, span, warn, threshold, of_triggered, advice, root, per })
+        let RuleStatement { asks, of_triggered, .. } = *statement;
+        let warn = statement.warn || asks;
+        Ok(LoweredRule { name, text, span, warn, asks, threshold, of_triggered, advice, root, per })
     }
 
     fn per(

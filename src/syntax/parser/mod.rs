@@ -107,7 +107,8 @@ fn rule_statement<'t, 's: 't>(
     let warn = word("warn").and_is(label.clone().not());
     let percent = number().delimited_by(word("in"), symbol("%").then(word("of")));
     let percent = percent.then(word("triggered").or_not()).then_ignore(word("runs"));
-    let advice = word("else").ignore_then(string());
+    let question = word("ask").ignore_then(string().or_not()).map(|text| (true, text));
+    let advice = word("else").ignore_then(string().map(|text| (false, Some(text))).or(question));
     group((warn.or_not(), label.or_not(), rule, per(field), percent.or_not(), advice.or_not())).map(
         |(warn, label, rule, per, percent, advice)| RuleStatement {
             warn: warn.is_some(),
@@ -116,7 +117,8 @@ fn rule_statement<'t, 's: 't>(
             per,
             of_triggered: matches!(percent, Some((_, Some(())))),
             percent: percent.map(|(percent, _)| percent),
-            advice,
+            asks: matches!(advice, Some((true, _))),
+            advice: advice.and_then(|(_, text)| text),
         },
     )
 }
