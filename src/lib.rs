@@ -89,7 +89,7 @@ pub use crate::diagnostic::{CompileError, Diagnostic, Edit, Severity};
 pub use crate::diff::{CaseDiff, CaseStatus, Diff, DiffOptions, DiffVerdict, Repeats, diff};
 pub use crate::error::{Error, InferError};
 pub use crate::guard::{CallId, Decision, Guard, Objection};
-pub use crate::host::{Hook, HookEvent, Host, McpProxy, Routing};
+pub use crate::host::{Hook, HookEvent, HookHost, Host, McpProxy, Routing};
 pub use crate::infer::infer;
 pub use crate::input::{Progress, Traces};
 pub use crate::limits::{RUN_BYTES as MAX_RUN_BYTES, SPEC_BYTES as MAX_SPEC_BYTES};

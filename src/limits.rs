@@ -101,6 +101,10 @@ pub const LINK_LINES: usize = 200;
 pub const COPIES_COMPARED: usize = 64;
 /// Bytes of a result that are searched for a guard's denial.
 pub const DENIAL_BYTES: usize = 512;
+/// Bytes at the end of a coding agent's own log in which a hook looks for outcomes.
+pub const HOST_LOG_BYTES: u64 = 512 << 10;
+/// The same, for a command that has just ended, whose line may hold a long output.
+pub const HOST_LOG_LINE_BYTES: u64 = 8 << 20;
 /// Digits and powers of ten in a number. More are cut, so that arithmetic stays quick.
 pub const NUMBER_DIGITS: usize = 1000;
 /// Levels of sub-agents' files that are followed up to a parent.

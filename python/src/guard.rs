@@ -36,7 +36,12 @@ impl Guard {
         Self(Mutex::new(py.detach(|| spec.0.guard())))
     }
 
-    fn ask(&self, py: Python, step: &[u8], approved: Vec<String>) -> PyResult<(Option<Call>, Objections, Objections)> {
+    fn ask(
+        &self,
+        py: Python,
+        step: &[u8],
+        approved: Vec<String>,
+    ) -> PyResult<(Option<Call>, Objections, Objections)> {
         let approved = Vec::from_iter(approved.iter().map(String::as_str));
         let decision = self.with(py, |guard| Ok(guard.approve(only_event(step)?, &approved)))?;
         Ok((decision.call().map(Call), records(decision.denials()), records(decision.warnings())))

@@ -14,6 +14,8 @@ pub enum Exit {
     Regression,
     Unable,
     Interrupted,
+    /// What a hook tells any coding agent, to block a call.
+    Blocked,
     /// That of the server behind a proxy.
     Inherited(u8),
 }
@@ -23,7 +25,7 @@ impl Exit {
         match self {
             Self::Success => 0,
             Self::Failed => 1,
-            Self::Regression => 2,
+            Self::Regression | Self::Blocked => 2,
             Self::Unable => 3,
             // What a shell reports for Ctrl-C.
             Self::Interrupted => 130,

@@ -41,24 +41,32 @@ impl Compiled {
 /// The rules of `-e`, or else the spec at `path`.
 pub fn compile(rules: &[String], path: Option<&PathBuf>) -> Compiled {
     let mut files = Files::new();
-    let result = match path {
-        _ if !rules.is_empty() => {
-            Spec::compile_with("<rules>", &rules.join("\n"), &mut files).map_err(Error::Spec)
-        }
-        Some(path) => read(path, &mut files),
+    let result = open(rules, path, &mut files)
+        .and_then(|(name, text)| Spec::compile_with(&name, &text, &mut files).map_err(Error::Spec));
+    Compiled { result, files: files.paths().map(Path::to_owned).collect() }
+}
+
+/// The name and the text of what [`compile`] compiles.
+pub fn open(
+    rules: &[String],
+    path: Option<&PathBuf>,
+    files: &mut Files,
+) -> Result<(String, String), Error> {
+    match path {
+        _ if !rules.is_empty() => Ok(("<rules>".into(), rules.join("\n"))),
+        Some(path) => read(path, files),
         None => Err(Error::hinted(
             "no spec was given",
             "name a `.traj` file, or give the rules with `-e`",
         )),
-    };
-    Compiled { result, files: files.paths().map(Path::to_owned).collect() }
+    }
 }
 
 pub fn load(path: &Path) -> Result<Spec, Error> {
     compile(&[], Some(&path.to_owned())).spec()
 }
 
-fn read(path: &Path, files: &mut Files) -> Result<Spec, Error> {
+fn read(path: &Path, files: &mut Files) -> Result<(String, String), Error> {
     let name = path.display().to_string();
     if path.is_dir() || name == "-" {
         return Err(Error::hinted(format!("`{name}` is not a spec file"), SPEC_FIRST));
@@ -69,5 +77,5 @@ fn read(path: &Path, files: &mut Files) -> Result<Spec, Error> {
         }
         error => error.into(),
     })?;
-    Spec::compile_with(&name, &text, files).map_err(Error::Spec)
+    Ok((name, text))
 }

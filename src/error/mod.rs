@@ -56,6 +56,8 @@ pub enum Error {
     UnnamedServer(String),
     /// A hook's input is not JSON, or else lacks this key.
     HookInput(Option<&'static str>),
+    /// A hook was sent an event with this name, which it does not know and which proposes a call.
+    UnknownHookEvent(String),
     /// The journal at `path` is damaged at `line`.
     #[non_exhaustive]
     Journal { path: PathBuf, line: usize, cause: String },
@@ -120,6 +122,10 @@ impl fmt::Display for Error {
             }
             Self::HookInput(None) => "the hook's input is not JSON, or is past a limit",
             Self::HookInput(Some(key)) => &format!("the hook's input has no `{key}`"),
+            Self::UnknownHookEvent(name) => &format!(
+                "the event `{name}` seems to propose a call, and this hook cannot judge it; \
+                 check the hook's settings and its `--host`"
+            ),
             Self::Journal { path, line, cause } => {
                 &format!("the journal is damaged: {}:{line}: {cause}", path.display())
             }

@@ -10,5 +10,5 @@ mod messages;
 mod results;
 
 pub use self::gaps::Host;
-pub use self::hook::{Hook, HookEvent};
+pub use self::hook::{Hook, HookEvent, HookHost};
 pub use self::mcp::{McpProxy, Routing};

@@ -15,7 +15,9 @@ use crate::run::{Event, Run, Status};
 pub const DENIAL: &str = "trajc denied this call, so it did not run.";
 /// The same, where the guard itself is broken.
 pub const CANNOT_RUN: &str = "trajc denied this call because its guard cannot run.";
-/// What both start with.
+/// The first line with which a hook sends an agent back to work. A host may log it as a prompt.
+pub const UNFINISHED: &str = "trajc: the work is not finished.";
+/// What both kinds of denial start with.
 const MARK: &str = "trajc denied this call";
 
 /// Counts the denied calls. With `attempts` they stay, as failed steps.

@@ -59,7 +59,8 @@ fn an_approval_covers_only_the_rules_that_asked() {
 fn the_proxy_denies_and_says_why() {
     let rule = r#"never pay else ask "Sure?""#;
     assert_eq!(Spec::compile(rule).unwrap().unenforced(Host::Proxy).len(), 1);
-    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "pay"}});
+    let call =
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "pay"}});
     let reply = trajc(&["guard", "mcp", "-e", rule, "--", "cat"], format!("{call}\n")).json();
     let text = reply["result"]["content"][0]["text"].as_str().unwrap();
     assert!(text.contains("question: Sure?") && text.contains("the user's approval"), "{text}");

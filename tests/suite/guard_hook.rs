@@ -348,7 +348,8 @@ fn each_session_has_a_private_file_whatever_its_id() {
     }
     let state = host.folder.path().join("state");
     let files = Vec::from_iter(state.read_dir().unwrap().map(|entry| entry.unwrap().path()));
-    assert_eq!(files.len(), ids.len());
+    let is_journal = |path: &&PathBuf| path.extension().is_some_and(|it| it == "jsonl");
+    assert_eq!(files.iter().filter(is_journal).count(), ids.len());
     #[cfg(unix)]
     for path in files.iter().chain([&state]) {
         use std::os::unix::fs::PermissionsExt;
@@ -364,7 +365,7 @@ fn the_printed_settings_work_from_any_folder() {
     let output = host.trajc(&arguments, "");
     assert_eq!(output.stderr.matches("a hook cannot enforce").count(), 2, "{output}");
     let hooks = &output.json()["hooks"];
-    assert_eq!(hooks.as_object().unwrap().len(), 5);
+    assert_eq!(hooks.as_object().unwrap().len(), 8);
     let command = hooks["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
     let event = r#"{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "a"}"#;
     let mut shell = std::process::Command::new("sh");

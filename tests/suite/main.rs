@@ -32,6 +32,7 @@ mod guard_hook;
 mod guard_mcp;
 mod harnesses;
 mod help;
+mod hook_hosts;
 mod in_step;
 mod infer_command;
 mod joined_files;

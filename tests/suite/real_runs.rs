@@ -65,6 +65,20 @@ fn one_spec_finds_what_each_coding_agent_broke() {
     }
 }
 
+#[test]
+#[ignore = "needs the recordings of coding agents"]
+fn one_hook_denies_the_right_calls_of_each_coding_agent() {
+    let hosts = |name: &str| trace(&format!("../hosts/{name}"));
+    let expected: serde_json::Map<_, _> =
+        serde_json::from_str(&read(hosts("expected.json"))).unwrap();
+    assert!(!expected.is_empty());
+    for (name, answer) in expected {
+        let hook = crate::hook_hosts::Hook::new(&read(hosts("coding.traj")));
+        let denied = hook.replay(hosts(&name).as_ref());
+        assert_eq!(Value::from(denied), answer["denied"], "{name}");
+    }
+}
+
 /// The actions of the first two are only text, and the last is no agent's run.
 const REFUSED: &[&str] = &["atif/openhands-hello-no-fc", "atif/terminus2", "other/mcp-"];
 

@@ -2,17 +2,20 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use trajc::{Hook, HookEvent, Host};
+use clap::ValueEnum;
+use trajc::{Hook, HookEvent, HookHost, Host};
 
+use super::hook_command::{Paths, quote};
+use super::spec_copy::{self, Enforced};
 use crate::cli::spec_file::{self, Source};
 use crate::cli::{Error, Exit, terminal};
 
-/// Enforce a spec as a Claude Code hook, which gets one event on standard input.
+/// Enforce a spec as a hook of Claude Code, Codex or Gemini CLI, which gets one event on standard input.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -23,9 +26,34 @@ pub struct Arguments {
     state: Option<PathBuf>,
     #[command(flatten)]
     leniency: Leniency,
-    /// Print the block to paste into .claude/settings.json
+    /// The coding agent [default: told by each event; claude-code for --print-settings]
+    #[arg(long)]
+    host: Option<HostName>,
+    /// Print the block to paste into the agent's settings
     #[arg(long)]
     print_settings: bool,
+    /// Print no path of this machine, so that the settings can be committed
+    #[arg(long, requires = "print_settings")]
+    portable: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+enum HostName {
+    #[value(alias = "claude")]
+    ClaudeCode,
+    Codex,
+    #[value(alias = "gemini")]
+    GeminiCli,
+}
+
+impl From<HostName> for HookHost {
+    fn from(name: HostName) -> Self {
+        match name {
+            HostName::ClaudeCode => Self::ClaudeCode,
+            HostName::Codex => Self::Codex,
+            HostName::GeminiCli => Self::GeminiCli,
+        }
+    }
 }
 
 #[derive(clap::Args, Clone, Copy)]
@@ -39,6 +67,7 @@ struct Leniency {
 }
 
 const EXAMPLES: &str = "Examples:\n  trajc guard hook agent.traj --print-settings\n  \
+                        trajc guard hook agent.traj --host codex --portable --print-settings\n  \
                         trajc guard hook agent.traj --shadow --state journals --print-settings";
 
 /// Well under the host's time-out, which would let the call run.
@@ -57,9 +86,9 @@ pub fn run(arguments: Arguments, program: &OsStr) -> Result<Exit, Error> {
     }
     if std::io::stdin().is_terminal() {
         let hint = "to set it up, add `--print-settings`";
-        return Err(Error::hinted("this command is for Claude Code to run", hint));
+        return Err(Error::hinted("this command is for a coding agent to run", hint));
     }
-    answer(arguments.leniency, move |event| respond(&arguments, event))
+    answer(arguments.host, arguments.leniency, move |event| respond(&arguments, event))
 }
 
 /// For a command line that does not parse. If it is a hook's, the call must not slip through.
@@ -72,17 +101,18 @@ pub fn misused(words: &[OsString], usage: &clap::Error) -> Option<Result<Exit, E
     let usage = usage.to_string();
     let cause = usage.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     let error = Error::new(cause.split_whitespace().collect::<Vec<_>>().join(" "));
-    Some(answer(Leniency { shadow: has("--shadow"), fail_open: has("--fail-open") }, |_| {
-        Err(error)
-    }))
+    let leniency = Leniency { shadow: has("--shadow"), fail_open: has("--fail-open") };
+    Some(answer(None, leniency, |_| Err(error)))
 }
 
 /// Reads the event and prints the reply, even if `respond` fails, panics or hangs.
 fn answer(
+    host: Option<HostName>,
     leniency: Leniency,
     respond: impl FnOnce(&HookEvent) -> Result<Option<String>, Error> + Send + 'static,
 ) -> Result<Exit, Error> {
-    let Some(event) = HookEvent::read(std::io::stdin()).map(Arc::new) else {
+    let Some(event) = HookEvent::read_from(host.map(Into::into), std::io::stdin()).map(Arc::new)
+    else {
         return Ok(Exit::Success);
     };
     let ((sender, receiver), sent) = (mpsc::channel(), Arc::clone(&event));
@@ -97,21 +127,31 @@ fn answer(
             RecvTimeoutError::Disconnected => "it crashed",
         }))
     });
-    let reply = reply.unwrap_or_else(|error| {
-        terminal::report(&error);
-        leniency.hook().answer_failure(&event, &error)
-    });
+    let reply = reply.inspect_err(terminal::report);
+    if event.is_unknown() && !leniency.shadow && !leniency.fail_open {
+        // No JSON: a host that reads it and finds no denial of its own kind runs the call.
+        return Ok(Exit::Blocked);
+    }
+    let reply = reply.unwrap_or_else(|error| leniency.hook().answer_failure(&event, &error));
     if let Some(json) = reply {
         terminal::print_data(&format!("{json}\n"))?;
     }
     Ok(Exit::Success)
 }
 
-/// While the spec is broken, events are recorded all the same.
 fn respond(arguments: &Arguments, event: &HookEvent) -> Result<Option<String>, Error> {
-    let (spec, hook) = (arguments.source.compile(), arguments.leniency.hook());
-    let reply = hook.answer(event, spec.as_ref().ok(), &state_folder(arguments)?)?;
-    spec.map(|_| reply)
+    let (hook, state) = (arguments.leniency.hook(), state_folder(arguments)?);
+    match spec_copy::compile(&arguments.source, &state) {
+        Enforced::Current(spec) => Ok(hook.answer(event, Some(&spec), &state)?),
+        Enforced::Earlier(spec, error) => {
+            Ok(hook.answer_by_earlier_spec(event, &spec, &error, &state)?)
+        }
+        Enforced::Nothing(error) => {
+            // Events are recorded all the same.
+            hook.answer(event, None, &state)?;
+            Err(error)
+        }
+    }
 }
 
 fn state_folder(arguments: &Arguments) -> Result<PathBuf, Error> {
@@ -120,37 +160,35 @@ fn state_folder(arguments: &Arguments) -> Result<PathBuf, Error> {
     folder.ok_or_else(|| Error::hinted("this user has no state folder", "name one with `--state`"))
 }
 
-/// Paths are absolute, since the hook runs in whatever folder the agent has moved to.
 fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error> {
     let Source { spec, rules } = &arguments.source;
     let compiled = spec_file::compile(rules, spec.as_ref());
+    if spec.is_none() && arguments.portable && !compiled.files.is_empty() {
+        let message = "portable settings cannot name the files that `-e` uses";
+        return Err(Error::hinted(message, "put the rules in a file"));
+    }
     if let Some(path) = compiled.files.iter().find(|path| spec.is_none() && path.is_relative()) {
         let message = format!("the hook would not find {} from another folder", path.display());
         return Err(Error::hinted(message, "use its full path, or put the rules in a file"));
     }
     terminal::warnings(&compiled.spec()?.unenforced(Host::Hook));
-    let mut words = vec![absolute(&locate(program))?, "guard".into(), "hook".into()];
-    words.extend(arguments.source.spec.as_deref().map(absolute).transpose()?);
-    words.extend(arguments.source.rules.iter().flat_map(|rules| ["-e".into(), rules.clone()]));
+    let host = arguments.host.map(HookHost::from).unwrap_or_default();
+    let paths = if arguments.portable { Paths::portable(host)? } else { Paths::Absolute };
+    let mut words = vec![paths.program(program)?, "guard".into(), "hook".into()];
+    words.extend(spec.as_deref().map(|spec| paths.word(spec)).transpose()?);
+    for rules in rules {
+        words.extend(["-e".into(), quote(rules)?]);
+    }
     if let Some(state) = &arguments.state {
-        words.extend(["--state".into(), absolute(state)?]);
+        words.extend(["--state".into(), paths.word(state)?]);
+    }
+    if let Some(name) = arguments.host.and_then(|name| name.to_possible_value()) {
+        words.extend(["--host".into(), name.get_name().into()]);
     }
     let Leniency { shadow, fail_open } = arguments.leniency;
     words.extend(shadow.then(|| "--shadow".into()));
     words.extend(fail_open.then(|| "--fail-open".into()));
-    let command = shlex::try_join(words.iter().map(String::as_str))
-        .map_err(|error| Error::new(format!("cannot write the hook's command: {error}")))?;
-    let settings = arguments.leniency.hook().settings(&command, 3 * PATIENCE);
+    let settings = arguments.leniency.hook().settings_for(host, &words.join(" "), 3 * PATIENCE);
     terminal::print_data(&format!("{settings}\n"))?;
     Ok(Exit::Success)
-}
-
-/// Not `current_exe`, which is the interpreter where the Python package has installed the command.
-fn locate(program: &OsStr) -> PathBuf {
-    which::which(program).or_else(|_| std::env::current_exe()).unwrap_or_else(|_| program.into())
-}
-
-fn absolute(path: &Path) -> Result<String, Error> {
-    let text = std::path::absolute(path).ok().and_then(|path| path.to_str().map(str::to_owned));
-    text.ok_or_else(|| Error::new(format!("cannot write {} as a full path", path.display())))
 }

@@ -1,7 +1,9 @@
 //! `trajc guard`
 
 mod hook;
+mod hook_command;
 mod proxy;
+mod spec_copy;
 
 use std::ffi::OsStr;
 

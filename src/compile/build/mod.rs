@@ -38,8 +38,18 @@ fn build_rule(
     budget: &mut Budget,
     warnings: &mut Vec<Fault>,
 ) -> Result<Rule, Fault> {
-    let LoweredRule { name, text, span, warn, asks, threshold, of_triggered, advice, mut root, per } =
-        rule;
+    let LoweredRule {
+        name,
+        text,
+        span,
+        warn,
+        asks,
+        threshold,
+        of_triggered,
+        advice,
+        mut root,
+        per,
+    } = rule;
     let alphabet = automata_within_limits(&mut root, program, budget, warnings)?;
     let mut leaves = Leaves::default();
     let formula = leaves.formula(&root, |leaf| leaf);

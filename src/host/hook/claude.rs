@@ -1,109 +1,70 @@
 //! What Claude Code sends to a hook, and what it understands in reply.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
+use super::host_log;
+use super::protocol::{Moment, Outcomes, Protocol, Reply, notice};
+use super::session::Session;
 use crate::host::results::mcp_result;
 use crate::json::{Json, Node};
+use crate::limits;
 use crate::run::{Event, Status};
 use crate::trace::{claude_tasks, is_injected};
 
-const BEFORE_CALL: &str = "PreToolUse";
+const AFTER_SUCCESS: &str = "PostToolUse";
 
-/// The moments at which the hook has to run.
-const MOMENTS: [(Moment, &str); 5] = [
-    (Moment::BeforeCall, BEFORE_CALL),
-    (Moment::AfterSuccess, "PostToolUse"),
-    (Moment::AfterFailure, "PostToolUseFailure"),
-    (Moment::Prompt, "UserPromptSubmit"),
-    (Moment::Stop, "Stop"),
-];
+pub static PROTOCOL: Protocol = Protocol {
+    events: &[
+        ("PreToolUse", Moment::BeforeCall),
+        ("PreSkillShellCommand", Moment::BeforeSkillCommand),
+        (AFTER_SUCCESS, Moment::AfterCall),
+        ("PostToolUseFailure", Moment::AfterCall),
+        ("PermissionDenied", Moment::AfterRefusals),
+        ("PostToolBatch", Moment::AfterRefusals),
+        ("UserPromptSubmit", Moment::Prompt),
+        ("Stop", Moment::Stop),
+    ],
+    can_ask: true,
+    outcome,
+    late_outcomes,
+    last_words: "last_assistant_message",
+    reply,
+    timeout_unit: Duration::from_secs(1),
+    blocks_only_with_reason: false,
+};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
-    BeforeCall,
-    AfterSuccess,
-    AfterFailure,
-    Prompt,
-    Stop,
-}
-
-pub enum Reply {
-    /// Not `allow`, which would skip the user's own permission prompt.
-    Silence,
-    Deny(String),
-    /// Sends an agent that wants to stop back to work.
-    GoOn(String),
-    /// For the agent and the user to read.
-    Notice(String),
-}
-
-pub struct Call {
-    pub id: Option<String>,
-    pub step: Event<'static>,
-}
-
-/// `None` for the host's other events. Input that names none may well be about a call.
-pub fn moment(input: &str) -> Option<Moment> {
-    // serde skips the other values at any depth, so a result past our limits keeps its moment.
-    #[derive(serde::Deserialize)]
-    struct Input {
-        hook_event_name: String,
-    }
-    let object = Some(input).filter(|text| text.trim_start().starts_with('{'));
-    let Some(Ok(Input { hook_event_name })) = object.map(serde_json::from_str) else {
-        return Some(Moment::BeforeCall);
+pub fn reply(reply: &Reply, event: &str, moment: Moment) -> Option<Value> {
+    let permission = |decision: &str, reason: &str| {
+        json!({"hookSpecificOutput": {
+            "hookEventName": event,
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }})
     };
-    MOMENTS.iter().find(|(_, name)| *name == hook_event_name).map(|&(moment, _)| moment)
+    let reaches_the_agent = matches!(moment, Moment::BeforeCall | Moment::AfterCall);
+    Some(match reply {
+        Reply::Silence => return None,
+        Reply::Deny(reason) => permission("deny", reason),
+        Reply::Ask(question) => permission("ask", question),
+        Reply::GoOn(reason) => json!({"decision": "block", "reason": reason}),
+        Reply::Notice(text) => notice(text, reaches_the_agent.then_some(event)),
+    })
 }
 
-impl Moment {
-    fn name(self) -> &'static str {
-        MOMENTS.iter().find(|(moment, _)| *moment == self).map_or("", |(_, name)| name)
-    }
-
-    fn is_about_a_call(self) -> bool {
-        !matches!(self, Self::Prompt | Self::Stop)
-    }
-}
-
-impl Reply {
-    pub fn json(&self, moment: Moment) -> Option<Value> {
-        Some(match self {
-            Self::Silence => return None,
-            Self::Deny(reason) => json!({"hookSpecificOutput": {
-                "hookEventName": BEFORE_CALL,
-                "permissionDecision": "deny",
-                "permissionDecisionReason": reason,
-            }}),
-            Self::GoOn(reason) => json!({"decision": "block", "reason": reason}),
-            Self::Notice(text) if moment.is_about_a_call() => json!({
-                "systemMessage": text,
-                "hookSpecificOutput": {"hookEventName": moment.name(), "additionalContext": text},
-            }),
-            Self::Notice(text) => json!({"systemMessage": text}),
-        })
-    }
-}
-
-pub fn call(input: Node) -> Option<Call> {
-    let mut step = Event::step(input.str("tool_name").filter(|name| !name.is_empty())?);
-    step.args = input.get("tool_input").map(|args| args.json().compact());
-    if let Some(id) = input.get("agent_id") {
-        step = step.with_agent(&input.get("agent_type").unwrap_or(id).text(), 1);
-    }
-    step.details_mut().cwd = input.get("cwd").map(Node::json).filter(Json::is_string);
-    let id = input.get("tool_use_id").map(|id| id.text().into_owned());
-    Some(Call { id, step: step.into_owned() })
-}
-
-pub fn outcome(input: Node, succeeded: bool) -> Event<'static> {
+fn outcome(input: Node) -> Event<'static> {
+    let succeeded = input.str("hook_event_name").is_some_and(|name| name == AFTER_SUCCESS);
     let tool = input.str("tool_name").unwrap_or_default();
     let in_background = input.at(&["tool_input", "run_in_background"]).and_then(Node::as_bool);
     let has_not_ended = input.get("tool_response").is_some_and(claude_tasks::has_not_ended);
-    // Such a command has only started.
+    // Such a command or sub-agent has only started.
     let is_running = succeeded
-        && matches!(&*tool, "Bash" | "PowerShell")
-        && (in_background == Some(true) || has_not_ended);
+        && match &*tool {
+            "Bash" | "PowerShell" => has_not_ended || in_background == Some(true),
+            "Agent" | "Task" => has_not_ended,
+            _ => false,
+        };
     let status = if is_running { Status::Unset } else { Status::from_success(succeeded) };
     let mut step = Event::step("").with_status(status);
     step.content = input.get("tool_response").map(|response| result(&tool, response).compact());
@@ -131,16 +92,45 @@ fn result<'a>(tool: &str, response: Node<'_, 'a>) -> Json<'a> {
     text.unwrap_or(response.json())
 }
 
-/// What the user typed. The host puts context before it, and submits notifications as prompts too.
-pub fn prompt(input: Node) -> Option<Event<'static>> {
-    let whole = input.get("prompt")?.text();
-    let typed = std::iter::successors(Some(&*whole), |text| after_context(text)).last()?;
-    let is_typed = !is_injected(typed) && (!typed.is_empty() || whole.is_empty());
-    is_typed.then(|| Event::user(typed))
+fn late_outcomes(input: Node, moment: Moment, session: &Session) -> Outcomes {
+    let mut outcomes = match moment {
+        Moment::AfterRefusals => refusals(input),
+        Moment::Prompt | Moment::Stop if session.has_calls_in_flight() => logged_failures(input),
+        _ => Vec::new(),
+    };
+    // The others have run, and have had an event of their own.
+    outcomes.retain(|(id, _)| session.is_in_flight(id));
+    outcomes.extend(notified(input));
+    outcomes
 }
 
-/// How the calls that went on in the background have ended, by id, if the prompt is the host's own.
-pub fn late_outcomes(input: Node) -> Vec<(String, Event<'static>)> {
+/// Each call that the event names, as the failed step that a transcript has for a refused call.
+fn refusals(input: Node) -> Outcomes {
+    let batch = input.get("tool_calls").into_iter().flat_map(Node::items);
+    let refusal = |call: Node| failure(call, call.first_of(&["tool_response", "reason"]));
+    batch.chain([input]).filter_map(refusal).collect()
+}
+
+/// A refusal that ends the turn has no event at all.
+fn logged_failures(input: Node) -> Outcomes {
+    let (log, mut failures) = (host_log::end(input, limits::HOST_LOG_BYTES), Vec::new());
+    for line in host_log::records(&log, "is_error") {
+        let blocks = line.root().at(&["message", "content"]).into_iter().flat_map(Node::items);
+        let failed = blocks.filter(|block| block.is_set("is_error"));
+        failures.extend(failed.filter_map(|block| failure(block, block.get("content"))));
+    }
+    failures
+}
+
+fn failure(call: Node, answer: Option<Node>) -> Option<(String, Event<'static>)> {
+    let mut step = Event::step("").with_status(Status::Error);
+    step.content = answer.map(|answer| result("", answer).compact());
+    step.details_mut().message = step.content.clone().filter(Json::is_string);
+    Some((call.str("tool_use_id")?.into_owned(), step))
+}
+
+/// How the calls that went on in the background have ended, if the prompt is the host's own.
+fn notified(input: Node) -> Outcomes {
     let text = input.str("prompt").filter(|text| is_injected(text)).unwrap_or_default();
     let outcomes = claude_tasks::notified(&text, 0).into_iter().filter_map(|ending| {
         let mut step = Event::step("").with_status(ending.status);
@@ -148,33 +138,4 @@ pub fn late_outcomes(input: Node) -> Vec<(String, Event<'static>)> {
         Some((ending.call?.into_owned(), step))
     });
     outcomes.collect()
-}
-
-fn after_context(text: &str) -> Option<&str> {
-    let (tag, rest) = text.strip_prefix('<')?.split_once('>')?;
-    let is_context = tag.starts_with("ide_") || tag == "system-reminder";
-    is_context.then(|| Some(rest.split_once(&format!("</{tag}>"))?.1.trim_start()))?
-}
-
-pub fn last_words(input: Node) -> Option<Event<'static>> {
-    Some(Event::assistant(&input.str("last_assistant_message")?))
-}
-
-/// Whether the agent is working only because a hook has already sent it back.
-pub fn was_sent_back(input: Node) -> bool {
-    input.get("stop_hook_active").and_then(Node::as_bool) == Some(true)
-}
-
-/// The block for `settings.json`. `before_call` is the command for that one moment.
-pub fn settings(command: &str, before_call: &str, timeout_seconds: u64) -> Value {
-    let entry = |(moment, name): (Moment, &str)| {
-        let command = if moment == Moment::BeforeCall { before_call } else { command };
-        let mut group =
-            json!({"hooks": [{"type": "command", "command": command, "timeout": timeout_seconds}]});
-        if moment.is_about_a_call() {
-            group["matcher"] = "*".into();
-        }
-        (name.to_owned(), json!([group]))
-    };
-    json!({"hooks": serde_json::Map::from_iter(MOMENTS.map(entry))})
 }

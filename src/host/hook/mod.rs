@@ -1,46 +1,31 @@
 //! A coding agent's hook. Each event is a new process, so the run so far comes from a journal.
 
 mod claude;
+mod codex;
+mod event;
+mod gemini;
+mod host_log;
 mod journal;
+mod protocol;
 mod session;
 
 use std::fmt::Display;
-use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use self::claude::{Moment, Reply};
+pub use self::event::HookEvent;
 use self::journal::Journal;
+pub use self::protocol::HookHost;
+use self::protocol::{Moment, Reply};
 use self::session::Session;
 use super::gaps::Host;
 use crate::error::Error;
-use crate::json::Document;
-use crate::limits;
+use crate::json::{Document, Node};
+use crate::run::Event;
 use crate::spec::Spec;
-use crate::trace::{CANNOT_RUN, plain_text};
+use crate::trace::CANNOT_RUN;
 
-/// What a coding agent sent to its hook. [`Hook`] has an example.
-#[derive(Clone, Debug)]
-pub struct HookEvent {
-    /// Empty if it could not be read.
-    text: String,
-    moment: Moment,
-}
-
-impl HookEvent {
-    /// `None` for an event that is of no concern to a guard. Input that cannot be read is taken
-    /// for a proposed call, so that it is denied.
-    pub fn read(input: impl Read) -> Option<Self> {
-        let mut bytes = Vec::new();
-        let read = plain_text(input)
-            .and_then(|input| input.take(limits::RUN_BYTES as u64).read_to_end(&mut bytes));
-        let text = String::from_utf8_lossy(&bytes).into_owned();
-        let moment = claude::moment(&text)?;
-        Some(Self { text: read.map_or(String::new(), |_| text), moment })
-    }
-}
-
-/// Answers the events that Claude Code sends to a hook.
+/// Answers the events that a [coding agent](HookHost) sends to a hook.
 ///
 /// ```
 /// use trajc::{Hook, HookEvent, Spec};
@@ -93,59 +78,131 @@ impl Hook {
         spec: Option<&Spec>,
         journals: &Path,
     ) -> Result<Option<String>, Error> {
+        Ok(event.json(&self.reply(event, spec, journals)?).map(|json| json.to_string()))
+    }
+
+    /// Like [`answer`](Self::answer), by an `earlier` version of a spec that no longer compiles
+    /// because of `error`. The reply tells the user so, and after a call the agent, which may repair it.
+    ///
+    /// # Errors
+    ///
+    /// If the event or the journal is unusable.
+    pub fn answer_by_earlier_spec(
+        self,
+        event: &HookEvent,
+        earlier: &Spec,
+        error: &dyn Display,
+        journals: &Path,
+    ) -> Result<Option<String>, Error> {
+        let warning =
+            format!("trajc: the spec is broken, so the last one that compiled applies.\n{error}");
+        let is_told = match event.moment {
+            Moment::Prompt | Moment::Stop => true,
+            Moment::AfterRefusals => false,
+            _ => !self.shadow,
+        };
+        let json = match self.reply(event, Some(earlier), journals)? {
+            reply if !is_told => event.json(&reply),
+            Reply::Notice(text) => event.json(&Reply::Notice(format!("{text}\n{warning}"))),
+            Reply::Silence if event.moment == Moment::AfterCall => {
+                event.json(&Reply::Notice(warning))
+            }
+            reply => {
+                let mut json = event.json(&reply).unwrap_or_default();
+                json["systemMessage"] = warning.into();
+                Some(json)
+            }
+        };
+        Ok(json.map(|json| json.to_string()))
+    }
+
+    fn reply(
+        self,
+        event: &HookEvent,
+        spec: Option<&Spec>,
+        journals: &Path,
+    ) -> Result<Reply, Error> {
+        if event.is_unknown() {
+            return Err(Error::UnknownHookEvent(event.name.clone()));
+        }
         let document = Document::parse(event.text.as_str().into()).ok_or(Error::HookInput(None))?;
         let (input, moment) = (document.root(), event.moment);
         let lacks = |key| Error::HookInput(Some(key));
         input.str("hook_event_name").ok_or_else(|| lacks("hook_event_name"))?;
         let id = input.str("session_id").ok_or_else(|| lacks("session_id"))?;
-        if spec.is_none() && moment == Moment::BeforeCall && self.fails_closed() {
+        if spec.is_none() && moment.proposes_a_call() && self.fails_closed() {
             // The call will not run, so it is no part of the run.
-            return Ok(self.answer_failure(event, &"there is no spec"));
+            return Ok(self.failure(event, &"there is no spec"));
         }
         let (mut journal, text) = Journal::open(journals, &id)?;
         let entries = journal.entries(&text)?;
         let guard = spec.map(|spec| Host::Hook.guard(spec));
         let mut session = Session::new(&mut journal, guard, self.shadow);
         session.replay(entries);
-        let call = || claude::call(input).ok_or_else(|| lacks("tool_name"));
-        let reply = match moment {
-            Moment::BeforeCall => session.propose(&call()?),
-            Moment::AfterSuccess => session.finish(call()?, claude::outcome(input, true)),
-            Moment::AfterFailure => session.finish(call()?, claude::outcome(input, false)),
-            Moment::Prompt => {
-                session.finish_late(claude::late_outcomes(input));
-                session.hear(claude::prompt(input))
-            }
-            Moment::Stop => session.stop(claude::last_words(input), claude::was_sent_back(input)),
-        };
+        let reply = follow(&mut session, event, input)?;
         // A full disk is no reason to let a forbidden call through.
         journal
             .save()
             .or_else(|it| if matches!(reply, Reply::Deny(_)) { Ok(()) } else { Err(it) })?;
-        Ok(reply.json(moment).filter(|_| !self.shadow).map(|json| json.to_string()))
+        Ok(if self.shadow { Reply::Silence } else { reply })
     }
 
     /// The JSON to print when the event could not be judged, because of `error`.
     pub fn answer_failure(self, event: &HookEvent, error: &dyn Display) -> Option<String> {
-        let reply = match event.moment {
-            Moment::BeforeCall if self.fails_closed() => {
+        event.json(&self.failure(event, error)).map(|json| json.to_string())
+    }
+
+    fn failure(self, event: &HookEvent, error: &dyn Display) -> Reply {
+        match event.moment {
+            moment if moment.proposes_a_call() && self.fails_closed() => {
                 Reply::Deny(format!("{CANNOT_RUN} Tell the user:\n{error}"))
             }
             // Once a turn is enough to keep a dead guard from going unnoticed.
-            Moment::Prompt | Moment::Stop => {
+            Moment::Prompt | Moment::Stop | Moment::Unknown => {
                 Reply::Notice(format!("The trajc guard cannot run:\n{error}"))
             }
             _ => Reply::Silence,
-        };
-        reply.json(event.moment).map(|json| json.to_string())
+        }
     }
 
-    /// The block for the host's settings that makes it run the shell command `command` as this hook.
+    /// The block for Claude Code's settings that makes it run the shell command `command` as this hook.
     pub fn settings(self, command: &str, timeout: Duration) -> String {
-        // Status 2 blocks the call, which covers a program that is killed or gone.
-        let or_block = if self.fails_closed() { " || exit 2" } else { "" };
-        let settings =
-            claude::settings(command, &format!("{command}{or_block}"), timeout.as_secs());
-        format!("{settings:#}")
+        self.settings_for(HookHost::ClaudeCode, command, timeout)
     }
+
+    /// Like [`settings`](Self::settings), for any host.
+    pub fn settings_for(self, host: HookHost, command: &str, timeout: Duration) -> String {
+        format!("{:#}", host.protocol().settings(command, timeout, self.fails_closed()))
+    }
+}
+
+/// Shows the session what `event` tells of. `input` is its JSON.
+fn follow(session: &mut Session, event: &HookEvent, input: Node) -> Result<Reply, Error> {
+    let host = event.host.protocol();
+    let call = || protocol::call(input).ok_or(Error::HookInput(Some("tool_name")));
+    let late_outcomes = (host.late_outcomes)(input, event.moment, session);
+    session.finish_late(late_outcomes);
+    Ok(match event.moment {
+        Moment::BeforeCall => session.propose(&call()?, host.can_ask),
+        Moment::BeforeSkillCommand => {
+            let call = call()?;
+            let reply = session.propose(&call, false);
+            session.finish_late(Vec::from_iter(call.id.map(|id| (id, Event::step("")))));
+            reply
+        }
+        Moment::AfterCall => session.finish(call()?, (host.outcome)(input)),
+        Moment::AfterRefusals | Moment::Unknown => Reply::Silence,
+        Moment::Prompt => {
+            let typed = protocol::prompt(input);
+            if typed.is_some() {
+                session.end_turn();
+            }
+            session.hear(typed)
+        }
+        Moment::Stop => {
+            session.end_turn();
+            let last_words = input.str(host.last_words).map(|text| Event::assistant(&text));
+            session.stop(last_words, input.is_set("stop_hook_active"))
+        }
+    })
 }

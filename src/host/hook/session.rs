@@ -4,12 +4,13 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::claude::{Call, Reply};
 use super::journal::Journal;
+use super::protocol::{Call, Outcomes, Reply};
 use crate::guard::{CallId, Guard, Objection};
 use crate::host::messages::{denial, with_heading};
 use crate::json::Json;
 use crate::run::{Event, EventKind, Status};
+use crate::trace::UNFINISHED;
 use crate::trace::journal::Entry;
 
 type Text = Cow<'static, str>;
@@ -86,22 +87,35 @@ impl<'s> Session<'s> {
         }
     }
 
-    pub fn propose(&mut self, call: &Call) -> Reply {
+    pub fn propose(&mut self, call: &Call, can_ask: bool) -> Reply {
         let mut notices = self.take_unreported();
         let mut step = self.timed(call.step.clone());
         step.note_folder(&mut self.folder);
-        let Some(decision) = self.guard.as_mut().map(|guard| guard.ask(step)) else {
+        let Some(decision) = self.guard.as_mut().map(|guard| guard.ask(step.clone())) else {
             self.note_call("call", call, &[]);
             return Reply::Silence;
+        };
+        let asks = can_ask && !self.shadow && decision.is_question();
+        let questions = if asks { decision.denials().to_vec() } else { Vec::new() };
+        // No host tells the answer. The call joins the run, and a refusal comes as its outcome.
+        let decision = match &mut self.guard {
+            Some(guard) if asks => {
+                guard.approve(step, &Vec::from_iter(questions.iter().map(Objection::rule)))
+            }
+            _ => decision,
         };
         if !decision.allowed() && !self.shadow {
             self.note_call("denied", call, decision.denials());
             notices.splice(..0, decision.denials().iter().cloned());
             return Reply::Deny(denial(&notices));
         }
-        self.note_call("call", call, decision.denials());
-        decision.warnings().iter().for_each(|warning| self.note_told("reported", warning));
+        self.note_call("call", call, if asks { &questions } else { decision.denials() });
+        questions.iter().chain(decision.warnings()).for_each(|it| self.note_told("reported", it));
         notices.extend_from_slice(decision.warnings());
+        if asks {
+            let objections = [questions, notices].concat();
+            return Reply::Ask(with_heading("trajc asks before this call runs.", &objections));
+        }
         notice(&notices)
     }
 
@@ -128,14 +142,37 @@ impl<'s> Session<'s> {
         notice(&notices)
     }
 
-    /// Gives calls that went on in the background their outcomes. They keep the result that they had.
-    pub fn finish_late(&mut self, outcomes: Vec<(String, Event<'static>)>) {
+    pub fn is_in_flight(&self, id: &str) -> bool {
+        self.in_flight.iter().any(|(other, _)| other == id)
+    }
+
+    pub fn has_calls_in_flight(&self) -> bool {
+        !self.in_flight.is_empty()
+    }
+
+    /// Whether the call is in flight, or has returned with no status.
+    pub fn is_open(&self, id: &str) -> bool {
+        self.is_in_flight(id) || self.in_background.contains_key(id)
+    }
+
+    pub fn has_open_calls(&self) -> bool {
+        self.has_calls_in_flight() || !self.in_background.is_empty()
+    }
+
+    /// Gives open calls their outcomes. They keep any result that they had.
+    pub fn finish_late(&mut self, outcomes: Outcomes) {
         for (id, mut step) in outcomes {
-            if let Some((id, result)) = self.in_background.remove_entry(&*id) {
-                step.content = result;
-                self.add_outcome(id, step);
+            if self.is_open(&id) {
+                step.content = self.in_background.remove(&*id).flatten().or(step.content);
+                self.add_outcome(id.into(), step);
             }
         }
+    }
+
+    /// Between turns only a sub-agent can have a call in flight. The others end with no status.
+    pub fn end_turn(&mut self) {
+        let lost = self.in_flight.iter().filter(|(_, call)| call.details().depth == 0);
+        self.finish_late(lost.map(|(id, _)| (id.to_string(), Event::step(""))).collect());
     }
 
     fn add_outcome(&mut self, id: Text, step: Event<'static>) {
@@ -172,11 +209,7 @@ impl<'s> Session<'s> {
         debts.iter().for_each(|debt| self.note_told("reminded", debt));
         let must_go_on = debts.iter().any(|debt| !debt.is_warning());
         notices.splice(..0, debts);
-        if must_go_on {
-            Reply::GoOn(with_heading("trajc: the work is not finished.", &notices))
-        } else {
-            notice(&notices)
-        }
+        if must_go_on { Reply::GoOn(with_heading(UNFINISHED, &notices)) } else { notice(&notices) }
     }
 
     fn add_message(&mut self, message: Option<Event<'static>>) {

@@ -21,6 +21,8 @@ pub static FORMAT: Format = Format {
     title: "trajc guard journal",
     marks: |record, _| record.has(MARK).then_some(Extent::Piece),
     pieces: Some(|_, _| Box::new(Journals::default())),
+    // The hook's copy of its spec.
+    is_companion: |path| path.extension().is_some_and(|extension| extension == "copy"),
     ..Format::BASE
 };
 

@@ -4,6 +4,7 @@
 
 mod events;
 mod files;
+pub mod outcomes;
 mod output;
 mod scripts;
 mod thread;

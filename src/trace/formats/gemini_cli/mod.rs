@@ -6,7 +6,7 @@
 //! ```
 
 mod saved;
-mod shell;
+pub mod shell;
 mod stream;
 
 use std::path::Path;

@@ -20,6 +20,7 @@ const INJECTED: &[&str] = &[
     "<state_snapshot>",
     "This is the Gemini CLI. We are setting up the context",
     "System: ",
+    crate::trace::UNFINISHED,
 ];
 
 /// What follows this in a prompt is the content of the files that it names.

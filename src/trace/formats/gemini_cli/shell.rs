@@ -24,11 +24,25 @@ const BACKGROUND: &[&str] =
 /// The lines that follow a command's output.
 const TRAILER: &[&str] = &["Exit Code", "Signal", "Background PIDs", "Process Group PGID"];
 
+/// Whether a command's result is the host's own report, which names any exit code but 0. A
+/// setting has a model summarise it instead.
+pub fn is_report(step: &Event) -> bool {
+    let starts = ["Output: ", "Command: "];
+    step.text().is_some_and(|text| starts.iter().any(|start| unwrapped(&text).starts_with(start)))
+}
+
+/// Without the tags around it, and what a hook has added to it.
+fn unwrapped(text: &str) -> &str {
+    let added =
+        text.strip_suffix("</hook_context>").and_then(|it| it.rsplit_once("<hook_context>"));
+    let text = added.map_or(text, |(text, _)| text).trim_start_matches("<untrusted_context>");
+    text.trim_end().trim_end_matches("</untrusted_context>").trim()
+}
+
 /// Corrects the status of a command by its result.
 pub fn read_outcome(step: &mut Event) {
     let Some(text) = step.text().map(|text| text.into_owned()) else { return };
-    let text = text.trim_start_matches("<untrusted_context>");
-    let text = text.trim_end().trim_end_matches("</untrusted_context>").trim();
+    let text = unwrapped(&text);
     let trailer = text.lines().rev().map_while(|line| line.split_once(": "));
     let trailer = trailer.take_while(|(label, _)| TRAILER.contains(label));
     let stated = |wanted| trailer.clone().find(|it| it.0 == wanted).map(|it| it.1);
