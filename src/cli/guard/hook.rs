@@ -15,7 +15,7 @@ use super::spec_copy::{self, Enforced};
 use crate::cli::spec_file::{self, Source};
 use crate::cli::{Error, Exit, terminal};
 
-/// Enforce a spec as a hook of Claude Code, Codex or Gemini CLI, which gets one event on standard input.
+/// Enforce a spec as a hook of Claude Code, Codex or Gemini CLI.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
