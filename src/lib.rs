@@ -39,6 +39,7 @@ mod formula;
 mod number;
 
 mod diagnostic;
+mod digest;
 mod json;
 
 mod automaton;
@@ -88,7 +89,7 @@ pub use crate::compile::Loader;
 pub use crate::diagnostic::{CompileError, Diagnostic, Edit, Severity};
 pub use crate::diff::{CaseDiff, CaseStatus, Diff, DiffOptions, DiffVerdict, Repeats, diff};
 pub use crate::error::{Error, InferError};
-pub use crate::guard::{CallId, Decision, Guard, Objection};
+pub use crate::guard::{CallId, Decision, Guard, LoadError, Objection};
 pub use crate::host::{Hook, HookEvent, HookHost, Host, McpProxy, Routing};
 pub use crate::infer::infer;
 pub use crate::input::{Progress, Traces};

@@ -121,6 +121,18 @@ pub const LOOSE_KEY_SETS: usize = 2000;
 pub const OPEN_TESTS: usize = 10;
 /// Groups of one rule whose unmet obligations a guard lists.
 pub const OWED_GROUPS: usize = 20;
+/// The latest events, from which an objection is worded.
+pub const RECENT_EVENTS: usize = 100;
+/// A result up to this size is kept for as long as its step is.
+pub const SHORT_RESULT_BYTES: usize = 256;
+/// The longer results that a guard keeps once no rule needs them.
+pub const KEPT_RESULT_BYTES: usize = 4 << 20;
+/// The events since a call that has not ended, in a journal's cache. A later outcome has it rebuilt.
+pub const CACHED_EVENTS: usize = 300;
+/// The size of those events.
+pub const CACHED_BYTES: usize = 256 << 10;
+/// So many are waited for whatever their size.
+pub const CACHED_LARGE_EVENTS: usize = 16;
 /// Table steps spent on the search for a remedy.
 pub const REMEDY_WORK: usize = 200_000;
 

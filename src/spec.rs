@@ -6,7 +6,7 @@ use crate::analysis::{self, Comparison, Explanation, Finding, Lint, ToolList};
 use crate::check::{Checker, RuleResult, Verdict};
 use crate::compile::{Loader, Program, compile, compile_with};
 use crate::diagnostic::{CompileError, Diagnostic};
-use crate::guard::Guard;
+use crate::guard::{Guard, LoadError};
 use crate::run::{Event, Run};
 
 /// A compiled `.traj` spec. It is cheap to clone, and threads can share one.
@@ -24,6 +24,8 @@ pub struct Spec {
     pub(crate) program: Arc<Program>,
     /// Checkers that are not in use. One that has seen a tool's name need not classify it again.
     idle: Arc<Mutex<Vec<Checker>>>,
+    /// The facts that its guards start with.
+    pub(crate) guard_facts: Arc<Run<'static>>,
 }
 
 impl Spec {
@@ -42,7 +44,7 @@ impl Spec {
     ///
     /// As for [`compile`](Self::compile).
     pub fn compile_named(name: &str, text: &str) -> Result<Self, CompileError> {
-        Ok(Self { program: Arc::new(compile(name, text)?), idle: Arc::default() })
+        Ok(Self::new(compile(name, text)?))
     }
 
     /// Like [`compile_named`](Self::compile_named), with the files that it uses from `loader`.
@@ -56,8 +58,11 @@ impl Spec {
         text: &str,
         loader: &mut dyn Loader,
     ) -> Result<Self, CompileError> {
-        let program = compile_with(name, text, Some(loader))?;
-        Ok(Self { program: Arc::new(program), idle: Arc::default() })
+        Ok(Self::new(compile_with(name, text, Some(loader))?))
+    }
+
+    fn new(program: Program) -> Self {
+        Self { program: Arc::new(program), idle: Arc::default(), guard_facts: Arc::default() }
     }
 
     /// What compiles but is probably not meant.
@@ -116,7 +121,54 @@ impl Spec {
 
     /// Starts to judge one run's calls before they happen. [`Guard`] has an example.
     pub fn guard(&self) -> Guard {
-        Guard::new(&self.program)
+        self.guard_from(&Run::new())
+    }
+
+    /// A guard that goes on from `history`, and knows its `meta`, `input` and `case`. A rule that
+    /// the history broke is returned by the first [`record`](Guard::record) or [`observe`](Guard::observe).
+    ///
+    /// ```
+    /// let spec = trajc::Spec::compile(r#"lookup < refund; if meta.tier == "free" then never ship"#)?;
+    /// let log = r#"{"trajectory": ["lookup"], "meta": {"tier": "free"}}"#;
+    /// let mut guard = spec.guard_from(&trajc::read_runs(log.as_bytes()).next().unwrap()?);
+    /// assert!(guard.ask(trajc::Event::step("refund")).allowed());
+    /// assert!(!guard.ask(trajc::Event::step("ship")).allowed());
+    /// # Ok::<(), trajc::Error>(())
+    /// ```
+    pub fn guard_from(&self, history: &Run) -> Guard {
+        let facts = Run {
+            case: history.case.clone(),
+            input: history.input.clone(),
+            meta: [&history.meta[..], &self.guard_facts.meta].concat(),
+            ..Run::new()
+        };
+        let mut guard = Guard::new(&self.program, facts.into_owned());
+        guard.add_history(&history.events);
+        guard
+    }
+
+    /// Sets `meta.KEY` for its guards, also in a [`Hook`](crate::Hook) or an [`McpProxy`](crate::McpProxy).
+    /// It outranks a history's. Checking a run goes by that run's own `meta`.
+    ///
+    /// ```
+    /// let spec = trajc::Spec::compile(r#"if meta.tier == "free" then never refund"#)?;
+    /// let mut guard = spec.with_guard_meta("tier", "free").guard();
+    /// assert!(!guard.ask(trajc::Event::step("refund")).allowed());
+    /// # Ok::<(), trajc::CompileError>(())
+    /// ```
+    #[must_use]
+    pub fn with_guard_meta(self, key: &str, value: impl Into<serde_json::Value>) -> Self {
+        let facts = Arc::unwrap_or_clone(self.guard_facts).with_meta(key, value);
+        Self { guard_facts: Arc::new(facts), ..self }
+    }
+
+    /// The guard that was saved, with the facts that it had. [`Guard::save`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are of another spec or a later version, or are damaged.
+    pub fn load_guard(&self, saved: &[u8]) -> Result<Guard, LoadError> {
+        self.guard().load(saved)
     }
 
     /// Says what each rule means. [`Explanation`] has an example.

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 
 use super::unjudged::Gap;
 use crate::automaton::Letter;
-use crate::compile::MatcherId;
+use crate::compile::{MatcherId, Program};
 use crate::field::View;
 use crate::run::{Event, Status};
 
@@ -23,6 +23,23 @@ pub struct Class {
 }
 
 impl Class {
+    /// For an event of which nothing is known. No rule is stepped by it.
+    pub fn blank(program: &Program) -> Self {
+        let (status, moves, probes, gaps) = Default::default();
+        let matched = FixedBitSet::with_capacity(program.matchers.len());
+        Self { status, matched, letters: vec![0; program.rules.len()], moves, probes, gaps }
+    }
+
+    /// Enough of a class to step trackers by. `None` if the program has no such matchers.
+    pub fn matching(status: Status, matchers: &[usize], program: &Program) -> Option<Self> {
+        let mut class = Self { status, ..Self::blank(program) };
+        for &matcher in matchers {
+            (matcher < program.matchers.len()).then(|| class.matched.insert(matcher))?;
+        }
+        let letters = program.rules.iter().map(|rule| rule.alphabet.letter(&class.matched));
+        Some(Self { letters: letters.collect(), ..class })
+    }
+
     /// A view of one of its events, with the status that the rules go by.
     pub fn view<'v>(&self, event: &'v Event<'v>) -> View<'v> {
         let mut view = View::new(event);

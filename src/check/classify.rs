@@ -26,7 +26,7 @@ use crate::run::EventKind;
 /// Logs with an id in every tool's name would otherwise make the tables grow without end.
 const MOST_REMEMBERED: usize = 20_000;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClassId(u32);
 
 /// The events of one naming, and their shape for each status and each way in which it may be wrong.
@@ -68,6 +68,12 @@ impl Classifier {
 
     pub fn class(&self, id: ClassId) -> &Class {
         &self.classes[id.0 as usize]
+    }
+
+    /// Takes in a class that was worked out before. No new event gets it.
+    pub fn add(&mut self, class: Class) -> ClassId {
+        self.classes.push(class);
+        ClassId(self.classes.len() as u32 - 1)
     }
 
     /// Call this between runs only: it makes every [`ClassId`] invalid.

@@ -33,6 +33,10 @@ impl Memory {
         self.listed_keys = 0;
     }
 
+    pub fn fits(&self, program: &Program) -> bool {
+        self.slots.len() == program.lasts.len()
+    }
+
     pub fn is_past_limit(&self) -> bool {
         self.listed_keys > limits::LISTED_KEYS
     }
@@ -94,8 +98,8 @@ pub fn keep(last: &Last, event: usize, view: &View) -> Arc<Kept> {
 }
 
 impl Checker {
-    /// An event as the rules saw it. Outside a guard this searches the run, so it is only for
-    /// wording a failure or a warning.
+    /// An event as the rules saw it. This searches the run, so it is only for wording
+    /// a failure or a warning.
     pub(super) fn recalled_view<'v>(&self, index: usize, run: &'v Run<'v>) -> View<'v> {
         let view_of = |event: usize| self.class(event).view(&run.events[event]);
         let mut view = view_of(index);
@@ -109,10 +113,7 @@ impl Checker {
                 shares_key.then(|| (slot, keep(last, event, &other)))
             })
         };
-        view.recalled = match self.recalled.get(index) {
-            Some(recalled) => recalled.clone(),
-            None => self.program.lasts.iter().enumerate().filter_map(search).collect(),
-        };
+        view.recalled = self.program.lasts.iter().enumerate().filter_map(search).collect();
         view.run = Some(run);
         view
     }

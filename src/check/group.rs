@@ -14,6 +14,7 @@ use crate::monitor::{CallList, Monitor, Observation};
 use crate::run::Run;
 
 /// One state for each of a rule's leaves. A data rule's says only whether its monitor is decided.
+/// A fact is decided before the end only in a guard.
 pub type States = SmallVec<[State; 4]>;
 
 const UNDECIDED: State = START;
@@ -50,6 +51,19 @@ impl Group {
 
     pub fn begin(&mut self, run: &Run) {
         self.monitors.iter_mut().for_each(|monitor| monitor.begin(run));
+    }
+
+    pub fn decide_fact(&mut self, leaf: usize, holds: bool) {
+        self.states[leaf] = if holds { PASSED } else { FAILED };
+    }
+
+    pub fn prepare_to_fork(&mut self) {
+        self.monitors.iter_mut().for_each(|monitor| monitor.prepare_to_fork());
+    }
+
+    /// A fork of the monitor of the data rule with this number.
+    pub fn monitor(&self, index: usize) -> Option<Box<dyn Monitor>> {
+        self.monitors.get(index).cloned()
     }
 
     pub fn is_idle(&self) -> bool {
@@ -164,13 +178,17 @@ pub fn step_machines(states: &mut States, rule: &Rule, letter: Letter) {
 /// Whether the leaves that are decided so far make the rule false.
 #[inline]
 pub fn is_broken(states: &[State], rule: &Rule) -> bool {
-    let mut decided = |leaf: usize| match &rule.leaves[leaf] {
-        Leaf::Machine(machine) => machine.decided(states[leaf]),
-        Leaf::Data(_) => (states[leaf] != UNDECIDED).then_some(states[leaf] == PASSED),
-        Leaf::Fact(_) => None,
-    };
+    let mut decided = |leaf: usize| decided(&rule.leaves[leaf], states[leaf]);
     match states {
         [_] if rule.formula == Formula::Atom(0) => decided(0) == Some(false),
         _ => rule.formula.evaluate(&mut decided) == Some(false),
+    }
+}
+
+#[inline]
+pub fn decided(leaf: &Leaf, state: State) -> Option<bool> {
+    match leaf {
+        Leaf::Machine(machine) => machine.decided(state),
+        Leaf::Data(_) | Leaf::Fact(_) => (state != UNDECIDED).then_some(state == PASSED),
     }
 }

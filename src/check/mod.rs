@@ -40,7 +40,7 @@ use self::classify::{ClassId, Classifier};
 pub use self::coverage::Coverage;
 use self::earlier::Memory;
 pub use self::earlier::keep;
-pub use self::live::{LiveRun, Violation};
+pub use self::live::{LiveRun, SavedRun, Violation};
 use self::outcome::Failure;
 pub use self::outcome::Outcome;
 pub use self::predicate::{accepts, gives_answers, passes_test};
@@ -50,7 +50,7 @@ pub use self::unjudged::{Cause, Count, Place, Unjudged};
 use self::unjudged::{Gap, list_gaps};
 pub use self::verdict::{Related, RuleResult, Verdict, Witness};
 use crate::compile::{Program, Trigger};
-use crate::field::{Recalled, View};
+use crate::field::View;
 use crate::monitor::Observation;
 use crate::run::{Run, Status};
 use crate::trace::{LocatedRun, ReadError};
@@ -68,8 +68,6 @@ pub struct Checker {
     /// The class of each event so far.
     classes: Vec<ClassId>,
     memory: Memory,
-    /// What `last` found for each event. Only a guard keeps this.
-    recalled: Vec<Recalled>,
     /// The matchers that some event so far satisfies.
     matched: FixedBitSet,
     outcomes: Vec<Outcome>,
@@ -92,7 +90,6 @@ impl Checker {
             listed_keys: 0,
             classes: Vec::new(),
             memory: Memory::new(&program),
-            recalled: Vec::new(),
             matched: FixedBitSet::with_capacity(program.matchers.len()),
             outcomes: vec![Outcome::default(); program.rules.len()],
             coverage: Coverage::new(&program),
@@ -265,10 +262,8 @@ impl Checker {
         self.classifier.class(self.classes[event])
     }
 
-    /// With `is_next`, the event follows those that the memory has taken in.
-    fn classify(&mut self, view: &mut View, is_next: bool) -> ClassId {
-        let (tables, memory) = (&mut self.tables, is_next.then_some(&self.memory));
-        self.classifier.classify(view, &self.program, tables, &mut self.coverage, memory)
+    fn classify(&mut self, view: &mut View, memory: Option<&Memory>) -> ClassId {
+        self.classifier.classify(view, &self.program, &mut self.tables, &mut self.coverage, memory)
     }
 
     pub fn coverage(&self) -> &Coverage {

@@ -73,6 +73,21 @@ impl Tracker {
         self.common.begin(run);
     }
 
+    /// The group that has no key, from which every key's starts.
+    pub fn common(&mut self) -> &mut Group {
+        &mut self.common
+    }
+
+    /// A key's group as it stands, or as it would start.
+    pub fn group(&self, key: Option<&Key>) -> Group {
+        let Some(key) = key else { return self.common.clone() };
+        let found = self.groups.index_of(key).and_then(|at| Some((at, self.groups.at(at)?.1)));
+        let Some((index, group)) = found else { return self.common.for_new_key() };
+        let mut group = group.clone();
+        self.buckets.states(index).inspect(|states| group.states.clone_from(states));
+        group
+    }
+
     pub fn call_lists(&self) -> impl Iterator<Item = &CallList> {
         self.common.call_lists()
     }

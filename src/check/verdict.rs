@@ -163,7 +163,7 @@ pub struct Witness {
 }
 
 impl Witness {
-    pub(super) fn at_end(reason: &str) -> Self {
+    pub(crate) fn at_end(reason: &str) -> Self {
         let (gist, reason) = (reason.to_owned(), reason.to_owned());
         let (related, excerpts) = Default::default();
         Self {

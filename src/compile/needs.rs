@@ -23,6 +23,14 @@ impl Atom {
 }
 
 impl Program {
+    /// Whether a step's result may matter to a rule.
+    pub fn reads_results(&self) -> bool {
+        self.roots.contains(&Root::Result)
+            || self.roots.contains(&Root::Message)
+            || self.error_when.is_some()
+            || self.rules.iter().flat_map(Rule::data_rules).any(|rule| rule.reads_outcomes())
+    }
+
     pub fn reads_time(&self) -> bool {
         self.roots.contains(&Root::Time)
             || self.rules.iter().flat_map(Rule::data_rules).any(|rule| rule.reads_time())

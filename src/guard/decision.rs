@@ -2,13 +2,27 @@
 
 use std::fmt;
 
-use crate::check::{Count, Violation};
+use crate::check::{Violation, Witness};
 use crate::compile::Rule;
 use crate::text::printable;
 
-/// A call that a [`Guard`](crate::Guard) has allowed. It means nothing to any other guard.
+/// A call that a [`Guard`](crate::Guard) has allowed. It means nothing to any other guard, but
+/// for one that was [loaded](crate::Spec::load_guard) from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CallId(pub(crate) usize);
+
+impl CallId {
+    /// Its index among the events of the guard's [run](crate::Guard::run). Store this to know the
+    /// call again once the guard has been saved and loaded.
+    pub fn index(self) -> usize {
+        self.0
+    }
+
+    /// The call that has this [`index`](Self::index).
+    pub fn from_index(index: usize) -> Self {
+        Self(index)
+    }
+}
 
 /// Whether a call may run. [`Guard`](crate::Guard) has an example.
 #[derive(Clone, Debug)]
@@ -86,22 +100,22 @@ impl Objection {
         }
     }
 
-    pub(super) fn unjudged(rule: &Rule, count: &Count) -> Self {
+    /// For a witness that has already happened, and so has no remedy.
+    pub(super) fn broken(rule: &Rule, index: usize, reason: &str) -> Self {
+        Self::new(rule, index, Violation { witness: Witness::at_end(reason), remedy: None })
+    }
+
+    pub(super) fn unjudged(rule: &Rule, index: usize, reason: &str) -> Self {
         Self {
-            index: count.topic.rule,
+            index,
             rule: rule.name.clone(),
-            reason: count.sentence(),
+            reason: reason.to_owned(),
             advice: None,
             remedy: None,
             is_warning: true,
             is_unjudged: true,
             is_question: false,
         }
-    }
-
-    /// For a witness that has already happened, and so has no remedy.
-    pub(super) fn too_late(self) -> Self {
-        Self { remedy: None, ..self }
     }
 
     /// The rule's label, or else its text.

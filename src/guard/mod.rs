@@ -4,10 +4,12 @@
 //! call, warn of it, or report it once.
 
 mod decision;
+mod saved;
 
 use std::sync::Arc;
 
 pub use self::decision::{CallId, Decision, Objection};
+pub use self::saved::LoadError;
 use crate::check::{Count, LiveRun};
 use crate::compile::{Program, Rule};
 use crate::run::{Event, EventKind, Run};
@@ -45,9 +47,14 @@ pub struct Guard {
 }
 
 impl Guard {
-    pub(crate) fn new(program: &Arc<Program>) -> Self {
+    /// `facts` has no events.
+    pub(crate) fn new(program: &Arc<Program>, facts: Run<'static>) -> Self {
+        Self::following(program, LiveRun::new(Arc::clone(program), facts))
+    }
+
+    fn following(program: &Arc<Program>, live: LiveRun) -> Self {
         Self {
-            live: LiveRun::new(Arc::clone(program)),
+            live,
             rules: (0..program.rules.len()).collect(),
             reported: vec![false; program.rules.len()],
             unreported: Vec::new(),
@@ -98,6 +105,7 @@ impl Guard {
             warnings.iter().chain(&approved).for_each(|told| self.reported[told.index] = true);
             let counts = self.live.unjudged(index);
             warnings.extend(self.objections(&counts));
+            warnings.extend(self.for_missing_facts(index));
         } else {
             self.live.pop();
         }
@@ -113,8 +121,11 @@ impl Guard {
         call: CallId,
         outcome: impl FnOnce(Event<'e>) -> Event<'e>,
     ) -> Vec<Objection> {
-        self.complete(call, outcome(Event::step("")).into_owned());
-        self.review_outcome(call);
+        if self.complete(call, outcome(Event::step("")).into_owned()) {
+            self.review_outcome(call);
+        } else {
+            self.note_lost_outcome();
+        }
         self.take_unreported()
     }
 
@@ -153,17 +164,23 @@ impl Guard {
         owed
     }
 
-    /// The run so far.
+    /// The calls that it has allowed and whose end it has not been told, oldest first.
+    pub fn in_flight(&self) -> Vec<CallId> {
+        self.live.open_calls().map(CallId).collect()
+    }
+
+    /// The run so far. Of the results that are longer than 256 bytes, only the latest 4 MB are kept.
+    /// Once one has been dropped, the run says so in [`Run::unread`].
     pub fn run(&self) -> &Run<'static> {
         self.live.run()
     }
 
-    /// Writes the state of every rule out as JSON, and goes on from what is read back. It is here
-    /// for this crate's tests, and is no part of the API.
-    #[doc(hidden)]
-    pub fn save_and_load_monitors(&mut self) -> serde_json::Result<()> {
-        let saved = serde_json::to_string(&self.live.save()?)?;
-        self.live.load(serde_json::from_str(&saved)?)
+    /// Takes in what happened before it started. No call of that is in flight.
+    pub(crate) fn add_history(&mut self, events: &[Event]) {
+        for event in events {
+            self.live.push(event.clone().into_owned(), false);
+            self.review();
+        }
     }
 
     /// Gives up the rules about events that the host never shows, which would deny sound calls.
@@ -179,13 +196,26 @@ impl Guard {
         CallId(self.live.push(event, is_in_flight))
     }
 
-    pub(crate) fn complete(&mut self, call: CallId, outcome: Event<'static>) {
-        self.live.complete(call.0, outcome);
+    /// Returns false if the rules can no longer go back to the call.
+    pub(crate) fn complete(&mut self, call: CallId, outcome: Event<'static>) -> bool {
+        self.live.complete(call.0, outcome)
+    }
+
+    /// Keeps only a bounded few events, for a host that can read the others again.
+    pub(crate) fn forget(&mut self) {
+        self.review();
+        self.live.forget();
+    }
+
+    /// Whether the call has not been forgotten, or has not ended.
+    pub(crate) fn knows(&self, call: CallId) -> bool {
+        self.live.knows(call.0)
     }
 
     pub(crate) fn mark_reported(&mut self, name: &str) {
         let rules = self.program.rules.iter().zip(&mut self.reported);
         rules.for_each(|(rule, reported)| *reported |= rule.name == name);
+        self.unreported.retain(|broken| broken.rule() != name);
     }
 
     /// The rules that are broken and were not reported before.
@@ -211,25 +241,47 @@ impl Guard {
 
     fn objections(&self, counts: &[Count]) -> Vec<Objection> {
         let followed = counts.iter().filter(|count| self.rules.contains(&count.topic.rule));
-        followed
-            .map(|count| Objection::unjudged(&self.program.rules[count.topic.rule], count))
-            .collect()
+        followed.map(|count| self.cannot_judge(count.topic.rule, &count.sentence())).collect()
+    }
+
+    fn cannot_judge(&self, rule: usize, reason: &str) -> Objection {
+        Objection::unjudged(&self.program.rules[rule], rule, reason)
+    }
+
+    fn for_missing_facts(&self, call: usize) -> impl Iterator<Item = Objection> {
+        self.rules.iter().filter_map(move |&rule| {
+            let fact = self.live.missing_fact(rule, call)?;
+            let reason =
+                format!("the guard was not given `{fact}`, so it cannot enforce this rule");
+            Some(self.cannot_judge(rule, &reason))
+        })
+    }
+
+    fn note_lost_outcome(&mut self) {
+        let reason = "a second outcome for one call came too late, so the first stands";
+        for &rule in &self.rules {
+            if self.program.rules[rule].reads_outcomes(&self.program) {
+                self.unjudged.push(self.cannot_judge(rule, reason));
+            }
+        }
     }
 
     /// Notes each rule that has been broken. One that a forbidden call broke goes on without that call.
-    fn review(&mut self) {
+    pub(crate) fn review(&mut self) {
         for &index in &self.rules {
             let rule = &self.program.rules[index];
             while let Some(event) = self.live.broken_at(index) {
                 if !std::mem::replace(&mut self.reported[index], true) {
                     let violation = self.live.violation(index);
-                    self.unreported
-                        .extend(violation.map(|it| Objection::new(rule, index, it).too_late()));
+                    let broken =
+                        violation.map(|it| Objection::broken(rule, index, &it.witness.reason));
+                    self.unreported.extend(broken);
                 }
                 if !rule.stops_calls() || !self.live.leave_out(index, event) {
                     break;
                 }
             }
         }
+        self.live.settle();
     }
 }

@@ -1,9 +1,10 @@
 //! What a guard cannot enforce in each host. Nobody should count on a rule that is only there.
 
 use crate::compile::{Atom, Expr, Fact, Program, Root, Rule};
+use crate::field::Fields;
 use crate::guard::Guard;
 use crate::run::EventKind::{self, Assistant, Span, User};
-use crate::run::Status;
+use crate::run::{Run, Status};
 use crate::spec::Spec;
 use crate::warning::{Warning, WarningKind};
 
@@ -32,7 +33,7 @@ impl Spec {
         let (program, name) = (&*self.program, host.name());
         let warning = |message| Warning::new(WarningKind::Unenforced, message);
         let rules = program.rules.iter().filter_map(|rule| {
-            let gap = host.gap(rule, program)?;
+            let gap = host.gap(rule, program, &self.guard_facts)?;
             Some(warning(format!("a {name} cannot enforce `{}`: {gap}", rule.name)).of(&rule.name))
         });
         let statements = [
@@ -67,10 +68,11 @@ impl Host {
         spec.guard().without_rules_on(self.unseen())
     }
 
-    fn gap(self, rule: &Rule, program: &Program) -> Option<String> {
+    fn gap(self, rule: &Rule, program: &Program, facts: &Run) -> Option<String> {
         let unseen = self.unseen().iter().find(|&&kind| rule.reads(kind, program));
         let is_known = |fact: &Expr| {
-            self != Self::Proxy && !fact.reads(|it| it.root != Root::Fact(Fact::Output))
+            facts.any(fact, &mut |_| true)
+                || (self != Self::Proxy && !fact.reads(|it| it.root != Root::Fact(Fact::Output)))
         };
         let gap = match (unseen, rule.facts(program).find(|fact| !is_known(fact))) {
             (Some(Span), _) => "it sees no spans, so the rule is off",

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::pipeline::lock;
 use crate::error::Error;
-use crate::trace::Format;
+use crate::trace::{Format, journal};
 
 pub enum Source {
     Path(PathBuf),
@@ -54,7 +54,8 @@ impl Listing {
             let entry = entry.map_err(|it| Error::io("read all of", path, io::Error::other(it)))?;
             let is_hidden =
                 entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
-            if entry.file_type().is_file() {
+            let is_cache = entry.path().extension().is_some_and(|it| it == journal::CACHE_ENDING);
+            if entry.file_type().is_file() && !is_cache {
                 self.inputs.push(Input::file(entry.path(), true));
             } else if is_hidden && entry.file_type().is_dir() {
                 self.hidden_folders.push(entry.into_path());

@@ -66,6 +66,10 @@ impl<'a> Json<'a> {
         Self(raw.into())
     }
 
+    pub fn from_raw_owned(raw: String) -> Self {
+        Self(raw.into())
+    }
+
     pub fn raw(&self) -> &str {
         &self.0
     }

@@ -8,7 +8,8 @@
 //! [`ForkMap`](super::ForkMap) or a [`ForkList`](super::ForkList), so that a fork copies none of it.
 //!
 //! Wording is kept apart from stepping, because most failures are only counted. To word one, the
-//! checker steps a new monitor up to the failure and asks for its evidence.
+//! checker steps a new monitor up to the failure and asks for its evidence. Late in a live run it
+//! asks the monitor that failed, and hands it only some of the events.
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -163,6 +164,9 @@ pub trait Monitor: Any + Debug + Send + Sync {
     fn remedy(&self, _noun: Nouns) -> Option<String> {
         None
     }
+
+    /// Does the work that it has put off, which each fork would otherwise repeat.
+    fn prepare_to_fork(&mut self) {}
 
     /// An independent copy, at a cost that does not grow with the run.
     fn fork(&self) -> Box<dyn Monitor>;

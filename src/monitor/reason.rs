@@ -38,6 +38,9 @@ pub trait Past {
 
     fn is(&self, event: usize, matcher: MatcherId) -> bool;
 
+    /// The events before this one that may be searched, in order.
+    fn before(&self, event: usize) -> Vec<usize>;
+
     /// Its step number, if it is a step.
     fn step(&self, event: usize) -> Option<usize>;
 

@@ -8,6 +8,8 @@
 //!    a long run linear.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +25,9 @@ pub struct Texts {
     undecoded: ForkList<Box<str>>,
     decoded: ForkList<String>,
     bytes: usize,
-    bytes_searched: usize,
+    /// Forks share it, since a search for a call that was then denied has cost as much as any.
+    #[serde(skip)]
+    bytes_searched: Arc<AtomicUsize>,
     #[serde(skip)]
     index: Index,
     /// The values that were found before.
@@ -66,14 +70,25 @@ impl Texts {
         if self.found.index_of(value).is_some() {
             return true;
         }
-        let use_index =
-            self.index.texts > 0 || self.bytes_searched > SEARCHES_PER_INDEXING * self.bytes;
-        let indexed = use_index.then(|| self.index.look_up(value, &self.decoded)).flatten();
+        let indexed =
+            self.wants_index().then(|| self.index.look_up(value, &self.decoded)).flatten();
         let is_found = indexed.unwrap_or_else(|| self.search(value));
         if is_found {
             self.found.entry(value.into(), || ());
         }
         is_found
+    }
+
+    pub fn prepare_to_fork(&mut self) {
+        self.decode();
+        if self.wants_index() {
+            self.index.catch_up(&self.decoded);
+        }
+    }
+
+    fn wants_index(&self) -> bool {
+        let searched = self.bytes_searched.load(Ordering::Relaxed);
+        self.index.texts > 0 || searched / SEARCHES_PER_INDEXING > self.bytes
     }
 
     fn decode(&mut self) {
@@ -87,17 +102,16 @@ impl Texts {
         self.undecoded.clear();
     }
 
-    fn search(&mut self, value: &str) -> bool {
+    fn search(&self, value: &str) -> bool {
         self.decoded.iter().rev().any(|text| {
-            self.bytes_searched += text.len() + 16;
+            self.bytes_searched.fetch_add(text.len() + 16, Ordering::Relaxed);
             stands_in(value, text)
         })
     }
 }
 
 impl Index {
-    /// Tries the places of the value's rarest word. `None` if it has no word.
-    fn look_up(&mut self, value: &str, texts: &ForkList<String>) -> Option<bool> {
+    fn catch_up(&mut self, texts: &ForkList<String>) -> Option<()> {
         while let Some(text) = texts.get(self.texts) {
             for (offset, word) in words(text) {
                 let (_, word) = self.words.entry(self.hasher.hash_one(word), Word::default)?;
@@ -111,6 +125,12 @@ impl Index {
             }
             self.texts += 1;
         }
+        Some(())
+    }
+
+    /// Tries the places of the value's rarest word. `None` if it has no word.
+    fn look_up(&mut self, value: &str, texts: &ForkList<String>) -> Option<bool> {
+        self.catch_up(texts)?;
         let known = words(value).map(|(lead, word)| (lead, self.word(word).unwrap_or_default()));
         let (lead, Word { count, last_place }) = known.min_by_key(|(_, word)| word.count)?;
         let place = |index: u32| self.places.get(index as usize);

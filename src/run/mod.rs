@@ -2,6 +2,7 @@
 
 mod event;
 mod facts;
+mod saved;
 mod time;
 mod unread;
 
@@ -9,6 +10,7 @@ use std::borrow::Cow;
 
 use self::event::owned;
 pub use self::event::{Event, EventKind, Status};
+pub use self::saved::{SavedEvent, StatusName};
 pub use self::time::parse_time;
 pub use self::unread::Unread;
 use crate::json::Json;

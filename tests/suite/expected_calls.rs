@@ -163,11 +163,11 @@ fn a_guard_that_lacks_the_list_says_so() {
 #[test]
 fn a_guard_keeps_to_a_list_in_the_spec() {
     let spec = r#"let $plan = ["a", {"name": "b", "args": {"x": 1}}]; any matches $plan in order"#;
-    let (mut guard, b) =
-        (Spec::compile(spec).unwrap().guard(), Event::step("b").with_args(json!({"x": 1})));
+    let spec = Spec::compile(spec).unwrap();
+    let (mut guard, b) = (spec.guard(), Event::step("b").with_args(json!({"x": 1})));
     assert_eq!(guard.ask(b.clone()).denials()[0].remedy(), Some("call a first"));
     assert!(guard.ask(Event::step("a")).allowed());
-    guard.save_and_load_monitors().unwrap();
+    guard = spec.load_guard(&guard.save()).unwrap();
     assert_eq!(guard.owed()[0].remedy(), Some(r#"call b {"x":1}"#));
     assert!(
         !guard.ask(Event::step("a")).allowed() && guard.ask(b).allowed() && guard.owed().is_empty()

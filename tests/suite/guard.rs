@@ -287,7 +287,7 @@ fn monitors_that_are_saved_and_loaded_go_on_as_before() {
                     answers.push(format!("{decision:?}"));
                 }
                 if random.u8(..4) == 0 && saves {
-                    guard.save_and_load_monitors().unwrap();
+                    guard = spec.load_guard(&guard.save()).unwrap();
                     loads += 1;
                 }
                 while !in_flight.is_empty() && random.bool() {
@@ -305,7 +305,8 @@ fn monitors_that_are_saved_and_loaded_go_on_as_before() {
 /// Enough look-ups of old values to have the sources indexed, with a call that never ends.
 #[test]
 fn a_long_run_keeps_its_sources_through_forks_and_a_load() {
-    let mut guard = guard("pay.card from ok profile");
+    let spec = Spec::compile("pay.card from ok profile").unwrap();
+    let mut guard = spec.guard();
     let pay = |card: usize| format!(r#"pay {{"card": "card-{card}"}}"#);
     let slow = allow(&mut guard, "profile");
     for card in 0..200 {
@@ -318,7 +319,7 @@ fn a_long_run_keeps_its_sources_through_forks_and_a_load() {
         let call = allow(&mut guard, &pay(card));
         end(&mut guard, call, Status::Ok);
         if card == 150 {
-            guard.save_and_load_monitors().unwrap();
+            guard = spec.load_guard(&guard.save()).unwrap();
         }
     }
     deny(&mut guard, &pay(200));

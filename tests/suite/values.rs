@@ -236,13 +236,14 @@ fn analysis_gives_examples_and_proves_only_what_is_so() {
 fn a_guard_recalls_late_outcomes_and_no_denied_call() {
     let rules = "never refund(not usd <= last(ok get).@result.total) per id | @result.id
                  never bags(n < last(bags).n); never bags(n > 5)";
-    let mut guard = Spec::compile(rules).unwrap().guard();
+    let spec = Spec::compile(rules).unwrap();
+    let mut guard = spec.guard();
     let call = |tool, args| Event::step(tool).with_args(args);
     let refund = |usd: u8| call("refund", json!({"id": 1, "usd": usd}));
     let [old, new] = [(); 2].map(|()| guard.ask(call("get", json!({"id": 1}))).call().unwrap());
     assert!(!guard.ask(refund(1)).allowed());
     guard.record(new, |it| it.with_status(Status::Ok).with_result(json!({"total": 5})));
-    guard.save_and_load_monitors().unwrap();
+    guard = spec.load_guard(&guard.save()).unwrap();
     guard.record(old, |it| it.with_status(Status::Ok).with_result(json!({"total": 9})));
     assert!(guard.ask(refund(6)).denials()[0].reason().contains("is 5 (from step 2)"));
     assert!(guard.ask(refund(5)).allowed());

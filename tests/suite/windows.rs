@@ -55,14 +55,15 @@ fn a_guard_that_is_saved_and_loaded_goes_on_as_before() {
             continue;
         }
         let answers = |saves: bool| {
-            let (mut guard, mut answers) = (guard(&rule.to_string()), Vec::new());
+            let spec = Spec::compile(&rule.to_string()).unwrap();
+            let (mut guard, mut answers) = (spec.guard(), Vec::new());
             for event in run.events().iter().cloned() {
                 answers.push(match event.kind() {
                     EventKind::Step => format!("{:?}", guard.ask(event)),
                     _ => format!("{:?}", guard.observe(event)),
                 });
                 if saves {
-                    guard.save_and_load_monitors().unwrap();
+                    guard = spec.load_guard(&guard.save()).unwrap();
                 }
             }
             (answers, format!("{:?}", guard.owed()))

@@ -4,14 +4,18 @@
 //! that call is kept. When the outcome comes, the tracker continues from the fork, so it reads only
 //! the call and what has happened since. A call that never ends costs one fork, and no time.
 //!
-//! One more fork, from before the latest events, serves to take a denied call back.
+//! One more fork, from before the latest events, serves to take a denied call back. And one, the
+//! *base*, is from before all that is not settled. Only that one is saved: the others come back
+//! when the events since are read again.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::facts;
 use super::log::Log;
 use crate::check::outcome::Failure;
+use crate::check::reasons::Events;
 use crate::check::tracker::{SavedTracker, Tracker};
 
 #[derive(Debug)]
@@ -19,6 +23,8 @@ pub struct History {
     rule: usize,
     reads_outcomes: bool,
     now: Position,
+    /// `None` while `now` has read nothing that is not settled.
+    base: Option<Position>,
     latest: Option<Position>,
     /// By the index of the call.
     before_calls: BTreeMap<usize, Position>,
@@ -37,22 +43,24 @@ pub struct Position<T = Tracker> {
 
 #[derive(Serialize, Deserialize)]
 pub struct SavedHistory {
-    now: Position<SavedTracker>,
-    latest: Option<Position<SavedTracker>>,
-    before_calls: Vec<Position<SavedTracker>>,
+    base: Position<SavedTracker>,
     left_out: Vec<usize>,
 }
 
 impl History {
     pub fn new(rule: usize, log: &Log) -> Self {
-        let (latest, before_calls, left_out, is_final) = Default::default();
+        let (base, latest, before_calls, left_out, is_final) = Default::default();
         let reads_outcomes = log.rule(rule).reads_outcomes(log.program());
         let now = Position::start(rule, log);
-        Self { rule, reads_outcomes, now, latest, before_calls, left_out, is_final }
+        Self { rule, reads_outcomes, now, base, latest, before_calls, left_out, is_final }
     }
 
     pub fn reads_outcomes(&self) -> bool {
         self.reads_outcomes
+    }
+
+    pub fn tracker(&self) -> &Tracker {
+        &self.now.tracker
     }
 
     pub fn failure(&self) -> Option<&Failure> {
@@ -62,28 +70,42 @@ impl History {
     /// The tracker once it has read every event, or failed.
     pub fn catch_up(&mut self, log: &Log) -> &Tracker {
         if self.now.can_advance(log.len()) {
+            self.now.tracker.common().prepare_to_fork();
+            self.base.get_or_insert_with(|| self.now.clone());
             self.latest = Some(self.now.clone());
-            let start = self.now.read;
             while self.now.can_advance(log.len()) {
-                if self.reads_outcomes && log.is_in_flight(self.now.read) {
+                if self.reads_outcomes && log.is_open(self.now.read) {
                     self.before_calls.insert(self.now.read, self.now.clone());
                 }
                 self.now.advance(self.rule, &self.left_out, log);
-            }
-            if self.now.read == start + 1 && !log.is_in_flight(start) && self.failure().is_none() {
-                self.drop_fork(log);
             }
         }
         &self.now.tracker
     }
 
-    /// Drops the fork that has tried one complete event, and reads that event without it. With no
-    /// fork alive the tracker's collections stay flat, and take much less memory.
-    fn drop_fork(&mut self, log: &Log) {
-        if let Some(before) = self.latest.take().filter(|_| self.before_calls.is_empty()) {
-            self.now = before;
-            self.now.advance(self.rule, &self.left_out, log);
+    /// Gives up going back before the event `settled`.
+    pub fn settle(&mut self, settled: usize, log: &Log) {
+        if settled == log.len() {
+            if self.base.is_some() {
+                // The last events are read again with no fork alive, so that the tracker's
+                // collections stay flat, and take much less memory.
+                self.now = self.fork_before(settled.saturating_sub(1), log);
+                (self.base, self.latest, self.before_calls) = Default::default();
+            }
+            self.now.advance_to(settled, self.rule, &self.left_out, log);
+        } else if self.base.as_ref().unwrap_or(&self.now).can_advance(settled) {
+            self.catch_up(log);
+            let mut base = self.fork_before(settled, log);
+            base.advance_to(settled, self.rule, &self.left_out, log);
+            self.before_calls = self.before_calls.split_off(&settled);
+            self.latest.take_if(|latest| latest.read < settled);
+            self.base = Some(base);
         }
+    }
+
+    /// Goes back to the first event, for an outcome of a call that was settled.
+    pub fn restart(&mut self, log: &Log) {
+        *self = Self { left_out: std::mem::take(&mut self.left_out), ..Self::new(self.rule, log) };
     }
 
     /// Forgets the event at `index` and all after it.
@@ -95,20 +117,19 @@ impl History {
         }
     }
 
-    /// The nearest fork that has not read the event at `index`, or else a new tracker.
+    /// The nearest fork that has not read the event at `index`, which is not settled.
     pub fn fork_before(&self, index: usize, log: &Log) -> Position {
         let before_call = self.before_calls.range(..=index).next_back().map(|(_, fork)| fork);
-        let forks = before_call.into_iter().chain(&self.latest).filter(|fork| fork.read <= index);
-        let nearest = forks.max_by_key(|fork| fork.read).cloned();
-        nearest.unwrap_or_else(|| Position::start(self.rule, log))
+        let forks =
+            before_call.into_iter().chain(&self.latest).chain(&self.base).chain([&self.now]);
+        let nearest = forks.filter(|fork| fork.read <= index).max_by_key(|fork| fork.read);
+        nearest.cloned().unwrap_or_else(|| Position::start(self.rule, log))
     }
 
     /// The tracker as it was just before the event at which it failed.
     pub fn before_witness(&mut self, witness: usize, log: &Log) -> &Tracker {
         let mut fork = self.fork_before(witness, log);
-        while fork.can_advance(witness) {
-            fork.advance(self.rule, &self.left_out, log);
-        }
+        fork.advance_to(witness, self.rule, &self.left_out, log);
         &self.latest.insert(fork).tracker
     }
 
@@ -119,31 +140,15 @@ impl History {
     }
 
     pub fn save(&self) -> serde_json::Result<SavedHistory> {
-        let save = |it: &Position| Ok(Position { tracker: it.tracker.save()?, read: it.read });
-        Ok(SavedHistory {
-            now: save(&self.now)?,
-            latest: self.latest.as_ref().map(save).transpose()?,
-            before_calls: self
-                .before_calls
-                .values()
-                .map(save)
-                .collect::<serde_json::Result<_>>()?,
-            left_out: self.left_out.clone(),
-        })
+        let Position { tracker, read } = self.base.as_ref().unwrap_or(&self.now);
+        let base = Position { tracker: tracker.save()?, read: *read };
+        Ok(SavedHistory { base, left_out: self.left_out.clone() })
     }
 
     pub fn load(saved: SavedHistory, rule: usize, log: &Log) -> serde_json::Result<Self> {
-        let load = |Position { tracker, read }| {
-            Tracker::load(tracker, log.rule(rule)).map(|tracker| Position { tracker, read })
-        };
-        let by_call = |fork| load(fork).map(|fork| (fork.read, fork));
-        Ok(Self {
-            now: load(saved.now)?,
-            latest: saved.latest.map(load).transpose()?,
-            before_calls: saved.before_calls.into_iter().map(by_call).collect::<Result<_, _>>()?,
-            left_out: saved.left_out,
-            ..Self::new(rule, log)
-        })
+        let SavedHistory { base: Position { tracker, read }, left_out } = saved;
+        let now = Position { tracker: Tracker::load(tracker, log.rule(rule))?, read };
+        Ok(Self { now, left_out, ..Self::new(rule, log) })
     }
 }
 
@@ -151,11 +156,18 @@ impl Position {
     fn start(rule: usize, log: &Log) -> Self {
         let mut tracker = Tracker::new(log.rule(rule));
         tracker.begin(&log.run);
+        facts::decide(tracker.common(), log.rule(rule), &log.run, log.program());
         Self { tracker, read: 0 }
     }
 
     pub fn can_advance(&self, end: usize) -> bool {
         self.read < end && self.tracker.failure.is_none()
+    }
+
+    fn advance_to(&mut self, end: usize, rule: usize, left_out: &[usize], log: &Log) {
+        while self.can_advance(end) {
+            self.advance(rule, left_out, log);
+        }
     }
 
     pub fn advance(&mut self, rule: usize, left_out: &[usize], log: &Log) {

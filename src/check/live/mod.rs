@@ -5,27 +5,31 @@
 //!    each way in which the call could end (`outcomes`). The rule objects only if all of them fail.
 //! 3. A denied call is taken back, and an outcome changes a call that has been read. Either way
 //!    a tracker continues from the fork that its `history` kept.
+//! 4. What lies before the oldest call that has not ended is *settled*. No rule goes back to it,
+//!    and the log keeps less of it.
 //!
-//! So deciding reads a call and the events since it began. The log keeps the older events for the
-//! host to ask for, to word an objection, and for when no fork is early enough: after a second
-//! outcome for one call, or when a late outcome has broken a rule.
+//! So deciding reads a call and the events since it began, and an objection is worded from the
+//! recent events. Only a second outcome for a settled call has the rules read the run again.
 
+mod facts;
 mod history;
 mod log;
-mod members;
 mod outcomes;
 
 use std::sync::Arc;
 
+use serde::de::Error;
+use serde::{Deserialize, Serialize};
+
 use self::history::{History, SavedHistory};
-use self::log::{Log, SavedMemory};
-use self::members::Members;
+use self::log::{Log, SavedLog};
 use self::outcomes::is_inevitable;
+use super::group::decided;
 use super::outcome::Failure;
-use super::reasons::Explainer;
+use super::reasons::{Events, Explainer};
 use super::unjudged::{Cause, Count, Gap};
 use super::verdict::Witness;
-use crate::compile::Program;
+use crate::compile::{EVERY_STEP, Program};
 use crate::field::Fields;
 use crate::limits;
 use crate::run::{Event, Run};
@@ -35,7 +39,14 @@ pub struct LiveRun {
     log: Log,
     /// For each rule.
     histories: Vec<History>,
-    members: Vec<Members>,
+    /// For each rule, a fact that it needs from the start and that the run lacks.
+    missing_facts: Vec<Option<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SavedRun {
+    log: SavedLog,
+    rules: Vec<SavedHistory>,
 }
 
 /// How a rule failed, and what could have been done or still can.
@@ -45,10 +56,27 @@ pub struct Violation {
 }
 
 impl LiveRun {
-    pub fn new(program: Arc<Program>) -> Self {
-        let (rules, log) = (0..program.rules.len(), Log::new(program));
-        let histories = rules.clone().map(|rule| History::new(rule, &log)).collect();
-        Self { log, histories, members: rules.map(|_| Members::default()).collect() }
+    /// `facts` has no events.
+    pub fn new(program: Arc<Program>, facts: Run<'static>) -> Self {
+        Self::over(Log::new(program, facts))
+    }
+
+    fn over(log: Log) -> Self {
+        let program = log.program();
+        let missing = program.rules.iter().map(|rule| facts::missing(rule, &log.run, program));
+        let missing_facts = missing.map(|fact| fact.map(ToString::to_string)).collect();
+        let histories = (0..program.rules.len()).map(|rule| History::new(rule, &log)).collect();
+        Self { log, histories, missing_facts }
+    }
+
+    /// The calls that have not ended, and can still be given an outcome.
+    pub fn open_calls(&self) -> impl Iterator<Item = usize> {
+        self.log.open_calls()
+    }
+
+    /// Whether the event at `index` has not been forgotten, or is a call that has not ended.
+    pub fn knows(&self, index: usize) -> bool {
+        self.log.steps(index).is_some() || self.log.is_open(index)
     }
 
     pub fn run(&self) -> &Run<'static> {
@@ -67,34 +95,79 @@ impl LiveRun {
         self.rewind(self.log.len(), |_| true);
     }
 
-    /// Gives the step at `index` the outcome that `outcome` has.
-    pub fn complete(&mut self, index: usize, outcome: Event<'static>) {
-        if self.log.complete(index, outcome) {
+    /// Gives the step at `index` the outcome that `outcome` has. Returns false if it is too late,
+    /// because the rules can no longer go back to that step.
+    pub fn complete(&mut self, index: usize, outcome: Event<'static>) -> bool {
+        let is_expected = index >= self.log.settled && self.log.is_open(index);
+        if !is_expected && !self.log.is_whole() {
+            return false;
+        }
+        if index < self.log.settled {
+            self.log.settled = 0;
+            self.histories.iter_mut().for_each(|history| history.restart(&self.log));
+        }
+        if index < self.log.len() && self.log.event(index).is_step() {
+            self.log.complete(index, outcome);
             self.rewind(index, History::reads_outcomes);
         }
+        true
     }
 
     fn rewind(&mut self, index: usize, is_affected: fn(&History) -> bool) {
-        for (history, members) in self.histories.iter_mut().zip(&mut self.members) {
-            if is_affected(history) {
-                history.rewind(index, &self.log);
-                members.rewind(index);
-            }
-        }
+        let affected = self.histories.iter_mut().filter(|history| is_affected(history));
+        affected.for_each(|history| history.rewind(index, &self.log));
+    }
+
+    /// Settles what no open call can change. Every broken rule must have been dealt with.
+    pub fn settle(&mut self) {
+        self.settle_from(0);
+    }
+
+    /// Also settles the calls that are open before `start`.
+    fn settle_from(&mut self, start: usize) {
+        self.log.classify();
+        let settled = self.log.first_needed(start);
+        self.histories.iter_mut().for_each(|history| history.settle(settled, &self.log));
+        self.log.settle(settled);
+    }
+
+    /// Cuts the events down to a bounded few, for a host that can read the others again. It stops
+    /// waiting for the calls that began long ago.
+    pub fn forget(&mut self) {
+        self.log.drop_unread_results();
+        let start = self.log.start_of_latest(limits::CACHED_EVENTS, limits::CACHED_BYTES);
+        self.settle_from(start.min(self.log.len().saturating_sub(limits::CACHED_LARGE_EVENTS)));
+        self.log.forget();
+    }
+
+    /// The fact for want of which a rule cannot judge `call`, if the call may matter to the rule.
+    pub fn missing_fact(&self, index: usize, call: usize) -> Option<&str> {
+        let (fact, rule) = (self.missing_facts[index].as_deref()?, self.log.rule(index));
+        let is_named = |id| id != EVERY_STEP && self.log.class(call).is(id);
+        let group = self.histories[index].tracker().group(None);
+        let mut leaves = rule.leaves.iter().zip(group.states);
+        let matters = rule.alphabet.matchers().any(is_named)
+            || rule.data_rules().any(|data| data.subject().is_none_or(|it| it == EVERY_STEP))
+            || (rule.per.is_some() && rule.alphabet.matchers().all(|id| id == EVERY_STEP))
+            || leaves.any(|(leaf, state)| decided(leaf, state).is_some());
+        matters.then_some(fact)
     }
 
     /// The event that has broken a rule, unless it is a call whose outcome may yet clear it.
     pub fn broken_at(&mut self, rule: usize) -> Option<usize> {
         self.log.classify();
         let event = self.histories[rule].catch_up(&self.log).failure.as_ref()?.event?;
-        (!self.log.is_in_flight(event) || self.is_inevitable(rule, event)).then_some(event)
+        let is_certain = !self.log.is_in_flight(event)
+            || (event >= self.log.settled && self.is_inevitable(rule, event));
+        is_certain.then_some(event)
     }
 
     /// Has a rule skip the call that broke it, if it would have denied that call on what was known
     /// then. A rule that an outcome or a message broke stays broken.
     pub fn leave_out(&mut self, rule: usize, call: usize) -> bool {
         let was_forbidden = !self.histories[rule].is_final
-            && self.log.run.events[call].is_step()
+            && call >= self.log.settled
+            && self.log.event(call).is_step()
             && self.was_foreseeable(rule, call)
             && self.is_inevitable(rule, call);
         self.histories[rule].is_final = !was_forbidden;
@@ -129,10 +202,10 @@ impl LiveRun {
     pub fn unjudged(&mut self, index: usize) -> Vec<Count> {
         self.log.classify();
         let log = &self.log;
-        let Some(event) = log.run.events.get(index) else { return Vec::new() };
-        let step = event.is_step().then_some(log.step_counts[index]);
+        let event = log.event(index);
+        let step = log.steps(index).filter(|_| event.is_step());
         let count = |gap: &Gap| Count::of_event(gap, &log.view(event, index), step, log.program());
-        let gaps = log.checker.class(index).gaps.iter();
+        let gaps = log.class(index).gaps.iter();
         gaps.filter(|gap| gap.topic.cause != Cause::Unfinished).map(count).collect()
     }
 
@@ -141,40 +214,51 @@ impl LiveRun {
         let mut counts = self.unjudged(call);
         if !counts.is_empty() {
             let (_, proposed) = self.log.proposal(call);
-            let known = &self.log.checker.classifier.class(proposed).gaps;
+            let known = &self.log.class_with_id(proposed).gaps;
             counts.retain(|count| known.iter().all(|gap| gap.topic != count.topic));
         }
         counts
     }
 
-    /// Every rule's state and the memory of `last`, with their forks.
-    pub fn save(&mut self) -> serde_json::Result<(Vec<SavedHistory>, SavedMemory)> {
-        let histories = self.histories.iter().map(History::save).collect::<Result<_, _>>()?;
-        Ok((histories, self.log.save_memory()))
+    pub fn save(&self) -> serde_json::Result<SavedRun> {
+        let rules = self.histories.iter().map(History::save).collect::<Result<_, _>>()?;
+        Ok(SavedRun { log: self.log.save(), rules })
     }
 
-    /// Takes on what [`save`](Self::save) gave for the same spec and events.
-    pub fn load(
-        &mut self,
-        (saved, memory): (Vec<SavedHistory>, SavedMemory),
-    ) -> serde_json::Result<()> {
-        self.log.load_memory(memory);
-        for (rule, (history, saved)) in self.histories.iter_mut().zip(saved).enumerate() {
-            *history = History::load(saved, rule, &self.log)?;
+    /// Goes on from what [`save`](Self::save) gave for the same spec.
+    pub fn load(program: Arc<Program>, saved: SavedRun) -> serde_json::Result<Self> {
+        if saved.rules.len() != program.rules.len() {
+            return Err(Error::custom("it has other rules"));
         }
-        Ok(())
+        let mut log = Log::new(program, Run::new());
+        log.load(saved.log)?;
+        let mut live = Self::over(log);
+        for (rule, saved) in saved.rules.into_iter().enumerate() {
+            live.histories[rule] = History::load(saved, rule, &live.log)?;
+        }
+        Ok(live)
     }
 
     fn explain(&mut self, rule: usize, failure: &Failure) -> Violation {
-        let log = &self.log;
-        let mut events = match failure.key.as_ref().zip(log.rule(rule).per.as_ref()) {
-            Some((key, per)) => self.members[rule].of(key, per, log),
-            None => Vec::from_iter(0..log.len()),
+        let (log, history, key) = (&self.log, &mut self.histories[rule], failure.key.as_ref());
+        let group = history.tracker().group(key);
+        let before = match failure.event {
+            _ if failure.is_past_limit => None,
+            Some(event) if event < log.settled => None,
+            Some(event) => Some(history.before_witness(event, log).group(key).states),
+            None => Some(group.states.clone()),
         };
-        events.retain(|event| self.histories[rule].left_out.binary_search(event).is_err());
-        let explainer =
-            Explainer::new(&log.checker, rule, &log.run, &log.step_counts, failure, events);
-        let remedy = if failure.is_past_limit { None } else { explainer.remedy(failure) };
+        let mut events = log.among(0..log.len());
+        // A late outcome may make a witness of an event that is no longer recent.
+        if let Some(witness) = failure.event.filter(|&it| log.steps(it).is_some())
+            && let Err(place) = events.binary_search(&witness)
+        {
+            events.insert(place, witness);
+        }
+        events.retain(|event| history.left_out.binary_search(event).is_err());
+        let live = (!log.is_short()).then_some(&group);
+        let explainer = Explainer::new(log, rule, failure, events, live);
+        let remedy = before.and_then(|states| explainer.remedy(failure, states));
         Violation { witness: explainer.witness(failure), remedy }
     }
 
@@ -186,7 +270,7 @@ impl LiveRun {
             is_inevitable(
                 log.rule(rule),
                 before,
-                &log.view(&log.run.events[call], call),
+                &log.view(log.event(call), call),
                 call,
                 log.program(),
             )
@@ -199,7 +283,7 @@ impl LiveRun {
         let Some(first) = log.first_late(call).filter(|_| history.reads_outcomes()) else {
             return true;
         };
-        let mut then = history.fork_before(first, log);
+        let mut then = history.fork_before(first.max(log.settled), log);
         let mut before = None;
         while then.can_advance(call + 1) {
             before = (then.read == call).then(|| then.tracker.clone());

@@ -46,8 +46,7 @@ fn deed(action: &Action) -> String {
 impl Explainer<'_> {
     /// The step's last command of `matcher`, if only its outcome is in doubt.
     pub(super) fn hidden(&self, event: usize, matcher: MatcherId) -> Option<Hidden> {
-        let (selector, view) =
-            (self.program.selector(matcher), self.checker.recalled_view(event, self.run));
+        let (selector, view) = (self.program.selector(matcher), self.events.recalled_view(event));
         let selected = selector.has_actions().then(|| select(&selector, &view, view.status))?;
         let last = selected.if_succeeded.last().filter(|at| !selected.own.contains(at))?;
         Hidden::of(&view.actions()[*last])
@@ -55,8 +54,7 @@ impl Explainer<'_> {
 
     /// What the step does that makes it one of `matcher`'s.
     pub(super) fn deed(&self, event: usize, matcher: MatcherId) -> Option<String> {
-        let (selector, view) =
-            (self.program.selector(matcher), self.checker.recalled_view(event, self.run));
+        let (selector, view) = (self.program.selector(matcher), self.events.recalled_view(event));
         let selected = selector.has_actions().then(|| select(&selector, &view, view.status))?;
         Some(deed(&view.actions()[*selected.own.first()?]))
     }
@@ -83,7 +81,7 @@ impl Explainer<'_> {
 
     /// Why the `a` that the witness of `a < b` has itself does not count.
     pub(super) fn own_miss(&self, order: &Order, event: usize) -> Option<String> {
-        let view = self.checker.recalled_view(event, self.run);
+        let view = self.events.recalled_view(event);
         let select = |id| select(&self.program.selector(id), &view, view.status);
         let (earlier, later) = (select(order.earlier), *select(order.later).own.first()?);
         let reset = order.since.and_then(|id| select(id).own.into_iter().rfind(|&at| at < later));

@@ -13,7 +13,8 @@ impl Explainer<'_> {
     fn judge(&self, part: &Part, stretch: Stretch) -> Option<bool> {
         match (&part.machine, &part.kind) {
             (Some(machine), _) => {
-                let state = machine.run(stretch.items.iter().map(|item| item.letter));
+                let letters = stretch.items.iter().map(|item| item.letter);
+                let state = self.live_state(part).unwrap_or_else(|| machine.run(letters));
                 if stretch.ended { Some(machine.accepts(state)) } else { machine.decided(state) }
             }
             (None, PartKind::Data(rule)) => {
@@ -40,7 +41,8 @@ impl Explainer<'_> {
         if self.judge(part, stretch) != Some(false) {
             return None;
         }
-        let witness = part.machine.as_ref().and_then(|machine| {
+        let machine = part.machine.as_ref().filter(|_| self.live_state(part).is_none());
+        let witness = machine.and_then(|machine| {
             let mut state = START;
             stretch.items.iter().position(|item| {
                 state = machine.next(state, item.letter);

@@ -12,20 +12,13 @@ impl Explainer<'_> {
     pub(super) fn count(&self, of: MatcherId, bounds: Bounds, stretch: Stretch) -> Reason {
         let counted: Vec<usize> = stretch.events().filter(|&event| self.is(event, of)).collect();
         let (count, noun) = (counted.len() as u64, self.noun(of));
-        let amount = |count: u64| match of {
-            EVERY_STEP => plural(count, "step"),
-            _ => noun.counted(count),
-        };
+        let amount = |count: u64| self.amount(of, count);
         match (bounds, counted.last()) {
             (Bounds::Range { until: Some(1), .. }, Some(&event)) if count == 1 => {
                 self.forbidden(event, of)
             }
             (Bounds::Range { until: Some(until @ 1..), .. }, Some(&event)) if count >= until => {
-                let limit = amount(until - 1);
-                let reason = Reason::new(
-                    format!("{} passes the limit of {limit}", self.label(event)),
-                    format!("more than {limit}"),
-                );
+                let reason = self.past_the_limit(event, of, until - 1);
                 reason.noting(counted.into_iter().filter(|_| of != EVERY_STEP), "counted")
             }
             (Bounds::Range { from: 1, .. }, None) => self.with_near_miss(
@@ -39,6 +32,16 @@ impl Explainer<'_> {
             }
             _ => Reason::new(format!("there must not be {}", amount(count)), amount(count)),
         }
+    }
+
+    fn amount(&self, of: MatcherId, count: u64) -> String {
+        if of == EVERY_STEP { plural(count, "step") } else { self.noun(of).counted(count) }
+    }
+
+    pub(super) fn past_the_limit(&self, event: usize, of: MatcherId, limit: u64) -> Reason {
+        let limit = self.amount(of, limit);
+        let sentence = format!("{} passes the limit of {limit}", self.label(event));
+        Reason::new(sentence, format!("more than {limit}"))
     }
 
     pub(super) fn forbidden(&self, event: usize, matcher: MatcherId) -> Reason {

@@ -17,6 +17,9 @@ impl Explainer<'_> {
         rule: &Arc<dyn DataRule>,
         stretch: Stretch,
     ) -> (Box<dyn Monitor>, Vec<usize>) {
+        if let Some(monitor) = self.live_monitor(rule) {
+            return (monitor, stretch.events().collect());
+        }
         let (mut monitor, mut read) = (Arc::clone(rule).start(), Vec::new());
         monitor.begin(self.run);
         for event in stretch.events() {

@@ -14,7 +14,9 @@ mod combined;
 mod counts;
 mod cuts;
 mod data;
+mod events;
 mod order;
+mod partial;
 mod remedy;
 mod scopes;
 mod values;
@@ -23,8 +25,11 @@ mod working;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use self::events::Checked;
+pub use self::events::Events;
 use super::class::Class;
 use super::classify::decide;
+use super::group::Group;
 use super::keys::{Key, keys_of, too_many};
 use super::verdict::{Related, Witness};
 use super::{Checker, Failure};
@@ -62,13 +67,13 @@ impl<'s> Stretch<'s> {
 
 /// Words one failure of one rule.
 pub struct Explainer<'b> {
-    checker: &'b Checker,
+    events: &'b dyn Events,
     program: &'b Program,
     rule: &'b Rule,
     run: &'b Run<'b>,
     key: Option<&'b Key>,
-    /// For each event, the steps up to and with it.
-    step_counts: &'b [usize],
+    /// The failing group's state, if only some of its events are at hand.
+    live: Option<&'b Group>,
     /// The failing group's events, also those after the witness.
     group: Vec<Item>,
     /// The events whose values the reason has.
@@ -76,12 +81,8 @@ pub struct Explainer<'b> {
 }
 
 pub fn witness(checker: &Checker, rule: usize, run: &Run, failure: &Failure) -> Witness {
-    let step_counts = Vec::from_iter(run.events.iter().scan(0, |steps, event| {
-        *steps += usize::from(event.is_step());
-        Some(*steps)
-    }));
-    Explainer::new(checker, rule, run, &step_counts, failure, 0..checker.classes.len())
-        .witness(failure)
+    let events = Checked::new(checker, run);
+    Explainer::new(&events, rule, failure, 0..events.len(), None).witness(failure)
 }
 
 /// How an event came close to a matcher.
@@ -106,20 +107,19 @@ impl Miss {
 }
 
 impl<'b> Explainer<'b> {
-    /// `events` are in order, and have at least those of the failing group that the rule has read.
+    /// `read` are in order. Without `live`, they have all of the failing group's that the rule has read.
     pub fn new(
-        checker: &'b Checker,
+        events: &'b dyn Events,
         index: usize,
-        run: &'b Run,
-        step_counts: &'b [usize],
         failure: &'b Failure,
-        events: impl IntoIterator<Item = usize>,
+        read: impl IntoIterator<Item = usize>,
+        live: Option<&'b Group>,
     ) -> Self {
-        let (program, key) = (&*checker.program, failure.key.as_ref());
+        let (program, run, key) = (events.program(), events.run(), failure.key.as_ref());
         let rule = &program.rules[index];
         let (group, shown_events) = Default::default();
-        let mut this = Self { checker, program, rule, run, key, step_counts, group, shown_events };
-        this.group = this.items(index, events.into_iter());
+        let mut this = Self { events, program, rule, run, key, live, group, shown_events };
+        this.group = this.items(index, read.into_iter());
         this
     }
 
@@ -165,7 +165,7 @@ impl<'b> Explainer<'b> {
         let mut last_batch = 0;
         let events = events.filter(|&event| self.is_in_group(event));
         let item = |event: usize| {
-            let (letter, this) = (self.class(event).letters[rule], &self.run.events[event]);
+            let (letter, this) = (self.class(event).letters[rule], self.events.event(event));
             let joins =
                 this.is_step() && std::mem::replace(&mut last_batch, this.batch) == this.batch;
             let is_relevant = self.rule.alphabet.is_relevant(letter);
@@ -179,7 +179,7 @@ impl<'b> Explainer<'b> {
 
     fn is_in_group(&self, event: usize) -> bool {
         self.key
-            .is_none_or(|key| !self.run.events[event].is_step() || self.keys(event).contains(key))
+            .is_none_or(|key| !self.events.event(event).is_step() || self.keys(event).contains(key))
     }
 
     fn keys(&self, event: usize) -> Vec<Key> {
@@ -190,6 +190,9 @@ impl<'b> Explainer<'b> {
     }
 
     fn part(&self, part: &Part, stretch: Stretch) -> Reason {
+        if let Some(reason) = self.without_history(part, stretch) {
+            return reason;
+        }
         let reason = match &part.kind {
             PartKind::Order(order) => self.order(order, &part.in_step, stretch),
             PartKind::Response { cause, effect, within } => {
@@ -253,7 +256,7 @@ impl<'b> Explainer<'b> {
                 formula.evaluate(&mut known) != Some(false)
             };
             could_match(true, &self.view(event)).then(|| {
-                let view = self.checker.recalled_view(event, self.run);
+                let view = self.events.recalled_view(event);
                 let is_hidden =
                     || view.status != Status::Error && self.hidden(event, matcher).is_some();
                 match could_match(false, &view) {
@@ -285,7 +288,7 @@ impl<'b> Explainer<'b> {
     }
 
     fn class(&self, event: usize) -> &Class {
-        self.checker.class(event)
+        self.events.class(event)
     }
 
     /// Whether the event is one of `matcher`'s, and not `excused` by the order of its actions.
@@ -314,15 +317,21 @@ impl<'b> Explainer<'b> {
 
 impl Past for Explainer<'_> {
     fn view(&self, event: usize) -> View<'_> {
-        self.class(event).view(&self.run.events[event])
+        let mut view = self.class(event).view(self.events.event(event));
+        view.run = Some(self.run);
+        view
     }
 
     fn is(&self, event: usize, matcher: MatcherId) -> bool {
         self.class(event).is(matcher)
     }
 
+    fn before(&self, event: usize) -> Vec<usize> {
+        self.events.among(0..event)
+    }
+
     fn step(&self, event: usize) -> Option<usize> {
-        self.run.events[event].is_step().then(|| self.step_counts[event])
+        self.events.steps(event).filter(|_| self.events.event(event).is_step())
     }
 
     fn matcher_noun(&self, matcher: MatcherId) -> String {
@@ -330,8 +339,8 @@ impl Past for Explainer<'_> {
     }
 
     fn name(&self, event: usize) -> String {
-        let name = shorten(&self.run.events[event].name, 80);
-        match self.run.events[event].kind {
+        let name = shorten(&self.events.event(event).name, 80);
+        match self.events.event(event).kind {
             EventKind::Step => name.into_owned(),
             EventKind::User => "user message".to_owned(),
             EventKind::Assistant => "assistant message".to_owned(),
@@ -340,10 +349,11 @@ impl Past for Explainer<'_> {
     }
 
     fn label(&self, event: usize) -> String {
-        match (self.step(event), self.step_counts[event]) {
+        match (self.step(event), self.events.steps(event)) {
+            (_, None) => "an earlier event".to_owned(),
             (Some(step), _) => format!("step {step} ({})", self.name(event)),
-            (None, 0) => format!("the {} before any step", self.name(event)),
-            (None, steps) => format!("the {} after step {steps}", self.name(event)),
+            (None, Some(0)) => format!("the {} before any step", self.name(event)),
+            (None, Some(steps)) => format!("the {} after step {steps}", self.name(event)),
         }
     }
 }

@@ -114,7 +114,7 @@ impl Explainer<'_> {
         let mut reason = self.with_near_miss(reason, effect, tries);
         if reason.related.len() == waiting.len() {
             let end = if stretch.ended && self.group.last().is_some_and(|item| item.event == last) {
-                self.checker.classes.len()
+                self.events.len()
             } else {
                 last
             };
@@ -133,8 +133,11 @@ impl Explainer<'_> {
         among: std::ops::Range<usize>,
     ) -> Reason {
         let Some(per) = &self.rule.per else { return reason };
-        let Some(other) =
-            among.rev().find(|&event| self.is(event, matcher) && !self.is_in_group(event))
+        let Some(other) = self
+            .events
+            .among(among)
+            .into_iter()
+            .rfind(|&event| self.is(event, matcher) && !self.is_in_group(event))
         else {
             return reason;
         };

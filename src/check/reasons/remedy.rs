@@ -7,7 +7,7 @@
 use indexmap::IndexMap;
 
 use super::{Explainer, Miss, Stretch};
-use crate::automaton::{Letter, START};
+use crate::automaton::Letter;
 use crate::check::group::{States, is_broken, step_machines};
 use crate::check::outcome::Failure;
 use crate::compile::{Atom, CommandTest, EVERY_STEP, Leaf, MatcherId, Target, Test};
@@ -20,15 +20,13 @@ const MOST_CHOICES: usize = 6;
 
 impl Explainer<'_> {
     /// For a failure at the end, what would satisfy the rule. For one at a step, what would make that
-    /// step acceptable.
-    pub fn remedy(&self, failure: &Failure) -> Option<String> {
+    /// step acceptable. `start` are the group's states before the witness.
+    pub fn remedy(&self, failure: &Failure, start: States) -> Option<String> {
         let stretch = self.stretch(failure);
         let (past, proposed) = match stretch.items.split_last() {
             Some((last, past)) if !stretch.ended => (past, Some(last.letter)),
             _ => (stretch.items, None),
         };
-        let mut start: States = smallvec::smallvec![START; self.rule.leaves.len()];
-        past.iter().for_each(|item| step_machines(&mut start, self.rule, item.letter));
         let Some(proposed) = proposed else {
             let way = self.shortest_way(start, |states| self.would_hold(states))?;
             let Some(&first) = way.first() else { return self.data_remedy(stretch) };
@@ -199,7 +197,7 @@ impl Explainer<'_> {
                 return monitor.decided().is_none().then(|| monitor.remedy(noun))?;
             }
             let &call = read.last().filter(|_| monitor.decided() == Some(false))?;
-            if rule.reads_time() && self.run.events[call].details().time.is_none() {
+            if rule.reads_time() && self.events.event(call).details().time.is_none() {
                 return Some("tell the guard the time of each event".to_owned());
             }
             monitor.remedy(noun).or_else(|| rule.remedy(&self.view(call), noun))

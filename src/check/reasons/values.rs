@@ -31,7 +31,7 @@ impl Explainer<'_> {
         if formulas.is_empty() || !self.shown_events.borrow_mut().insert(event) {
             return None;
         }
-        let view = self.checker.recalled_view(event, self.run);
+        let view = self.events.recalled_view(event);
         let answer = |atom| decide(atom, &view, self.program);
         let each = formulas.into_iter().map(|formula| deciding(formula, &answer));
         let atoms: IndexSet<Atom> =

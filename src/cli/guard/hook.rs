@@ -11,6 +11,7 @@ use clap::ValueEnum;
 use trajc::{Hook, HookEvent, HookHost, Host};
 
 use super::hook_command::{Paths, quote};
+use super::meta::Meta;
 use super::spec_copy::{self, Enforced};
 use crate::cli::spec_file::{self, Source};
 use crate::cli::{Error, Exit, terminal};
@@ -24,6 +25,8 @@ pub struct Arguments {
     /// The folder of the sessions' journals [default: trajc in the user's state folder]
     #[arg(long, value_name = "DIR")]
     state: Option<PathBuf>,
+    #[command(flatten)]
+    meta: Meta,
     #[command(flatten)]
     leniency: Leniency,
     /// The coding agent [default: told by each event; claude-code for --print-settings]
@@ -141,10 +144,11 @@ fn answer(
 
 fn respond(arguments: &Arguments, event: &HookEvent) -> Result<Option<String>, Error> {
     let (hook, state) = (arguments.leniency.hook(), state_folder(arguments)?);
+    let with_meta = |spec| arguments.meta.add_to(spec);
     match spec_copy::compile(&arguments.source, &state) {
-        Enforced::Current(spec) => Ok(hook.answer(event, Some(&spec), &state)?),
+        Enforced::Current(spec) => Ok(hook.answer(event, Some(&with_meta(spec)), &state)?),
         Enforced::Earlier(spec, error) => {
-            Ok(hook.answer_by_earlier_spec(event, &spec, &error, &state)?)
+            Ok(hook.answer_by_earlier_spec(event, &with_meta(spec), &error, &state)?)
         }
         Enforced::Nothing(error) => {
             // Events are recorded all the same.
@@ -171,7 +175,7 @@ fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error>
         let message = format!("the hook would not find {} from another folder", path.display());
         return Err(Error::hinted(message, "use its full path, or put the rules in a file"));
     }
-    terminal::warnings(&compiled.spec()?.unenforced(Host::Hook));
+    terminal::warnings(&arguments.meta.add_to(compiled.spec()?).unenforced(Host::Hook));
     let host = arguments.host.map(HookHost::from).unwrap_or_default();
     let paths = if arguments.portable { Paths::portable(host)? } else { Paths::Absolute };
     let mut words = vec![paths.program(program)?, "guard".into(), "hook".into()];
@@ -181,6 +185,9 @@ fn print_settings(arguments: &Arguments, program: &OsStr) -> Result<Exit, Error>
     }
     if let Some(state) = &arguments.state {
         words.extend(["--state".into(), paths.word(state)?]);
+    }
+    for word in arguments.meta.words() {
+        words.push(quote(&word)?);
     }
     if let Some(name) = arguments.host.and_then(|name| name.to_possible_value()) {
         words.extend(["--host".into(), name.get_name().into()]);

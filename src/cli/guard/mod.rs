@@ -2,6 +2,7 @@
 
 mod hook;
 mod hook_command;
+mod meta;
 mod proxy;
 mod spec_copy;
 

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use trajc::{Host, MAX_RUN_BYTES, McpProxy};
 
+use super::meta::Meta;
 use crate::cli::spec_file::Source;
 use crate::cli::{Error, Exit, child, terminal};
 
@@ -22,6 +23,8 @@ pub struct Arguments {
     /// The client's name for the server, for rules about `mcp__NAME__tool`
     #[arg(long)]
     name: Option<String>,
+    #[command(flatten)]
+    meta: Meta,
     /// The server's program and its arguments
     #[arg(last = true, required = true, value_name = "SERVER")]
     server: Vec<OsString>,
@@ -47,7 +50,7 @@ impl Shared {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let spec = arguments.source.compile()?;
+    let spec = arguments.meta.add_to(arguments.source.compile()?);
     terminal::warnings(&spec.unenforced(Host::Proxy));
     let mut proxy = McpProxy::new(&spec, arguments.name.as_deref())?;
     terminal::warnings(&proxy.take_warnings());

@@ -1,88 +1,183 @@
 //! One session's journal on disk. Whoever has it open has it to themselves.
 
-use std::fs::{DirBuilder, File};
-use std::io::{self, Read, Write};
+use std::fs::{DirBuilder, File, OpenOptions};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
+use crate::digest::digest;
 use crate::error::Error;
 use crate::json::{Document, Json, Tape};
 use crate::limits;
-use crate::trace::journal::{Entry, MARK, VERSION, is_torn};
+use crate::trace::journal::{CACHE_ENDING, Entry, MARK, VERSION, is_torn};
 
 /// File names have at most 255 bytes.
 const LONGEST_NAME: usize = 120;
+const BLOCK_BYTES: usize = 64 << 10;
+/// How much of each end of a line stands for it in a bookmark. Its start has its time and id.
+const SAMPLE_BYTES: u64 = 1024;
 
 pub struct Journal {
-    file: File,
+    file: BufReader<File>,
     path: PathBuf,
     session: String,
     /// When the lock was got, to the millisecond. Each new line has this time.
     pub now: Timestamp,
+    read: Progress,
+    /// Where the line starts that was last read or added.
+    pub last_line: u64,
+    line: Vec<u8>,
+    tape: Tape,
     /// The lines that [`save`](Self::save) will write.
     unsaved: String,
 }
 
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Progress {
+    lines: usize,
+    bytes: u64,
+    last_line: u64,
+}
+
+/// How far a journal has been read, with enough of it to tell whether it is still the same one.
+#[derive(Serialize, Deserialize)]
+pub struct Bookmark {
+    read: Progress,
+    sample: String,
+}
+
 impl Journal {
-    /// Waits for the lock, and returns what it holds so far.
-    pub fn open(folder: &Path, session: &str) -> Result<(Self, Vec<u8>), Error> {
+    /// Waits for the lock.
+    pub fn open(folder: &Path, session: &str) -> Result<Self, Error> {
         let path = folder.join(file_name(session));
         let file = open_private(folder, &path).map_err(|error| unusable(&path, error))?;
-        let mut journal = Self {
-            file,
-            path,
-            session: session.to_owned(),
-            now: Timestamp::UNIX_EPOCH,
-            unsaved: String::new(),
-        };
-        let bytes = journal.whole_lines().map_err(|error| unusable(&journal.path, error))?;
+        let (read, last_line, line, tape, unsaved) = Default::default();
+        let (file, now) = (BufReader::with_capacity(BLOCK_BYTES, file), Timestamp::UNIX_EPOCH);
+        let session = session.to_owned();
+        let mut journal = Self { file, path, session, now, read, last_line, line, tape, unsaved };
+        journal.lock_and_mend().map_err(|error| unusable(&journal.path, error))?;
         journal.now =
             Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
-        Ok((journal, bytes))
+        journal.rewind()?;
+        Ok(journal)
     }
 
-    fn whole_lines(&mut self) -> io::Result<Vec<u8>> {
-        self.file.lock()?;
-        let length = self.file.metadata()?.len();
-        if length > limits::RUN_BYTES as u64 {
-            let limit = limits::RUN_BYTES >> 20;
-            return Err(io::Error::other(format!("it is past the limit of {limit} MB")));
+    /// Deals with a last line that has no line break.
+    fn lock_and_mend(&mut self) -> io::Result<()> {
+        self.file.get_ref().lock()?;
+        let length = self.file.get_ref().metadata()?.len();
+        let (mut start, mut size) = (length, 1);
+        while start > 0 {
+            let from = start.saturating_sub(size);
+            let last_break = memchr::memrchr(b'\n', &self.bytes_at(from, start - from)?);
+            (start, size) = (from + last_break.map_or(0, |at| at as u64 + 1), BLOCK_BYTES as u64);
+            if last_break.is_some() {
+                break;
+            }
         }
-        let mut bytes = Vec::with_capacity(length as usize);
-        (&self.file).take(length).read_to_end(&mut bytes)?;
-        let end = memchr::memrchr(b'\n', &bytes).map_or(0, |last| last + 1);
-        if end == bytes.len() {
-            return Ok(bytes);
-        }
-        if Document::parse(String::from_utf8_lossy(&bytes[end..])).is_some() {
-            self.unsaved.push('\n');
-        } else if is_torn(&bytes[end..]) {
+        let rest = self.bytes_at(start, (length - start).min(limits::RUN_BYTES as u64))?;
+        if Document::parse(String::from_utf8_lossy(&rest)).is_some() {
+            self.file.get_mut().write_all(b"\n")?;
+        } else if !rest.is_empty() && is_torn(&rest) {
             // Windows lets no handle that appends cut a file short.
-            File::options().write(true).open(&self.path)?.set_len(end as u64)?;
-            bytes.truncate(end);
+            File::options().write(true).open(&self.path)?.set_len(start)?;
         }
+        Ok(())
+    }
+
+    /// It leaves the file at any place.
+    fn bytes_at(&mut self, start: u64, length: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.file.seek(SeekFrom::Start(start))?;
+        self.file.get_mut().take(length).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
-    pub fn entries(&self, bytes: &[u8]) -> Result<Vec<Entry<'static>>, Error> {
-        let damaged = |line: usize, cause: &str| Error::Journal {
-            path: self.path.clone(),
-            line: line + 1,
-            cause: cause.to_owned(),
+    pub fn rewind(&mut self) -> Result<(), Error> {
+        self.read = Progress::default();
+        self.file.rewind().map_err(|error| unusable(&self.path, error))
+    }
+
+    pub fn lines_read(&self) -> usize {
+        self.read.lines
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.read.bytes
+    }
+
+    pub fn next_entry(&mut self) -> Result<Option<Entry<'static>>, Error> {
+        loop {
+            let length = self.read_line().map_err(|error| unusable(&self.path, error))?;
+            if length == 0 {
+                return Ok(None);
+            }
+            let Progress { lines, bytes, .. } = self.read;
+            self.read = Progress { lines: lines + 1, bytes: bytes + length, last_line: bytes };
+            self.last_line = bytes;
+            if !self.line.trim_ascii().is_empty() {
+                let (path, line) = (&self.path, self.read.lines);
+                let damaged = |cause| Error::Journal { path: path.clone(), line, cause };
+                return entry(&self.line, &mut self.tape).map(Some).map_err(damaged);
+            }
+        }
+    }
+
+    fn read_line(&mut self) -> io::Result<u64> {
+        self.line.clear();
+        // A line holds a hook's whole input, and an error's text twice.
+        let mut limited = (&mut self.file).take(2 * limits::RUN_BYTES as u64);
+        limited.read_until(b'\n', &mut self.line).map(|length| length as u64)
+    }
+
+    /// The result on the line that starts at `start`, once all have been read.
+    pub fn result_at(&mut self, start: u64) -> Option<Json<'static>> {
+        let line = match start.checked_sub(self.read.bytes) {
+            Some(unsaved) => self.unsaved.get(unsaved as usize..)?.lines().next()?.as_bytes(),
+            None => {
+                self.file.seek(SeekFrom::Start(start)).and_then(|_| self.read_line()).ok()?;
+                &self.line
+            }
         };
-        let text = std::str::from_utf8(bytes).map_err(|error| {
-            let line = memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
-            damaged(line, "this is not UTF-8 text")
-        })?;
-        let mut tape = Tape::default();
-        let entry = |(number, line): (usize, &str)| match tape.read(line, 0) {
-            Ok(end) if line[end..].trim().is_empty() => Entry::read(tape.root(line))
-                .map(Entry::into_owned)
-                .map_err(|problem| damaged(number, &problem.cause)),
-            _ => Err(damaged(number, "this is not valid JSON")),
-        };
-        text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).map(entry).collect()
+        let Entry::Outcome { step, .. } = entry(line, &mut self.tape).ok()? else { return None };
+        step.content
+    }
+
+    /// Of the lines that have been read, which must be all.
+    pub fn bookmark(&mut self) -> Option<Bookmark> {
+        Some(Bookmark { read: self.read, sample: self.sample(self.read).ok()? })
+    }
+
+    /// Goes on reading from a bookmark. After `None` it has to be rewound.
+    pub fn go_to(&mut self, bookmark: &Bookmark) -> Option<()> {
+        self.sample(bookmark.read).ok().filter(|sample| *sample == bookmark.sample)?;
+        self.read = bookmark.read;
+        self.file.seek(SeekFrom::Start(self.read.bytes)).ok().map(drop)
+    }
+
+    /// Changes if the file is replaced, or if the last line that was read changes or moves.
+    fn sample(&mut self, read: Progress) -> io::Result<String> {
+        let length = SAMPLE_BYTES.min(read.bytes.saturating_sub(read.last_line));
+        let mut sample = self.bytes_at(read.last_line, length)?;
+        sample.extend(self.bytes_at(read.bytes - length, length)?);
+        #[cfg(unix)]
+        sample.extend(
+            std::os::unix::fs::MetadataExt::ino(&self.file.get_ref().metadata()?).to_le_bytes(),
+        );
+        Ok(digest(sample))
+    }
+
+    pub fn read_cache(&self) -> io::Result<Vec<u8>> {
+        std::fs::read(self.path.with_extension(CACHE_ENDING))
+    }
+
+    /// The lock keeps other writers away from the draft, and a kill leaves at most that one behind.
+    pub fn write_cache(&self, bytes: &[u8]) -> io::Result<()> {
+        let draft = self.path.with_extension(format!("new.{CACHE_ENDING}"));
+        private().write(true).create(true).truncate(true).open(&draft)?.write_all(bytes)?;
+        std::fs::rename(draft, self.path.with_extension(CACHE_ENDING))
     }
 
     /// Adds a line, with those of its members that have a value.
@@ -99,11 +194,24 @@ impl Journal {
             ("event", Json::string(event)),
         ];
         let members = members.into_iter().filter_map(|(key, value)| Some((key, value?)));
+        self.last_line = self.read.bytes + self.unsaved.len() as u64;
         self.unsaved.extend([Json::object(head.into_iter().chain(members)).raw(), "\n"]);
     }
 
     pub fn save(mut self) -> Result<(), Error> {
-        self.file.write_all(self.unsaved.as_bytes()).map_err(|error| unusable(&self.path, error))
+        let written = self.file.get_mut().write_all(self.unsaved.as_bytes());
+        written.map_err(|error| unusable(&self.path, error))
+    }
+}
+
+/// An error is its cause.
+fn entry(line: &[u8], tape: &mut Tape) -> Result<Entry<'static>, String> {
+    let line = std::str::from_utf8(line).map_err(|_| "this is not UTF-8 text")?;
+    match tape.read(line, 0) {
+        Ok(end) if line[end..].trim().is_empty() => {
+            Entry::read(tape.root(line)).map(Entry::into_owned).map_err(|it| it.cause.to_string())
+        }
+        _ => Err("this is not valid JSON".to_owned()),
     }
 }
 
@@ -112,14 +220,18 @@ fn unusable(path: &Path, error: io::Error) -> Error {
 }
 
 fn open_private(folder: &Path, path: &Path) -> io::Result<File> {
-    let (mut folders, mut options) = (DirBuilder::new(), File::options());
+    let mut folders = DirBuilder::new();
     #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    }
+    std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
     folders.recursive(true).create(folder)?;
-    options.read(true).append(true).create(true).open(path)
+    private().read(true).append(true).create(true).open(path)
+}
+
+fn private() -> OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }
 
 /// Different ids get different names, also where the file system ignores case.

@@ -134,11 +134,10 @@ impl Hook {
             // The call will not run, so it is no part of the run.
             return Ok(self.failure(event, &"there is no spec"));
         }
-        let (mut journal, text) = Journal::open(journals, &id)?;
-        let entries = journal.entries(&text)?;
+        let mut journal = Journal::open(journals, &id)?;
         let guard = spec.map(|spec| Host::Hook.guard(spec));
         let mut session = Session::new(&mut journal, guard, self.shadow);
-        session.replay(entries);
+        session.replay()?;
         let reply = follow(&mut session, event, input)?;
         // A full disk is no reason to let a forbidden call through.
         journal

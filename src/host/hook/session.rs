@@ -1,5 +1,7 @@
 //! Brings a guard up to date from a journal, shows it one more event, and writes that down.
 
+mod cache;
+
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
@@ -21,15 +23,19 @@ pub struct Session<'s> {
     guard: Option<Guard>,
     /// Nothing is denied, so every call joins the run.
     shadow: bool,
+    /// The calls that the guard has not forgotten.
     calls: HashMap<Text, CallId>,
+    call_count: usize,
     in_flight: Vec<(Text, Event<'static>)>,
-    /// The calls that have returned and not ended, with their results.
-    in_background: HashMap<Text, Option<Json<'static>>>,
+    /// The calls that have returned and not ended, with where their results are in the journal.
+    in_background: HashMap<Text, u64>,
     reminders: HashSet<(Text, Text)>,
     /// The user has spoken since the last call.
     is_new_turn: bool,
     /// The working folder of the first call.
     folder: Option<Json<'static>>,
+    /// The guard could not take an outcome, since it has forgotten the events after its call.
+    is_behind: bool,
 }
 
 impl<'s> Session<'s> {
@@ -45,11 +51,9 @@ impl<'s> Session<'s> {
             reminders,
             is_new_turn: false,
             folder: None,
+            call_count: 0,
+            is_behind: false,
         }
-    }
-
-    pub fn replay(&mut self, entries: Vec<Entry<'static>>) {
-        entries.into_iter().for_each(|entry| self.apply(entry));
     }
 
     fn apply(&mut self, entry: Entry<'static>) {
@@ -62,6 +66,7 @@ impl<'s> Session<'s> {
         match (entry, &mut self.guard) {
             (Entry::Call { id, mut step }, guard) => {
                 step.note_folder(&mut self.folder);
+                self.call_count += 1;
                 self.in_flight.push((id.clone(), step.clone()));
                 self.calls
                     .insert(id, guard.as_mut().map_or(CallId(0), |guard| guard.add_past(step)));
@@ -70,14 +75,15 @@ impl<'s> Session<'s> {
                 // A hook is told the status of every call that has ended.
                 step.unfinished |= step.status == Status::Unset;
                 match step.status {
-                    Status::Unset => self.in_background.insert(id.clone(), step.content.clone()),
+                    Status::Unset => self.in_background.insert(id.clone(), self.journal.last_line),
                     _ => self.in_background.remove(&id),
                 };
                 if let Some(ended) = self.in_flight.iter().rposition(|(other, _)| *other == id) {
                     self.in_flight.remove(ended);
                 }
-                if let (Some(guard), Some(&call)) = (guard, self.calls.get(&id)) {
-                    guard.complete(call, step);
+                if let Some(guard) = guard {
+                    let call = self.calls.get(&id);
+                    self.is_behind |= !call.is_some_and(|&call| guard.complete(call, step));
                 }
             }
             (Entry::Message(message), Some(guard)) => drop(guard.add_past(message)),
@@ -163,7 +169,8 @@ impl<'s> Session<'s> {
     pub fn finish_late(&mut self, outcomes: Outcomes) {
         for (id, mut step) in outcomes {
             if self.is_open(&id) {
-                step.content = self.in_background.remove(&*id).flatten().or(step.content);
+                let line = self.in_background.remove(&*id);
+                step.content = line.and_then(|it| self.journal.result_at(it)).or(step.content);
                 self.add_outcome(id.into(), step);
             }
         }
@@ -240,7 +247,7 @@ impl<'s> Session<'s> {
 
     /// Returns the id that the call is recorded under.
     fn note_call(&mut self, event: &str, call: &Call, objections: &[Objection]) -> Text {
-        let id = call.id.clone().unwrap_or_else(|| format!("call-{}", self.calls.len() + 1));
+        let id = call.id.clone().unwrap_or_else(|| format!("call-{}", self.call_count + 1));
         let objections = (!objections.is_empty())
             .then(|| Json::array(objections.iter().map(|it| Json::object(grounds(it)))));
         self.journal.note(

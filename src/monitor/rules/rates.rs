@@ -141,6 +141,11 @@ impl Monitor for RateMonitor {
             state.total += negated(amount);
             state.oldest += 1;
         }
+        if state.oldest > state.entries.len() / 2 {
+            let mut window = ForkList::default();
+            state.window().for_each(|entry| window.push(entry.clone()));
+            (state.entries, state.oldest) = (window, 0);
+        }
         let amount = rule.amount(event.view);
         state.total += amount.clone();
         state.entries.push((now, amount));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::digest::digest;
 use crate::field::{Expr, View};
 use crate::monitor::collections::{ForkList, ForkMap};
 use crate::monitor::interface::{DataRule, Monitor, Nouns, ProverHint};
@@ -12,6 +13,9 @@ use crate::monitor::observation::{MatcherId, Observation};
 use crate::monitor::reason::{Past, Reason};
 use crate::monitor::sameness::{Sameness, write_identity};
 use crate::text::within_steps;
+
+/// A longer identity is remembered by its digest, so that no result has to be.
+const LONGEST_IDENTITY: usize = 64;
 
 #[derive(Debug)]
 pub struct NoRepeat {
@@ -72,7 +76,9 @@ struct State {
 impl State {
     /// Returns how often this call is now in the window.
     fn add(&mut self, identity: &str, within: Option<u64>) -> Option<u64> {
-        let (call, count) = self.counts.entry(identity.into(), || 0)?;
+        let is_long = identity.len() > LONGEST_IDENTITY;
+        let identity = if is_long { digest(identity).into() } else { identity.into() };
+        let (call, count) = self.counts.entry(identity, || 0)?;
         *count += 1;
         if let Some(within) = within {
             let left = std::mem::replace(self.window.slot((self.calls % within) as usize)?, call);

@@ -135,7 +135,8 @@ impl Monitor for SourceMonitor {
             reason.excerpts.push((event, format!("… {similar} …")));
             reason = reason.noting([event], "has the nearest real value");
         }
-        if let Some(elsewhere) = (0..user).rfind(|&event| stands_in(value, &text(event))) {
+        let mut earlier = past.before(user).into_iter();
+        if let Some(elsewhere) = earlier.rfind(|&event| stands_in(value, &text(event))) {
             let why = match past.is(elsewhere, *source) {
                 true => "is for another key",
                 false => "does not count as a source",
@@ -145,6 +146,10 @@ impl Monitor for SourceMonitor {
             reason = reason.noting([elsewhere], &format!("has the value, but {why}"));
         }
         Some(reason)
+    }
+
+    fn prepare_to_fork(&mut self) {
+        self.state.sources.prepare_to_fork();
     }
 
     fn fork(&self) -> Box<dyn Monitor> {

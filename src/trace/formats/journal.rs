@@ -15,6 +15,8 @@ use crate::trace::spelling;
 /// The first key of every line. Its value is the line's version.
 pub const MARK: &str = "trajc_journal";
 pub const VERSION: u64 = 1;
+/// The ending of the file beside a journal that holds what its lines come to.
+pub const CACHE_ENDING: &str = "trajc-cache";
 
 pub static FORMAT: Format = Format {
     id: "journal",
