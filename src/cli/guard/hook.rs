@@ -118,6 +118,10 @@ fn answer(
     else {
         return Ok(Exit::Success);
     };
+    if let Some(reason) = leniency.hook().block_unknown(&event) {
+        terminal::report(&Error::new(reason));
+        return Ok(Exit::Blocked);
+    }
     let ((sender, receiver), sent) = (mpsc::channel(), Arc::clone(&event));
     let work = move || sender.send(respond(&sent));
     // A thread that cannot start drops its sender, as one that panics does.
@@ -130,12 +134,10 @@ fn answer(
             RecvTimeoutError::Disconnected => "it crashed",
         }))
     });
-    let reply = reply.inspect_err(terminal::report);
-    if event.is_unknown() && !leniency.shadow && !leniency.fail_open {
-        // No JSON: a host that reads it and finds no denial of its own kind runs the call.
-        return Ok(Exit::Blocked);
-    }
-    let reply = reply.unwrap_or_else(|error| leniency.hook().answer_failure(&event, &error));
+    let reply = reply.unwrap_or_else(|error| {
+        terminal::report(&error);
+        leniency.hook().answer_failure(&event, &error)
+    });
     if let Some(json) = reply {
         terminal::print_data(&format!("{json}\n"))?;
     }

@@ -75,12 +75,6 @@ impl HookEvent {
         Some(Self { text: read.map_or(String::new(), |_| text), host, name, moment })
     }
 
-    /// Whether it seems to propose a call, under a name that its host is not known to have. Such a
-    /// host may not understand a reply either, so block the call by exit status 2.
-    pub fn is_unknown(&self) -> bool {
-        self.moment == Moment::Unknown
-    }
-
     pub(super) fn json(&self, reply: &Reply) -> Option<Value> {
         (self.host.protocol().reply)(reply, &self.name, self.moment)
     }

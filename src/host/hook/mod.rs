@@ -122,7 +122,7 @@ impl Hook {
         spec: Option<&Spec>,
         journals: &Path,
     ) -> Result<Reply, Error> {
-        if event.is_unknown() {
+        if event.moment == Moment::Unknown {
             return Err(Error::UnknownHookEvent(event.name.clone()));
         }
         let document = Document::parse(event.text.as_str().into()).ok_or(Error::HookInput(None))?;
@@ -149,6 +149,15 @@ impl Hook {
     /// The JSON to print when the event could not be judged, because of `error`.
     pub fn answer_failure(self, event: &HookEvent, error: &dyn Display) -> Option<String> {
         event.json(&self.failure(event, error)).map(|json| json.to_string())
+    }
+
+    /// For an event that proposes a call under a name that its host is not known to have, and so
+    /// could not be judged: what to print to standard error, before exiting with status 2.
+    /// Print no JSON, since a host that finds no denial of its own kind in it runs the call.
+    pub fn block_unknown(self, event: &HookEvent) -> Option<String> {
+        let error = Error::UnknownHookEvent(event.name.clone());
+        (event.moment == Moment::Unknown && self.fails_closed())
+            .then(|| format!("{CANNOT_RUN} Tell the user: {error}"))
     }
 
     fn failure(self, event: &HookEvent, error: &dyn Display) -> Reply {
