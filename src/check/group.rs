@@ -120,6 +120,10 @@ impl Group {
         }
     }
 
+    pub fn add_approved(&mut self, call: &Observation) {
+        self.monitors.iter_mut().for_each(|monitor| monitor.add_approved(call));
+    }
+
     /// Whether a leaf holds if the run ends here.
     pub fn holds(
         &self,

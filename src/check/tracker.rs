@@ -112,6 +112,20 @@ impl Tracker {
         }
     }
 
+    /// For a call that breaks the rule and that a person has approved. No automaton reads it.
+    pub fn add_approved(&mut self, rule: &Rule, call: &Observation) {
+        let Some(per) = &rule.per else { return self.common.add_approved(call) };
+        if rule.data_rules().next().is_none() {
+            return;
+        }
+        for key in keys_of(per, call).into_iter().flatten() {
+            if let Some((index, group)) = self.groups.entry(key, || self.common.for_new_key()) {
+                self.buckets.release(index, &mut group.states);
+                group.add_approved(call);
+            }
+        }
+    }
+
     fn fail(&mut self, event: usize, group: Option<usize>) {
         if self.failure.as_ref().is_none_or(|earlier| earlier.event > Some(event)) {
             let key = group.and_then(|group| self.groups.at(group)).map(|(key, _)| key.clone());

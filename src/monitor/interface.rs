@@ -136,6 +136,10 @@ pub trait Monitor: Any + Debug + Send + Sync {
     /// A group's own monitor is shown one of those only if it is [for every group](DataRule::is_for_every_group).
     fn step(&mut self, event: &Observation, common: Option<&mut dyn Monitor>);
 
+    /// In place of `step`, for a call that breaks the rule and that a person has approved. It must
+    /// not decide the monitor.
+    fn add_approved(&mut self, _call: &Observation) {}
+
     /// The answer, if no later event can change it. From then on it is not stepped.
     fn decided(&self) -> Option<bool>;
 

@@ -45,6 +45,25 @@ fn an_approved_call_joins_the_run_and_the_rule_goes_on_asking() {
 }
 
 #[test]
+fn an_approved_amount_counts_toward_its_sum() {
+    let pay = |n: u32| Event::step("pay").with_args(json!({"id": 1, "n": n}));
+    for per in ["", "per id"] {
+        let spec = Spec::compile(&format!("cap: sum(pay.n) <= 500 {per} else ask")).unwrap();
+        let mut guard = spec.guard();
+        assert!(guard.ask(pay(400)).allowed() && guard.ask(pay(200)).is_question());
+        let call = guard.approve(pay(200), &["cap"]).call().unwrap();
+        assert!(guard.record(call, |step| step.with_status(Status::Ok)).is_empty());
+        for _ in 0..300 {
+            let call = guard.ask(Event::step("lookup").with_args(json!({"id": 1}))).call().unwrap();
+            assert!(guard.record(call, |step| step.with_status(Status::Ok)).is_empty());
+        }
+        let decision = guard.ask(pay(50));
+        assert!(decision.is_question() && decision.denials()[0].reason().contains("650"));
+        assert!(guard.owed().is_empty());
+    }
+}
+
+#[test]
 fn an_approval_covers_only_the_rules_that_asked() {
     let spec = Spec::compile("a: never pay else ask; b: after close: never pay else ask").unwrap();
     let mut guard = spec.guard();

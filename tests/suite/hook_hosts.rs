@@ -257,6 +257,24 @@ fn only_claude_code_asks_and_it_goes_on_asking() {
 }
 
 #[test]
+fn an_approved_amount_and_an_open_command_outlast_the_cache() {
+    let hook = Hook::new(&format!("{TESTED}; sum(pay.n) <= 5 else ask"));
+    let pay = |id: &str, n| json!({"tool_use_id": id, "tool_name": "pay", "tool_input": {"n": n}});
+    assert_eq!(permission(&hook.send("PreToolUse", pay("a", 6))), "ask");
+    hook.send("PostToolUse", pay("a", 6));
+    hook.codex("PostToolUse", "1", "pytest");
+    for id in 10..50 {
+        let call =
+            json!({"tool_use_id": id, "tool_name": "t", "tool_response": "x".repeat(30_000)});
+        hook.send("PostToolUse", call);
+    }
+    assert_eq!(permission(&hook.send("PreToolUse", pay("b", 1))), "ask");
+    let output = json!({"type": "function_call_output", "call_id": "1", "output": "Exit code: 0"});
+    hook.write("rollout.jsonl", response_item(output));
+    assert_eq!(hook.codex("PreToolUse", "2", "git commit"), Value::Null);
+}
+
+#[test]
 fn an_unknown_event_is_blocked_if_it_proposes_a_call() {
     let hook = Hook::new("never b");
     let event = |name| json!({"hook_event_name": name, "session_id": "s", "tool_name": "a"});

@@ -173,6 +173,8 @@ impl Position {
     pub fn advance(&mut self, rule: usize, left_out: &[usize], log: &Log) {
         if left_out.binary_search(&self.read).is_err() {
             log.show(self.read, rule, &mut self.tracker);
+        } else if log.rule(rule).asks {
+            log.show_approved(self.read, rule, &mut self.tracker);
         }
         self.read += 1;
     }

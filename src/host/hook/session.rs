@@ -128,7 +128,10 @@ impl<'s> Session<'s> {
     /// A call that the hook was never asked about has run all the same, and is added.
     pub fn finish(&mut self, call: Call, step: Event<'static>) -> Reply {
         let known = match &call.id {
-            Some(id) => self.calls.get_key_value(&**id).map(|(id, _)| id),
+            Some(id) => {
+                let known = self.calls.get_key_value(&**id).map(|(id, _)| id);
+                known.or(self.in_background.get_key_value(&**id).map(|(id, _)| id))
+            }
             None => {
                 self.in_flight.iter().find(|(_, other)| is_same(other, &call.step)).map(|it| &it.0)
             }

@@ -81,16 +81,34 @@ struct SumMonitor {
 struct State {
     total: Number,
     is_exceeded: bool,
+    /// A person has let the total pass the bound, so only a call that adds to it can break the rule.
+    #[serde(default)]
+    is_approved: bool,
 }
 
-impl Monitor for SumMonitor {
-    fn step(&mut self, event: &Observation, _: Option<&mut dyn Monitor>) {
+impl SumMonitor {
+    fn add(&mut self, event: &Observation) {
         let (rule, total) = (&*self.rule, &mut self.state.total);
         if event.is(rule.of) {
             event.view.each(&rule.field, |value| *total += value.number().unwrap_or_default());
         }
-        let is_judged = rule.is_upper_bound() && (event.is_step() || event.is(rule.of));
-        self.state.is_exceeded = is_judged && !self.finish();
+    }
+
+    fn meets_bound(&self) -> bool {
+        self.rule.operator.accepts(self.state.total.cmp(&self.rule.bound))
+    }
+}
+
+impl Monitor for SumMonitor {
+    fn step(&mut self, event: &Observation, _: Option<&mut dyn Monitor>) {
+        self.add(event);
+        let is_judged = event.is(self.rule.of) || (event.is_step() && !self.state.is_approved);
+        self.state.is_exceeded = self.rule.is_upper_bound() && is_judged && !self.meets_bound();
+    }
+
+    fn add_approved(&mut self, call: &Observation) {
+        self.add(call);
+        self.state.is_approved = self.rule.is_upper_bound();
     }
 
     fn decided(&self) -> Option<bool> {
@@ -98,7 +116,7 @@ impl Monitor for SumMonitor {
     }
 
     fn finish(&self) -> bool {
-        self.rule.operator.accepts(self.state.total.cmp(&self.rule.bound))
+        self.meets_bound() || (self.state.is_approved && !self.state.is_exceeded)
     }
 
     fn evidence(&self, events: &[usize], past: &dyn Past) -> Option<Reason> {

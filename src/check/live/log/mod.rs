@@ -234,6 +234,13 @@ impl Log {
         self.show_as(&event, self.class_with_id(class), index, rule, tracker);
     }
 
+    /// For a call that the rule has asked about, and leaves out.
+    pub fn show_approved(&self, index: usize, rule: usize, tracker: &mut Tracker) {
+        let view = self.view(self.event(index), index);
+        let call = Observation::new(index, &view, &self.class(index).matched);
+        tracker.add_approved(self.rule(rule), &call);
+    }
+
     fn show_as(&self, event: &Event, class: &Class, index: usize, rule: usize, to: &mut Tracker) {
         let mut view = self.view(event, index);
         view.status = class.status;
