@@ -4,11 +4,11 @@ use std::sync::Mutex;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use trajc::{CallId, Event, Objection};
+use trajc::{CallId, Event, Objection, ReadOptions};
 
 use crate::errors::TraceError;
 use crate::spec::Spec;
-use crate::traces::only_run;
+use crate::traces::only_run_with;
 
 #[pyclass(frozen, module = "trajc._native")]
 pub struct Guard(Mutex<trajc::Guard>);
@@ -86,7 +86,8 @@ impl Guard {
 }
 
 fn only_event(text: &[u8]) -> PyResult<Event<'static>> {
-    match only_run(text)?.events() {
+    // A call's outcome may be the denial of another guard, such as a proxy's.
+    match only_run_with(ReadOptions::new().attempts(true), text)?.events() {
         [event] => Ok(event.clone()),
         events => {
             Err(TraceError::new_err(format!("expected one event, but found {}", events.len())))

@@ -51,7 +51,11 @@ impl Source {
 }
 
 pub fn only_run(text: &[u8]) -> PyResult<Run<'static>> {
-    let mut runs = trajc::read_runs(text).map(|run| run.map_err(unreadable));
+    only_run_with(ReadOptions::new(), text)
+}
+
+pub fn only_run_with(options: ReadOptions, text: &[u8]) -> PyResult<Run<'static>> {
+    let mut runs = options.read(text).map(|run| run.map_err(unreadable));
     match (runs.next().transpose()?, runs.next().transpose()?) {
         (Some(run), None) => Ok(run),
         (None, _) => Err(not_one_run("none")),

@@ -13,6 +13,18 @@ def root():
 
 
 @pytest.fixture(scope="session")
+def framework_example(root):
+    """Runs the example under a heading of the manual, and returns its variables."""
+
+    def run(heading, **names):
+        section = (root / "docs/frameworks.md").read_text().split(f"## {heading}\n")[1]
+        exec(section.split("```python\n")[1].split("```")[0], names)  # noqa: S102
+        return names
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def executable():
     return Path(sysconfig.get_path("scripts"), "trajc")
 
