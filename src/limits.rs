@@ -105,6 +105,8 @@ pub const DENIAL_BYTES: usize = 512;
 pub const HOST_LOG_BYTES: u64 = 512 << 10;
 /// The same, for a command that has just ended, whose line may hold a long output.
 pub const HOST_LOG_LINE_BYTES: u64 = 8 << 20;
+/// How long a proxy waits for another to let go of its journal.
+pub const JOURNAL_WAIT: std::time::Duration = std::time::Duration::from_secs(5);
 /// Digits and powers of ten in a number. More are cut, so that arithmetic stays quick.
 pub const NUMBER_DIGITS: usize = 1000;
 /// Levels of sub-agents' files that are followed up to a parent.

@@ -5,9 +5,32 @@ import sys
 
 import anyio
 from mcp import MCPError, types
+from mcp.server.extension import Extension, MethodBinding
 from mcp.server.mcpserver import Context, MCPServer
 
-shop = MCPServer("shop")
+
+class Tasks(Extension):
+    """Turns each call to `export` into a task, which ends as the call's `ending` says."""
+
+    identifier = "io.modelcontextprotocol/tasks"
+
+    async def intercept_tool_call(self, params, ctx, call_next):
+        if params.name != "export":
+            return await call_next(ctx)
+        return {"resultType": "task", "taskId": params.arguments["ending"], "status": "working"}
+
+    def methods(self):
+        async def get(ctx, params):
+            ending = {
+                "completed": {"result": {"content": [], "structuredContent": ["A-1"]}},
+                "failed": {"error": {"code": types.INTERNAL_ERROR, "message": "disk full"}},
+            }
+            return {"taskId": params.task_id, "status": params.task_id, **ending[params.task_id]}
+
+        return [MethodBinding("tasks/get", types.GetTaskRequestParams, get)]
+
+
+shop = MCPServer("shop", extensions=[Tasks()])
 
 
 def log(line):
@@ -59,6 +82,17 @@ def confirm(ctx: Context) -> str | types.InputRequiredResult:
     return types.InputRequiredResult(
         input_requests={"sure": types.ElicitRequest(params=form)}, request_state="asked"
     )
+
+
+@shop.tool()
+def export(ending: str):
+    raise NotImplementedError("`Tasks` answers for it")
+
+
+@shop.tool()
+def orders() -> types.CallToolResult:
+    text = types.TextContent(text="one order")
+    return types.CallToolResult(content=[text], structured_content=["A-1"])
 
 
 @shop.tool()

@@ -1,12 +1,15 @@
 """`trajc guard mcp` between the official SDK's client and server. `TRAJC` names the binary."""
 
+import json
 import os
 import sys
 from pathlib import Path
+from typing import Any, Literal
 
 import anyio
 import pytest
-from mcp import Client, MCPError, StdioServerParameters, types
+from mcp import Client, MCPError, Method, StdioServerParameters, types
+from mcp.client.extension import ClientExtension, ResultClaim
 
 pytestmark = pytest.mark.anyio
 MODERN = "2026-07-28"
@@ -25,10 +28,10 @@ def log(tmp_path):
 
 @pytest.fixture
 def connect(log):
-    def client(rules, mode, **options):
+    def client(rules, mode, *flags, **options):
         server = [sys.executable, str(Path(__file__).with_name("server.py")), str(log)]
         proxy = StdioServerParameters(
-            command=os.environ["TRAJC"], args=["guard", "mcp", "-e", rules, "--", *server]
+            command=os.environ["TRAJC"], args=["guard", "mcp", "-e", rules, *flags, "--", *server]
         )
         return Client(proxy, mode=mode, read_timeout_seconds=120, **options)
 
@@ -108,3 +111,54 @@ async def test_the_client_learns_that_the_server_has_gone(connect, mode):
     async with connect("never refund", mode) as client:
         with pytest.raises(MCPError, match="closed"):
             await client.call_tool("crash")
+
+
+class Started(types.Result):
+    result_type: Literal["task"]
+    task_id: str
+
+
+class Task(types.Result):
+    result: dict[str, Any] | None = None
+
+
+class Tasks(ClientExtension):
+    identifier = "io.modelcontextprotocol/tasks"
+
+    def claims(self):
+        async def poll(started, context):
+            get = Method("tasks/get", types.GetTaskRequestParams, Task)
+            task = await context.session.request(
+                get, types.GetTaskRequestParams(task_id=started.task_id)
+            )
+            return types.CallToolResult(content=[], is_error=task.result is None)
+
+        return [ResultClaim(result_type="task", model=Started, resolve=poll)]
+
+
+async def test_a_call_ends_as_its_task_does(connect):
+    rules = 'failed export(@message == "disk full") < pay; refund.id from export'
+    async with connect(rules, MODERN, extensions=[Tasks()]) as client:
+        assert not (await client.call_tool("export", {"ending": "completed"})).is_error
+        assert not (await client.call_tool("refund", {"id": "A-1"})).is_error
+        assert (await client.call_tool("pay")).is_error
+        assert (await client.call_tool("export", {"ending": "failed"})).is_error
+        assert not (await client.call_tool("pay")).is_error
+
+
+async def test_structured_content_may_be_a_list(connect):
+    async with connect("refund.id from orders", MODERN) as client:
+        assert (await client.call_tool("orders")).structured_content == ["A-1"]
+        assert not (await client.call_tool("refund", {"id": "A-1"})).is_error
+        assert (await client.call_tool("refund", {"id": "B-2"})).is_error
+
+
+@every_revision
+async def test_a_restarted_proxy_goes_on_from_its_journal(connect, log, tmp_path, mode):
+    rules, state = "ok lookup < refund per id; count(refund) <= 1", str(tmp_path / "journals")
+    for tool, is_denied in [("lookup", False), ("refund", False), ("refund", True)]:
+        async with connect(rules, mode, "--state", state) as client:
+            assert (await client.call_tool(tool, {"id": "A-1"})).is_error == is_denied
+    assert log.read_text().splitlines() == ["lookup A-1", "refund A-1"]
+    check = [os.environ["TRAJC"], "check", "-e", rules, "--format", "json", state]
+    assert json.loads((await anyio.run_process(check)).stdout)["denied"] == 1

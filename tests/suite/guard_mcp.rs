@@ -4,7 +4,7 @@
 #![cfg(unix)]
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
@@ -14,8 +14,16 @@ struct Proxy(Child, BufReader<ChildStdout>);
 
 impl Proxy {
     fn new(rules: &str) -> Self {
+        Self::with(rules, &[])
+    }
+
+    fn with(rules: &str, flags: &[&str]) -> Self {
         let mut command = command(root());
-        command.args(["guard", "mcp", "-e", rules, "--", "cat"]);
+        command.args(["guard", "mcp", "-e", rules]).args(flags).args(["--", "cat"]);
+        Self::spawn(command)
+    }
+
+    fn spawn(mut command: Command) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
@@ -157,6 +165,153 @@ fn a_call_that_became_a_task_ends_with_its_task() {
         proxy.passes(answer(4, ended));
         proxy.passes(call(5, "b"));
     }
+}
+
+fn notification(method: &str, params: Value) -> Value {
+    json!({"jsonrpc": "2.0", "method": method, "params": params})
+}
+
+#[test]
+fn a_failed_task_is_a_failed_step_however_the_server_tells_it() {
+    let asked =
+        |method, result| vec![request(2, method, json!({"taskId": "t"})), answer(2, result)];
+    let bare = json!({"taskId": "t", "status": "failed", "statusMessage": "full"});
+    let error =
+        json!({"taskId": "t", "status": "failed", "error": {"code": -1, "message": "full"}});
+    let refused = json!({"isError": true, "content": [{"type": "text", "text": "full"}]});
+    for lines in [
+        asked("tasks/get", bare.clone()),
+        asked("tasks/get", error.clone()),
+        asked("tasks/get", json!({"taskId": "t", "status": "completed", "result": refused})),
+        asked("tasks/list", json!({"tasks": [{"taskId": "other", "status": "failed"}, bare]})),
+        asked("tasks/result", refused.clone()),
+        vec![notification("notifications/tasks/status", bare.clone())],
+        vec![notification("notifications/tasks", error)],
+    ] {
+        let mut proxy = Proxy::new(r#"failed a(@message == "full") < b"#);
+        proxy.passes(call(1, "a"));
+        proxy.passes(answer(1, json!({"task": {"taskId": "t", "status": "working"}})));
+        proxy.denies(call(3, "b"));
+        lines.into_iter().for_each(|line| proxy.passes(line));
+        proxy.passes(call(4, "b"));
+    }
+    let mut proxy = Proxy::new("no errors");
+    proxy.passes(call(1, "a"));
+    proxy.passes(answer(1, json!({"task": bare})));
+    assert!(proxy.finish().contains("found a rule broken: no errors"));
+}
+
+#[test]
+fn a_task_ends_once_and_a_cancelled_one_has_no_status() {
+    let mut proxy = Proxy::new("failed a(@code == 7) < b; ok c < d; failed c < e; ok f < g");
+    for (id, tool) in [(1, "a"), (2, "c"), (3, "f")] {
+        proxy.passes(call(id, tool));
+        proxy.passes(answer(id, json!({"task": {"taskId": tool}})));
+    }
+    for (task, status) in [("a", "failed"), ("c", "cancelled")] {
+        let state = json!({"taskId": task, "status": status});
+        proxy.passes(notification("notifications/tasks/status", state));
+    }
+    let error = |id| json!({"id": id, "error": {"code": 7, "message": "no"}});
+    let fetch = |id, task| request(id, "tasks/result", json!({"taskId": task}));
+    let done = answer(5, json!({"content": []}));
+    for line in [fetch(4, "a"), error(4), fetch(5, "f"), done, fetch(6, "f"), error(6)] {
+        proxy.passes(line);
+    }
+    proxy.passes(call(7, "b"));
+    proxy.denies(call(8, "d"));
+    proxy.denies(call(9, "e"));
+    proxy.passes(call(10, "g"));
+}
+
+#[test]
+fn structured_content_may_be_any_value() {
+    for (text, structured, test) in [
+        (None, json!(["A-1", "B-2"]), r#"@result[1] == "B-2""#),
+        (None, json!("A-1"), r#"@result == "A-1""#),
+        (None, json!(0), "@result == 0"),
+        (None, json!(false), "@result == false"),
+        (None, json!(null), "@result == null"),
+        (Some("A-1"), json!(null), r#"@result == "A-1""#),
+        (Some("A-1"), json!("A-1"), r#"@result == "A-1""#),
+        (Some("[ 1, 2 ]"), json!([1, 2]), "@result[1] == 2"),
+        (
+            Some("two"),
+            json!([1, 2]),
+            r#"@result.content == "two", @result.structuredContent[1] == 2"#,
+        ),
+        (Some("{}"), json!(5), "@result.structuredContent == 5"),
+        (Some("one"), json!({"n": 1}), r#"@result.content == "one", @result.n == 1"#),
+    ] {
+        let content = Vec::from_iter(text.map(|text| json!({"type": "text", "text": text})));
+        let mut proxy = Proxy::new(&format!("ok a({test}) < b"));
+        proxy.passes(call(1, "a"));
+        proxy.passes(answer(1, json!({"content": content, "structuredContent": structured})));
+        proxy.passes(call(2, "b"));
+    }
+}
+
+#[test]
+fn a_restarted_proxy_goes_on_from_its_journal_which_check_reads() {
+    let folder = tempfile::tempdir().unwrap();
+    let (state, rules) = (folder.path().to_str().unwrap(), "ok a < b; count(b) <= 1; warn never a");
+    let mut proxy = Proxy::with(rules, &["--state", state]);
+    proxy.denies(call(1, "b"));
+    proxy.passes(call(2, "a"));
+    proxy.passes(answer(2, json!({"content": [{"type": "text", "text": "found"}]})));
+    proxy.passes(call(3, "c"));
+    proxy.0.kill().unwrap();
+    proxy.0.wait().unwrap();
+    let path = folder.path().join("session-mcp.jsonl");
+    let mut journal = std::fs::File::options().append(true).open(&path).unwrap();
+    journal.write_all(br#"{"trajc_journal":1,"sess"#).unwrap();
+
+    let mut proxy = Proxy::with(rules, &["--state", state]);
+    proxy.passes(call(3, "b"));
+    proxy.passes(answer(3, json!({"isError": true, "content": []})));
+    assert!(!proxy.finish().contains("never a"));
+    Proxy::with(rules, &["--state", state]).denies(call(1, "b"));
+
+    let facts = r#"steps == 3; called ok a(@result == "found"); called c; called failed b"#;
+    let checked = trajc(&["check", "-e", facts, "--format", "json", state], "");
+    assert!(checked.status == 0 && checked.json()["denied"] == 2, "{checked}");
+    for flags in [["--session", "other"], ["--name", "shop"]] {
+        Proxy::with(rules, &[&["--state", state], &flags[..]].concat()).denies(call(1, "b"));
+    }
+    assert!(
+        ["other", "mcp-shop"]
+            .iter()
+            .all(|it| folder.path().join(format!("session-{it}.jsonl")).exists())
+    );
+}
+
+#[test]
+fn a_journal_that_cannot_be_used_keeps_the_server_from_starting() {
+    let folder = tempfile::tempdir().unwrap();
+    let state = folder.path().to_str().unwrap();
+    let start = |flags: &[&str]| {
+        trajc(&[&["guard", "mcp", "-e", "never a"], flags, &["--", "echo", "started"]].concat(), "")
+    };
+    let mut holder = Proxy::with("never a", &["--state", state]);
+    holder.passes(call(1, "b"));
+    start(&["--state", state]).assert_refused(&["another proxy"]);
+    holder.finish();
+    std::fs::write(folder.path().join("session-mcp.jsonl"), "not JSON\n").unwrap();
+    start(&["--state", state]).assert_refused(&["damaged", "session-mcp.jsonl:1"]);
+    assert!(start(&["--session", "one"]).stderr.contains("--state"));
+}
+
+#[test]
+fn a_call_that_the_journal_cannot_hold_does_not_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = r#"trap '' XFSZ; ulimit -f 0; exec "$0" guard mcp -e 'never a' --state . -- cat"#;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_trajc")]).current_dir(&folder);
+    let mut proxy = Proxy::spawn(shell);
+    for id in [1, 2] {
+        assert!(proxy.denies(call(id, "b")).to_string().contains("its guard cannot run"));
+    }
+    assert!(proxy.finish().contains("until it is restarted"));
 }
 
 #[test]

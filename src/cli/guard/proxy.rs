@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use clap::builder::NonEmptyStringValueParser;
 use trajc::{Host, MAX_RUN_BYTES, McpProxy};
 
 use super::meta::Meta;
@@ -16,7 +18,7 @@ use crate::cli::{Error, Exit, child, terminal};
 
 /// Enforce a spec in front of an MCP server that speaks over standard input and output.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  trajc guard mcp agent.traj -- python server.py")]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -25,10 +27,27 @@ pub struct Arguments {
     name: Option<String>,
     #[command(flatten)]
     meta: Meta,
+    /// Keep a journal in this folder, and go on from it after a restart
+    #[arg(long, value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// The name of the journal's run [default: mcp, or mcp-NAME with --name]
+    #[arg(long, value_name = "ID", requires = "state", value_parser = NonEmptyStringValueParser::new())]
+    session: Option<String>,
     /// The server's program and its arguments
     #[arg(last = true, required = true, value_name = "SERVER")]
     server: Vec<OsString>,
 }
+
+impl Arguments {
+    /// MCP over standard input has no sessions, so only the command line can name one.
+    fn session(&self) -> String {
+        let of_server = || self.name.as_ref().map(|name| format!("mcp-{name}"));
+        self.session.clone().or_else(of_server).unwrap_or_else(|| "mcp".to_owned())
+    }
+}
+
+const EXAMPLES: &str = "Examples:\n  trajc guard mcp agent.traj -- python server.py\n  \
+                        trajc guard mcp agent.traj --state journals --session monday -- python server.py";
 
 /// How long a server gets to exit, and its last words to arrive.
 const GRACE: Duration = Duration::from_secs(2);
@@ -53,6 +72,9 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let spec = arguments.meta.add_to(arguments.source.compile()?);
     terminal::warnings(&spec.unenforced(Host::Proxy));
     let mut proxy = McpProxy::new(&spec, arguments.name.as_deref())?;
+    if let Some(journals) = &arguments.state {
+        proxy = proxy.with_journal(journals, &arguments.session())?;
+    }
     terminal::warnings(&proxy.take_warnings());
     let shared = Arc::new(Shared { proxy: Mutex::new(proxy), is_relaying: AtomicBool::new(false) });
     let stop = child::listen_for_stop()?;

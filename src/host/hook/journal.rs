@@ -1,8 +1,9 @@
 //! One session's journal on disk. Whoever has it open has it to themselves.
 
-use std::fs::{DirBuilder, File, OpenOptions};
+use std::fs::{DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -19,11 +20,12 @@ const BLOCK_BYTES: usize = 64 << 10;
 /// How much of each end of a line stands for it in a bookmark. Its start has its time and id.
 const SAMPLE_BYTES: u64 = 1024;
 
+#[derive(Debug)]
 pub struct Journal {
     file: BufReader<File>,
     path: PathBuf,
     session: String,
-    /// When the lock was got, to the millisecond. Each new line has this time.
+    /// When the clock was last read, to the millisecond. Each new line has this time.
     pub now: Timestamp,
     read: Progress,
     /// Where the line starts that was last read or added.
@@ -34,7 +36,7 @@ pub struct Journal {
     unsaved: String,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Progress {
     lines: usize,
     bytes: u64,
@@ -51,22 +53,39 @@ pub struct Bookmark {
 impl Journal {
     /// Waits for the lock.
     pub fn open(folder: &Path, session: &str) -> Result<Self, Error> {
+        Self::open_with(folder, session, File::lock)
+    }
+
+    /// For a proxy, which holds the lock for as long as it runs. So waiting for it has a limit.
+    pub fn open_for_long(folder: &Path, session: &str) -> Result<Self, Error> {
+        Self::open_with(folder, session, lock_soon)
+    }
+
+    fn open_with(
+        folder: &Path,
+        session: &str,
+        lock: fn(&File) -> io::Result<()>,
+    ) -> Result<Self, Error> {
         let path = folder.join(file_name(session));
         let file = open_private(folder, &path).map_err(|error| unusable(&path, error))?;
+        lock(&file).map_err(|error| unusable(&path, error))?;
         let (read, last_line, line, tape, unsaved) = Default::default();
         let (file, now) = (BufReader::with_capacity(BLOCK_BYTES, file), Timestamp::UNIX_EPOCH);
         let session = session.to_owned();
         let mut journal = Self { file, path, session, now, read, last_line, line, tape, unsaved };
-        journal.lock_and_mend().map_err(|error| unusable(&journal.path, error))?;
-        journal.now =
-            Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
+        journal.mend().map_err(|error| unusable(&journal.path, error))?;
+        journal.read_clock();
         journal.rewind()?;
         Ok(journal)
     }
 
+    pub fn read_clock(&mut self) {
+        self.now =
+            Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default();
+    }
+
     /// Deals with a last line that has no line break.
-    fn lock_and_mend(&mut self) -> io::Result<()> {
-        self.file.get_ref().lock()?;
+    fn mend(&mut self) -> io::Result<()> {
         let length = self.file.get_ref().metadata()?.len();
         let (mut start, mut size) = (length, 1);
         while start > 0 {
@@ -198,9 +217,25 @@ impl Journal {
         self.unsaved.extend([Json::object(head.into_iter().chain(members)).raw(), "\n"]);
     }
 
-    pub fn save(mut self) -> Result<(), Error> {
-        let written = self.file.get_mut().write_all(self.unsaved.as_bytes());
+    pub fn save(&mut self) -> Result<(), Error> {
+        let written = self.file.get_mut().write_all(std::mem::take(&mut self.unsaved).as_bytes());
         written.map_err(|error| unusable(&self.path, error))
+    }
+}
+
+/// A client may start a proxy while the last one is still ending its server.
+fn lock_soon(file: &File) -> io::Result<()> {
+    let started = Instant::now();
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if started.elapsed() < limits::JOURNAL_WAIT => {
+                std::thread::sleep(limits::JOURNAL_WAIT / 100);
+            }
+            Err(TryLockError::WouldBlock) => {
+                return Err(io::Error::other("another proxy has it; give each its own session"));
+            }
+            locked => return Ok(locked?),
+        }
     }
 }
 

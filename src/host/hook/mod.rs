@@ -6,6 +6,7 @@ mod event;
 mod gemini;
 mod host_log;
 mod journal;
+mod lines;
 mod protocol;
 mod session;
 
@@ -14,7 +15,7 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use self::event::HookEvent;
-use self::journal::Journal;
+pub(super) use self::journal::Journal;
 pub use self::protocol::HookHost;
 use self::protocol::{Moment, Reply};
 use self::session::Session;

@@ -186,18 +186,7 @@ impl<'s> Session<'s> {
     }
 
     fn add_outcome(&mut self, id: Text, step: Event<'static>) {
-        let details = step.details();
-        self.journal.note(
-            "outcome",
-            [
-                ("id", Some(Json::string(&id))),
-                ("status", Some(Json::string(step.status.name()))),
-                ("result", step.content.clone()),
-                ("code", details.code.clone()),
-                ("message", details.message.clone()),
-                ("duration", details.duration.clone()),
-            ],
-        );
+        self.journal.note_outcome(&id, &step);
         self.apply(Entry::Outcome { id, step });
     }
 
@@ -242,38 +231,22 @@ impl<'s> Session<'s> {
     }
 
     fn note_told(&mut self, event: &str, objection: &Objection) {
-        // `--shadow` tells the agent nothing, and an unjudged rule must still be reported if it breaks.
-        if !self.shadow && !objection.is_unjudged() {
-            self.journal.note(event, grounds(objection).map(|(key, text)| (key, Some(text))));
+        // `--shadow` tells the agent nothing.
+        if !self.shadow {
+            self.journal.note_told(event, objection);
         }
     }
 
     /// Returns the id that the call is recorded under.
     fn note_call(&mut self, event: &str, call: &Call, objections: &[Objection]) -> Text {
         let id = call.id.clone().unwrap_or_else(|| format!("call-{}", self.call_count + 1));
-        let objections = (!objections.is_empty())
-            .then(|| Json::array(objections.iter().map(|it| Json::object(grounds(it)))));
-        self.journal.note(
-            event,
-            [
-                ("id", Some(Json::string(&id))),
-                ("tool", Some(Json::string(&call.step.name))),
-                ("args", call.step.args.clone()),
-                ("agent", call.step.details().agent.clone()),
-                ("cwd", call.step.details().cwd.clone()),
-                ("objections", objections),
-            ],
-        );
+        self.journal.note_call(event, Some(&id), &call.step, objections);
         id.into()
     }
 }
 
 fn is_same(one: &Event, other: &Event) -> bool {
     one.name == other.name && one.args() == other.args()
-}
-
-fn grounds(objection: &Objection) -> [(&'static str, Json<'static>); 2] {
-    [("rule", Json::string(objection.rule())), ("reason", Json::string(objection.reason()))]
 }
 
 fn notice(objections: &[Objection]) -> Reply {

@@ -1,4 +1,4 @@
-//! The journal that `trajc guard hook` keeps of a session.
+//! The journal that `trajc guard` keeps of a session.
 
 use std::borrow::Cow;
 
