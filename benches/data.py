@@ -9,6 +9,7 @@ from typing import Any
 TOOLS = ["lookup", "refund", "delete_customer", *(f"tool_{n}" for n in range(11))]
 WEIGHTS = [8, 4, 0.1, *[8] * 11]
 NATIVE_RUNS = 125_000
+RESULT = "some text\n" * 2000
 
 
 def native_lines() -> Iterator[str]:
@@ -24,22 +25,25 @@ def order_rules(count: int) -> str:
     return "\n".join(f"{a} < {b}" for a, b in pairs[:1] + random.Random(2).sample(pairs, count - 1))
 
 
-def session_events(calls: int) -> Iterator[dict[str, Any]]:
-    """What a hook is sent in a coding session: a read, an edit and two commands, over and over."""
+def coding_call(number: int) -> tuple[str, dict[str, str]]:
+    """A call of a coding session: a read, an edit and two commands, over and over."""
+    file = {"file_path": f"src/module_{number // 4}.rs"}
+    return [
+        ("Read", file),
+        ("Edit", file | {"old_string": "a" * 100, "new_string": "b" * 100}),
+        ("Bash", {"command": f"cargo fmt && cargo test module_{number} 2>&1"}),
+        ("Bash", {"command": f'git add -A && git commit -m "Step {number}"'}),
+    ][number % 4]
+
+
+def journal_lines(calls: int) -> Iterator[dict[str, Any]]:
+    """What a hook records of those calls."""
     for number in range(calls):
-        file = {"file_path": f"src/module_{number // 4}.rs"}
-        tool, arguments, size = [
-            ("Read", file, 3000),
-            ("Edit", file | {"old_string": "a" * 100, "new_string": "b" * 100}, 100),
-            ("Bash", {"command": f"cargo test module_{number} 2>&1 | tail -n 20"}, 700),
-            ("Bash", {"command": f'git add -A && git commit -m "Step {number}"'}, 200),
-        ][number % 4]
-        call = {"tool_use_id": f"call_{number}", "tool_name": tool, "tool_input": arguments}
-        yield call | {"hook_event_name": "PreToolUse"}
-        yield call | {
-            "hook_event_name": "PostToolUse",
-            "tool_response": "some text\n" * (size // 10),
-        }
+        tool, arguments = coding_call(number)
+        line = {"trajc_journal": 1, "session": "bench", "time": "2025-01-01T00:00:00.000Z"}
+        line["id"] = f"call_{number}"
+        yield line | {"event": "call", "tool": tool, "args": arguments}
+        yield line | {"event": "outcome", "status": "ok", "result": RESULT}
 
 
 def airline_lines(traces: Path) -> tuple[list[str], bool]:

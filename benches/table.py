@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import data
+import guards
 import peers
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -211,41 +212,10 @@ def start_up() -> None:
 
 
 def hook() -> None:
-    state = SCRATCH / "state"
-    shutil.rmtree(state, ignore_errors=True)
-    command: Command = [
-        TRAJC,
-        "guard",
-        "hook",
-        ROOT / "examples/coding/coding.traj",
-        "--state",
-        state,
-    ]
-
-    def send(event: dict[str, object]) -> bytes:
-        text = json.dumps(event | {"session_id": "bench"}).encode()
-        return subprocess.run(command, input=text, capture_output=True, check=True).stdout
-
-    if any(send(event) for event in data.session_events(1000)):
-        sys.exit("the hook objected to a sound session")
-    [journal] = state.iterdir()
-    history = journal.read_bytes()
-    for verb, tool, arguments in [
-        ("allows", "Bash", {"command": "git commit --amend"}),
-        ("denies", "Edit", {"file_path": "unread.rs"}),
-    ]:
-        times = []
-        for _ in range(50):
-            os.truncate(journal, len(history))
-            start = time.perf_counter()
-            reply = send(
-                {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
-            )
-            times.append(time.perf_counter() - start)
-            if bool(reply) != (verb == "denies"):
-                sys.exit(f"the hook gave the wrong answer: {reply!r}")
-        work = f"A hook with `coding.traj` {verb} a call after 1,000 others ({len(history) / 1e6:.1f} MB)"
-        row(work, f"{min(times) * 1000:.1f} ms", "10 ms")
+    growth = (guards.growth(TRAJC.parent, host) for host in guards.HOSTS)
+    for cells in itertools.chain(guards.hook(TRAJC.parent, SCRATCH / "state"), *growth):
+        row(*cells)
+    shutil.rmtree(SCRATCH / "state")
 
 
 def compare_with_peers(native: Path) -> None:

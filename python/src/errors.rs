@@ -3,6 +3,7 @@
 use pyo3::PyErr;
 use trajc::{Error, Warning, WarningKind};
 
+pyo3::import_exception!(trajc._errors, LoadError);
 pyo3::import_exception!(trajc._errors, SpecError);
 pyo3::import_exception!(trajc._errors, TraceError);
 
@@ -15,6 +16,15 @@ pub fn spec_error(error: impl Into<Error>) -> PyErr {
 
 pub fn test_error(error: trajc::CompileError) -> PyErr {
     SpecError::new_err(format!("the spec's tests cannot be run\n{error}"))
+}
+
+pub fn load_error(error: trajc::LoadError) -> PyErr {
+    let kind = match error {
+        trajc::LoadError::OtherSpec => "other_spec",
+        trajc::LoadError::LaterVersion(_) => "later_version",
+        _ => "damaged",
+    };
+    LoadError::new_err((error.to_string(), kind))
 }
 
 pub fn trace_error(error: Error) -> PyErr {

@@ -6,15 +6,17 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use trajc::{CallId, Event, Objection, ReadOptions};
 
-use crate::errors::TraceError;
+use crate::errors::{TraceError, load_error, warning_texts};
 use crate::spec::Spec;
-use crate::traces::only_run_with;
+use crate::traces::{Source, only_run_with};
 
 #[pyclass(frozen, module = "trajc._native")]
-pub struct Guard(Mutex<trajc::Guard>);
-
-#[pyclass(frozen, module = "trajc._native")]
-pub struct Call(CallId);
+pub struct Guard {
+    guard: Mutex<trajc::Guard>,
+    /// What its history has that looks like a call, and was not read as one.
+    #[pyo3(get)]
+    unread: Vec<String>,
+}
 
 #[derive(IntoPyObject)]
 struct ObjectionRecord {
@@ -31,9 +33,41 @@ type Objections = Vec<ObjectionRecord>;
 
 #[pymethods]
 impl Guard {
+    /// `meta` is a run that has the `meta`, with its keys.
     #[new]
-    fn new(py: Python, spec: &Spec) -> Self {
-        Self(Mutex::new(py.detach(|| spec.0.guard())))
+    fn new(
+        py: Python,
+        spec: &Spec,
+        history: Option<Source>,
+        meta: (Source, Vec<String>),
+    ) -> PyResult<Self> {
+        py.detach(|| {
+            let history = history.map(|it| it.only_run()).transpose()?.unwrap_or_default();
+            let (facts, keys) = (meta.0.only_run()?, meta.1);
+            let spec = keys.iter().fold(spec.0.clone(), |spec, key| {
+                spec.with_guard_meta(key, facts.meta(key).unwrap_or_default())
+            });
+            let unread = history.unread().iter().map(ToString::to_string).collect();
+            Ok(Self { guard: Mutex::new(spec.guard_from(&history)), unread })
+        })
+    }
+
+    #[staticmethod]
+    fn load(py: Python, spec: &Spec, saved: &[u8]) -> PyResult<Self> {
+        let guard = py.detach(|| spec.0.load_guard(saved)).map_err(load_error)?;
+        Ok(Self { guard: Mutex::new(guard), unread: Vec::new() })
+    }
+
+    fn save(&self, py: Python) -> PyResult<Vec<u8>> {
+        self.with(py, |guard| Ok(guard.save()))
+    }
+
+    fn in_flight(&self, py: Python) -> PyResult<Vec<usize>> {
+        self.with(py, |guard| Ok(guard.in_flight().into_iter().map(CallId::index).collect()))
+    }
+
+    fn unenforced(&self, py: Python) -> PyResult<Vec<String>> {
+        self.with(py, |guard| Ok(warning_texts(&guard.unenforced())))
     }
 
     fn ask(
@@ -41,16 +75,20 @@ impl Guard {
         py: Python,
         step: &[u8],
         approved: Vec<String>,
-    ) -> PyResult<(Option<Call>, Objections, Objections)> {
+    ) -> PyResult<(Option<usize>, Objections, Objections)> {
         let approved = Vec::from_iter(approved.iter().map(String::as_str));
         let decision = self.with(py, |guard| Ok(guard.approve(only_event(step)?, &approved)))?;
-        Ok((decision.call().map(Call), records(decision.denials()), records(decision.warnings())))
+        Ok((
+            decision.call().map(CallId::index),
+            records(decision.denials()),
+            records(decision.warnings()),
+        ))
     }
 
-    fn record(&self, py: Python, call: &Call, outcome: &[u8]) -> PyResult<Objections> {
+    fn record(&self, py: Python, call: usize, outcome: &[u8]) -> PyResult<Objections> {
         self.with(py, |guard| {
             let outcome = only_event(outcome)?;
-            Ok(records(&guard.record(call.0, |_| outcome)))
+            Ok(records(&guard.record(CallId::from_index(call), |_| outcome)))
         })
     }
 
@@ -78,7 +116,7 @@ impl Guard {
         py: Python,
         action: impl FnOnce(&mut trajc::Guard) -> PyResult<T> + Send,
     ) -> PyResult<T> {
-        py.detach(|| match self.0.lock() {
+        py.detach(|| match self.guard.lock() {
             Ok(mut guard) => action(&mut guard),
             Err(_) => Err(PyRuntimeError::new_err("the guard failed earlier, and cannot go on")),
         })

@@ -34,7 +34,7 @@ mod _native {
     #[pymodule_export]
     use super::diff::diff;
     #[pymodule_export]
-    use super::guard::{Call, Guard};
+    use super::guard::Guard;
     #[pymodule_export]
     use super::infer::infer;
     #[pymodule_export]

@@ -1,8 +1,9 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from trajc import Guard, Message, Spec, Step, TraceError
+from trajc import Guard, LoadError, Message, Spec, Step, TraceError
 
 ORDER = {"id": "A-1"}
 
@@ -81,3 +82,42 @@ def test_a_question_is_a_denial_until_it_is_approved():
         assert guard.record(guard.approve(asked), status="ok") == ()
     with pytest.raises(ValueError, match="no question"):
         guard.approve(guard.ask("deploy"))
+
+
+def test_a_guard_and_its_decisions_pickle():
+    guard = Guard("ok lookup < refund per id")
+    lookup = pickle.dumps(guard.ask("lookup", ORDER))
+    guard = pickle.loads(pickle.dumps(guard))
+    assert not guard.ask("refund", ORDER)
+    guard.record(pickle.loads(lookup), status="ok")
+    assert guard.ask("refund", ORDER)
+
+
+def test_a_saved_guard_loads_with_its_own_spec():
+    guard = Guard("ok lookup < refund")
+    guard.ask("lookup")
+    saved = guard.save()
+    guard = Guard.load("ok lookup < refund", saved)
+    (lookup,) = guard.in_flight
+    guard.record(lookup, status="ok")
+    assert guard.in_flight == () and guard.ask("refund")
+    for kind, data in [
+        ("other_spec", saved),
+        ("damaged", saved[:-1]),
+        ("later_version", b'{"trajc_guard": 2}'),
+    ]:
+        with pytest.raises(LoadError) as caught:
+            Guard.load("never refund", data)
+        assert pickle.loads(pickle.dumps(caught.value)).kind == kind
+
+
+def test_a_guard_takes_a_history_and_meta():
+    rules = 'lookup < refund; if meta.tier == "free" then never refund'
+    call = {"id": "1", "type": "function", "function": {"name": "lookup", "arguments": "{}"}}
+    history = [{"role": "assistant", "tool_calls": [call]}]
+    assert Guard(rules, history=history, meta={"tier": "gold"}).ask("refund")
+    free = Guard(rules, history=history, meta={"tier": "free"})
+    assert free.unenforced == () and not pickle.loads(pickle.dumps(free)).ask("refund")
+    unknown = Guard(rules, history=history)
+    assert "meta.tier" in unknown.unenforced[0]
+    assert "meta.tier" in unknown.ask("refund").warnings[0].reason

@@ -9,7 +9,7 @@ from trajc import _native, adapters
 from trajc._analysis import Comparison, Explanation, Finding, Lint
 from trajc._assertions import Assertions, Called
 from trajc._diff import CaseDiff, Diff, diff
-from trajc._errors import SpecError, TraceError, TrajcError, TrajcWarning
+from trajc._errors import LoadError, SpecError, TraceError, TrajcError, TrajcWarning
 from trajc._evaluation import trajectory_eval
 from trajc._guard import Decision, Guard, Objection
 from trajc._report import AssertionSummary, Report, render_text
@@ -34,6 +34,7 @@ __all__ = [
     "Finding",
     "Guard",
     "Lint",
+    "LoadError",
     "Message",
     "Objection",
     "Report",

@@ -4,6 +4,7 @@ import sys
 import warnings
 from collections.abc import Iterable
 from types import FrameType
+from typing import Literal
 
 
 class TrajcError(Exception):
@@ -22,6 +23,18 @@ class TraceError(TrajcError, ValueError):
     """A run cannot be read, or there is none."""
 
     __module__ = "trajc"
+
+
+class LoadError(TrajcError, ValueError):
+    """A saved guard cannot be loaded. `kind` says why."""
+
+    __module__ = "trajc"
+
+    def __init__(
+        self, message: str, kind: Literal["other_spec", "later_version", "damaged"] = "damaged"
+    ) -> None:
+        super().__init__(message)
+        self.kind = kind
 
 
 class TrajcWarning(UserWarning):

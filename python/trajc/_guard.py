@@ -1,14 +1,15 @@
 """Judges each call before it runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timezone
 from typing import Any, Literal
+from uuid import UUID, uuid4
 
 from trajc import _native
-from trajc._errors import warn
+from trajc._errors import warn, warning_texts
 from trajc._spec import Spec, as_spec
-from trajc._trajectory import Message, Span, Step, Trajectory, encode
+from trajc._trajectory import Message, Span, Step, Trajectory, encode, source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +45,8 @@ class Decision:
     allowed: bool
     denials: tuple[Objection, ...]
     warnings: tuple[Objection, ...]
-    _guard: "Guard" = field(repr=False, compare=False)
-    _call: _native.Call | None = field(repr=False, compare=False)
+    _guard: UUID = field(repr=False, compare=False)
+    _call: int | None = field(repr=False, compare=False)
     _step: bytes = field(default=b"", repr=False, compare=False)
     _approved: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
@@ -62,10 +63,53 @@ class Decision:
 
 
 class Guard:
-    """Stops a bad call before it runs. One guard follows one run, and threads can share it."""
+    """Stops a bad call before it runs. One guard follows one run, and threads can share it.
 
-    def __init__(self, spec: Spec | str) -> None:
-        self._guard = _native.Guard(as_spec(spec)._compiled)
+    It goes on from `history`, which is anything that `Spec.check` takes, and knows that run's
+    `meta`. The argument `meta` adds to it. A guard can be pickled, and so can its decisions.
+    """
+
+    def __init__(
+        self, spec: Spec | str, *, history: object = None, meta: Mapping[str, Any] | None = None
+    ) -> None:
+        self._spec, self._id, facts = as_spec(spec), uuid4(), dict(meta or {})
+        self._guard = _native.Guard(
+            self._spec._compiled,
+            None if history is None else source(history),
+            (encode(Trajectory([], meta=facts)), list(facts)),
+        )
+        warn(self._guard.unread)
+
+    def save(self) -> bytes:
+        """All that it needs to go on, calls in flight included. It has no copy of the spec."""
+        return self._guard.save()
+
+    @classmethod
+    def load(cls, spec: Spec | str, saved: bytes) -> "Guard":
+        """The guard that was saved, or raises `LoadError`. Its open calls are `in_flight`."""
+        guard = cls.__new__(cls)
+        guard.__setstate__((as_spec(spec), uuid4(), saved))
+        return guard
+
+    def __getstate__(self) -> tuple[Spec, UUID, bytes]:
+        return self._spec, self._id, self.save()
+
+    def __setstate__(self, state: tuple[Spec, UUID, bytes]) -> None:
+        self._spec, self._id, saved = state
+        self._guard = _native.Guard.load(self._spec._compiled, saved)
+
+    @property
+    def in_flight(self) -> tuple[Decision, ...]:
+        """A decision to `record` for each allowed call that has not ended, oldest first."""
+        return tuple(
+            Decision(allowed=True, denials=(), warnings=(), _guard=self._id, _call=call)
+            for call in self._guard.in_flight()
+        )
+
+    @property
+    def unenforced(self) -> tuple[str, ...]:
+        """A sentence for each rule that it cannot enforce, such as one about `meta` that it lacks."""
+        return warning_texts(self._guard.unenforced())
 
     def ask(
         self, tool: str | Step, args: Any = None, *, time: datetime | float | None = None
@@ -98,7 +142,7 @@ class Guard:
             allowed=call is not None,
             denials=_objections(denials),
             warnings=_objections(warnings),
-            _guard=self,
+            _guard=self._id,
             _call=call,
             _step=step,
             _approved=approved,
@@ -119,7 +163,7 @@ class Guard:
         Calls may end in any order. A `status` of `None` leaves it to the spec's `error when` and
         `unset is ok`. A rule that could not judge the outcome issues a `TrajcWarning`.
         """
-        if decision._guard is not self or decision._call is None:
+        if decision._guard != self._id or decision._call is None:
             raise ValueError("this guard did not allow that call, so it has no outcome to record")
         outcome = Step(
             "outcome", result=result, status=status, code=code, message=message, duration=duration
@@ -140,7 +184,7 @@ class Guard:
 
     @property
     def trajectory(self) -> Trajectory:
-        """A copy of the run so far."""
+        """A copy of the run so far. Of its long results, only the latest 4 MB are kept."""
         return Trajectory.read(self._guard.run())
 
 

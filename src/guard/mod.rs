@@ -175,6 +175,10 @@ impl Guard {
         self.live.run()
     }
 
+    pub(crate) fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// Takes in what happened before it started. No call of that is in flight.
     pub(crate) fn add_history(&mut self, events: &[Event]) {
         for event in events {

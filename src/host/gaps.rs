@@ -30,24 +30,35 @@ impl Spec {
     /// # Ok::<(), trajc::Error>(())
     /// ```
     pub fn unenforced(&self, host: Host) -> Vec<Warning> {
-        let (program, name) = (&*self.program, host.name());
+        host.unenforced(&self.program, &self.guard_facts)
+    }
+}
+
+impl Guard {
+    /// Like [`Spec::unenforced`], given the facts that this guard has from its history.
+    pub fn unenforced(&self) -> Vec<Warning> {
+        Host::Library.unenforced(self.program(), self.run())
+    }
+}
+
+impl Host {
+    fn unenforced(self, program: &Program, facts: &Run) -> Vec<Warning> {
+        let name = self.name();
         let warning = |message| Warning::new(WarningKind::Unenforced, message);
         let rules = program.rules.iter().filter_map(|rule| {
-            let gap = host.gap(rule, program, &self.guard_facts)?;
+            let gap = self.gap(rule, program, facts)?;
             Some(warning(format!("a {name} cannot enforce `{}`: {gap}", rule.name)).of(&rule.name))
         });
         let statements = [
             program.error_when.is_some().then_some("error when"),
             program.unset_is_ok.then_some("unset is ok"),
         ];
-        let idle = statements.into_iter().flatten().filter(|_| host != Host::Library).map(|it| {
+        let idle = statements.into_iter().flatten().filter(|_| self != Self::Library).map(|it| {
             warning(format!("`{it}` changes nothing here: a {name} is told each call's status"))
         });
         rules.chain(idle).collect()
     }
-}
 
-impl Host {
     fn name(self) -> &'static str {
         match self {
             Self::Library => "guard",

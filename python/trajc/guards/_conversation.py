@@ -159,7 +159,8 @@ class Conversations(Mapping[str, Conversation]):
         """`meta` and `history` are asked only for a conversation that is not kept."""
         with self._lock:
             if key not in self._kept:
-                conversation = Conversation(key, Guard(self._spec))
+                conversation = Conversation(key, Guard(self._spec, meta=meta()))
+                warn(conversation.guard.unenforced)
                 if past := history():
                     conversation._recall(past)
                 self._kept[key] = conversation
