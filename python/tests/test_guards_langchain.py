@@ -110,6 +110,7 @@ def test_the_model_reads_what_it_would_from_the_proxy(clerk, rules):
     assert result["messages"][2].content == json.loads(reply)["result"]["content"][0]["text"]
 
 
+@pytest.mark.filterwarnings("ignore:a guard cannot enforce `no errors`")
 def test_an_exception_is_a_failure_and_still_raised(clerk, invoke, caplog):
     guard = GuardMiddleware("no errors")
     with pytest.raises(OSError, match="down"):
@@ -118,6 +119,16 @@ def test_an_exception_is_a_failure_and_still_raised(clerk, invoke, caplog):
     assert conversation.guard.trajectory.steps[0].message == "the shop is down"
     assert [objection.rule for objection in conversation.broken] == ["no errors"]
     assert "no errors" in caplog.text
+
+
+def test_meta_is_enforced_or_said_not_to_be(clerk, ran):
+    rule = 'if meta.tier == "free" then never refund'
+    guard = GuardMiddleware(rule, meta=lambda context: context)
+    for tier in ["free", "gold"]:
+        clerk(guard, [("refund", tier)], "Done.").invoke(say(), context={"tier": tier})
+    assert ran == ["gold"]
+    with pytest.warns(TrajcWarning, match="meta.tier"):
+        clerk(GuardMiddleware(rule), "Done.").invoke(say())
 
 
 def test_parallel_calls_share_a_limit(clerk, ran, invoke):

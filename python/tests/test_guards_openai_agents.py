@@ -138,6 +138,7 @@ def test_a_failure_is_one_whatever_the_model_is_told(clerk, id, settings, format
     assert outline(conversation) == [("lookup", "error")]
 
 
+@pytest.mark.filterwarnings("ignore:a guard cannot enforce `no errors`")
 def test_an_exception_is_a_failure_and_still_raised(clerk):
     async def invoke(context, arguments):
         raise OSError("the shop is down")
@@ -147,6 +148,17 @@ def test_an_exception_is_a_failure_and_still_raised(clerk):
     with guard.conversation() as conversation, pytest.raises(UserError, match="down"):
         run(agent)
     assert [objection.rule for objection in conversation.broken] == ["no errors"]
+
+
+def test_meta_is_enforced_or_said_not_to_be(clerk, ran):
+    rule = 'if meta.tier == "free" then never refund'
+    for tier in ["free", "gold"]:
+        agent = clerk([("refund", tier)], "Done.")
+        with AgentGuard(rule, agent).conversation(meta={"tier": tier}):
+            run(agent)
+    assert ran == ["gold"]
+    with pytest.warns(TrajcWarning, match="meta.tier"), AgentGuard(rule, clerk()).conversation():
+        pass
 
 
 def test_parallel_calls_share_a_limit(clerk, ran):

@@ -115,11 +115,22 @@ def test_a_denied_call_does_not_run_and_is_no_step(clerk, ran, run):
     assert [debt.remedy for debt in owed] == ["call notify"]
 
 
+@pytest.mark.filterwarnings("ignore:a guard cannot enforce `no errors`")
 def test_an_exception_is_a_failure_and_still_raised(clerk):
     guard = GuardCapability("no errors")
     with pytest.raises(OSError, match="down"):
         clerk(guard, [("lookup", "crash")]).run_sync("Go.", conversation_id="one")
     assert [objection.rule for objection in guard.conversations["one"].broken] == ["no errors"]
+
+
+def test_meta_is_enforced_or_said_not_to_be(clerk, ran):
+    rule = 'if meta.tier == "free" then never refund'
+    guard = GuardCapability(rule, meta=lambda tier: {"tier": tier})
+    for tier in ["free", "gold"]:
+        clerk(guard, [("refund", tier)], "Done.").run_sync("Go.", deps=tier)
+    assert ran == ["gold"]
+    with pytest.warns(TrajcWarning, match="meta.tier"):
+        clerk(GuardCapability(rule), "Done.").run_sync("Go.")
 
 
 def test_parallel_calls_share_a_limit(clerk, ran):

@@ -132,27 +132,6 @@ fn a_guard_of_version_1_loads() {
     let folder = root().join("tests/guards");
     let spec = Spec::compile(&read(folder.join("1.traj"))).unwrap();
     let at = |event: Event<'static>| event.with_time(std::time::UNIX_EPOCH);
-    //MAKE
-    {
-        let mut guard = spec
-            .clone()
-            .with_guard_meta("tier", "free")
-            .with_guard_meta("plan", json!(["ship"]))
-            .guard();
-        guard.observe(at(Event::user("Use card c-7.")));
-        succeed(&mut guard, at(call("lookup", 1)), json!({"total": 5}));
-        succeed(&mut guard, at(Event::step("pay").with_args(json!({"card": "c-7", "usd": 6}))), "");
-        succeed(&mut guard, at(call("ping", 1)), "");
-        succeed(&mut guard, at(call("ping", 2)), "");
-        succeed(
-            &mut guard,
-            at(Event::step("poll").with_args(json!({"text": "long ".repeat(20)}))),
-            "",
-        );
-        assert!(guard.ask(at(call("lookup", 2))).allowed());
-        std::fs::write(folder.join("1.saved"), guard.save()).unwrap();
-    }
-    //END
     let mut guard = spec.load_guard(read(folder.join("1.saved")).as_bytes()).unwrap();
     let mut denied = |tool, args: Value| {
         let decision = guard.ask(at(Event::step(tool).with_args(args)));
