@@ -41,6 +41,7 @@ mod number;
 mod diagnostic;
 mod digest;
 mod json;
+mod show_command;
 
 mod automaton;
 mod run;
@@ -95,6 +96,7 @@ pub use crate::infer::infer;
 pub use crate::input::{Progress, Traces};
 pub use crate::limits::{RUN_BYTES as MAX_RUN_BYTES, SPEC_BYTES as MAX_SPEC_BYTES};
 pub use crate::run::{Event, EventKind, Run, Status, Unread};
+pub use crate::show_command::ShowCommand;
 pub use crate::spec::{Monitor, Spec};
 pub use crate::spec_file::Files;
 pub use crate::summary::{

@@ -187,6 +187,8 @@ pub const TIMELINES: usize = 5000;
 pub const CASES_IN_FULL: usize = 20;
 /// Steps of two runs that a diff aligns, which is quadratic at worst.
 pub const STEPS_ALIGNED: usize = 200;
+/// Bytes in the `trajc show` command that a report prints. A longer one is left out.
+pub const SHOW_COMMAND_BYTES: usize = 1000;
 
 // Inference
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::checking::{self, Checking};
-use super::{Error, Exit, reading, spec_file};
+use super::{Error, Exit, reading, show_command, spec_file};
 
 /// Check runs against a spec.
 #[derive(clap::Args)]
@@ -33,5 +33,5 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     let (spec, traces) = (compiled.spec()?, &paths[usize::from(rules.is_empty())..]);
     let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
     checking.read(arguments.reading.traces(traces, checking.prints())?)?;
-    checking.finish()
+    checking.finish(show_command::new(traces, paths.first(), rules, arguments.reading.words()))
 }

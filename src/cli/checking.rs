@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use trajc::{CheckOptions, Finding, Spec, Tally, ToolList, Traces};
+use trajc::{CheckOptions, Finding, ShowCommand, Spec, Tally, ToolList, Traces};
 
 use super::outputs::{Outputs, destination};
 use super::{Error, Exit, terminal};
@@ -119,8 +119,8 @@ impl<'c> Checking<'c> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Exit, Error> {
-        let (outputs, summary) = (self.outputs, self.tally.finish()?);
+    pub fn finish(self, show: Option<ShowCommand>) -> Result<Exit, Error> {
+        let (outputs, summary) = (self.outputs, self.tally.finish()?.with_show_command(show));
         if outputs.prints(Report::Jsonl) && summary.set_aside > 0 {
             let traces = terminal::count(summary.set_aside as usize, "trace");
             terminal::note(&format!("{traces} with no agent set aside"));

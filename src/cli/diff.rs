@@ -6,7 +6,7 @@ use trajc::{DiffOptions, Repeats};
 
 use super::checking::Strictness;
 use super::outputs::{Outputs, destination};
-use super::{Error, Exit, reading, spec_file, terminal};
+use super::{Error, Exit, reading, show_command, spec_file, terminal};
 
 /// Compare two sets of runs, case by case. A regression is exit status 2.
 #[derive(clap::Args)]
@@ -70,6 +70,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     }
     let side = |path| arguments.reading.traces(std::slice::from_ref(path), false);
     let diff = trajc::diff(side(&arguments.baseline)?, side(&arguments.candidate)?, &options)?;
+    let show = |path| {
+        let (spec, flags) = (arguments.spec.as_ref(), arguments.reading.words());
+        show_command::new(std::slice::from_ref(path), spec, &arguments.rules, flags)
+    };
+    let diff = diff.with_show_commands(show(&arguments.baseline), show(&arguments.candidate));
     terminal::warnings(diff.warnings());
     outputs.stream(Report::Json, |out| diff.write_json(out))?;
     outputs.write(Report::Markdown, || diff.to_markdown())?;

@@ -19,6 +19,7 @@ mod progress;
 mod reading;
 mod run;
 mod show;
+mod show_command;
 mod spec_file;
 mod terminal;
 mod test;

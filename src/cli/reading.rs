@@ -8,7 +8,7 @@ use trajc::{Cases, ReadOptions, RunBy, Traces};
 
 use super::identity::Target;
 use super::progress::Progress;
-use super::{Error, terminal};
+use super::{Error, show_command, terminal};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading")]
@@ -45,6 +45,23 @@ pub fn options(from: Option<&str>) -> ReadOptions {
 }
 
 impl Flags {
+    /// The flags with which another command would read the same runs.
+    pub fn words(&self) -> Option<Vec<String>> {
+        let Self { from, cases, skip_bad, attempts, run_by, jobs: _ } = self;
+        let mut words = Vec::new();
+        words.extend(from.iter().flat_map(|format| ["--from".to_owned(), format.clone()]));
+        if let Some(path) = cases {
+            words.extend(["--cases".to_owned(), show_command::lasting(path)?]);
+        }
+        words.extend(skip_bad.then(|| "--skip-bad".to_owned()));
+        words.extend(attempts.then(|| "--attempts".to_owned()));
+        if *run_by != RunBy::default() {
+            let unit = clap::ValueEnum::to_possible_value(run_by)?;
+            words.extend(["--run-by", unit.get_name()].map(str::to_owned));
+        }
+        Some(words)
+    }
+
     /// `prints` says that results are printed while the traces are read.
     pub fn traces(&self, paths: &[PathBuf], prints: bool) -> Result<Traces, Error> {
         if paths.is_empty() {

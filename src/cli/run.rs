@@ -11,13 +11,13 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use tempfile::{SpooledData, SpooledTempFile};
-use trajc::{Cases, Traces};
+use trajc::{Cases, ShowCommand, Traces};
 
 use super::checking::{self, Checking};
 use super::child::{self, STOP};
 use super::progress::Progress;
 use super::trials::{self, Agent, Trial};
-use super::{Error, Exit, outputs, reading, spec_file, terminal};
+use super::{Error, Exit, outputs, reading, show_command, spec_file, terminal};
 
 /// Run an agent several times, and check the traces that it prints.
 #[derive(clap::Args)]
@@ -105,7 +105,17 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         terminal::warn(&format!("interrupted after {trials}{}", kept.unwrap_or_default()));
         return Ok(Exit::Interrupted);
     }
-    checking.finish()
+    checking.finish(show_saved(arguments))
+}
+
+/// Only the runs that were saved can be shown again.
+fn show_saved(arguments: &Arguments) -> Option<ShowCommand> {
+    let mut flags = Vec::new();
+    if let Some(path) = &arguments.cases {
+        flags.extend(["--cases".to_owned(), show_command::lasting(path)?]);
+    }
+    let saved = std::slice::from_ref(arguments.save.as_ref()?);
+    show_command::new(saved, arguments.spec.as_ref(), &arguments.checking.rules, Some(flags))
 }
 
 /// Gives `take` each trial as it finishes. The first error stops those still running.

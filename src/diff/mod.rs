@@ -23,6 +23,7 @@ pub use self::side::Repeats;
 use self::side::{Path, Side, Totals};
 use crate::compile::Rule;
 use crate::error::Error;
+use crate::show_command::ShowCommand;
 use crate::warning::Warning;
 
 /// What a [`Diff`] comes to.
@@ -137,6 +138,8 @@ pub struct Diff {
     pub(crate) overall: Vec<Overall>,
     pub(crate) method: Method,
     pub(crate) warnings: Vec<Warning>,
+    /// For the baseline and the candidate.
+    pub(crate) show: [Option<ShowCommand>; 2],
 }
 
 impl Diff {
@@ -153,6 +156,15 @@ impl Diff {
     /// What may have gone unchecked.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// Has the reports print how to read each side's runs in full.
+    pub fn with_show_commands(
+        self,
+        baseline: Option<ShowCommand>,
+        candidate: Option<ShowCommand>,
+    ) -> Self {
+        Self { show: [baseline, candidate], ..self }
     }
 
     /// `rules` are those that both sides were checked against.
@@ -203,6 +215,7 @@ impl Diff {
             overall: overall.collect(),
             method,
             warnings: Vec::new(),
+            show: [None, None],
         };
         diff.warnings = warnings::find(&diff, [baseline, candidate], &cases, &measures);
         Ok(diff)

@@ -70,6 +70,7 @@ pub fn render(diff: &Diff) -> String {
                 ),
             ]);
             lines.extend(details(entry));
+            lines.extend(commands(diff, entry));
         }
         let also = if full.is_empty() { title.to_owned() } else { format!("also {title}") };
         lines.extend(naming(
@@ -289,6 +290,16 @@ pub fn details(entry: &CaseDiff) -> Vec<String> {
         format!("  {} {}{}", paint(GOOD, "now keeps"), paint(BOLD, &fixed.rule), rate(fixed.scores))
     }));
     lines
+}
+
+/// How to read a case's runs: the candidate's, and for a regression the baseline's too.
+pub fn commands(diff: &Diff, entry: &CaseDiff) -> Vec<String> {
+    let sides = ["baseline", "candidate"].into_iter().zip(&diff.show);
+    let sides = sides.skip(usize::from(entry.status != CaseStatus::Regression));
+    let line = |side, command: String| format!("  {}", text::command(side, &command));
+    sides
+        .filter_map(|(side, show)| Some(line(side, show.as_ref()?.of_run(&entry.case_id, None))))
+        .collect()
 }
 
 /// The two paths aligned, with the baseline's step numbers on the left and the candidate's on the right.

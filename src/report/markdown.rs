@@ -32,6 +32,7 @@ pub fn check(summary: &Summary) -> String {
         lines.extend([String::new(), format!("### {}", title(rule, summary))]);
         lines.extend(block(&text::story(rule)));
     }
+    lines.extend(text::list_command(summary).into_iter().flat_map(|line| block(&[line])));
     join_lines(&lines)
 }
 
@@ -95,7 +96,7 @@ pub fn diff(diff: &Diff) -> String {
                 String::new(),
                 format!("### {title}: {} {}", trace_code(&entry.case_id), diff::grades(entry)),
             ]);
-            lines.extend(block(&diff::details(entry)));
+            lines.extend(block(&[diff::details(entry), diff::commands(diff, entry)].concat()));
         }
         lines.extend(naming(
             title,

@@ -49,6 +49,7 @@ pub fn render(summary: &Summary) -> String {
         lines.extend([String::new(), format!("{}  {place}", paint(BOLD, &fit(&title, 2 * WIDTH)))]);
         lines.extend(first_failure(rule));
     }
+    lines.extend(list_command(summary).into_iter().flat_map(|line| [String::new(), line]));
     join_lines(&lines)
 }
 
@@ -106,7 +107,19 @@ fn first_failure(rule: &RuleSummary) -> Vec<String> {
     [format!("  {}", paint(DIM, &wording::place(rule, example)))]
         .into_iter()
         .chain(witness(example, advice))
+        .chain(rule.show_first.iter().map(|it| format!("  {}", command("whole run", it))))
         .collect()
+}
+
+/// A command to copy, so it is never cut or wrapped.
+pub fn command(purpose: &str, command: &str) -> String {
+    paint(DIM, &format!("{purpose}: {command}"))
+}
+
+/// How to list the runs that failed, if there are more than the report shows.
+pub fn list_command(summary: &Summary) -> Option<String> {
+    let has_more = summary.rules.iter().any(|rule| rule.failed > u64::from(!rule.ok));
+    Some(command("failing runs", &summary.show.as_ref().filter(|_| has_more)?.of_failures(None)))
 }
 
 /// All that there is to say of one rule, for the formats that report each apart.

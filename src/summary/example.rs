@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::{Checker, Witness};
 use crate::run::{Event, EventKind, Run, Status};
+use crate::show_command::ShowCommand;
 use crate::text::shorten;
 use crate::trace::LocatedRun;
 
@@ -68,6 +69,14 @@ impl Example {
     /// The witness's step number.
     pub fn step(&self) -> Option<usize> {
         self.rows.iter().find(|row| row.mark == Mark::Witness)?.step
+    }
+
+    /// Shows its run. `is_alone` says that no other run has its case.
+    pub fn command(&self, show: &ShowCommand, is_alone: bool) -> String {
+        match self.has_case && (is_alone || self.trial.is_some()) {
+            true => show.of_run(&self.key, self.trial),
+            false => show.of_run(&self.place, None),
+        }
     }
 
     pub fn new(

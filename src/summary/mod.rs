@@ -27,6 +27,7 @@ pub use self::tally::Tally;
 use crate::check::Coverage;
 use crate::compile::{Program, Rule};
 use crate::diagnostic::Span;
+use crate::show_command::ShowCommand;
 use crate::warning::{Warning, WarningKind};
 
 /// How many runs fared against a spec. It serialises as `trajc check --format json`.
@@ -74,6 +75,8 @@ pub struct Summary {
     pub warnings: Vec<Warning>,
     #[serde(skip)]
     pub(crate) by_case: Cases,
+    #[serde(skip)]
+    pub(crate) show: Option<ShowCommand>,
 }
 
 /// One rule over all runs. [`Summary`] has an example.
@@ -117,6 +120,9 @@ pub struct RuleSummary {
     pub reasons: Vec<Reason>,
     #[serde(skip)]
     pub(crate) examples: Vec<Example>,
+    /// The command that shows the run of its first example.
+    #[serde(skip)]
+    pub(crate) show_first: Option<String>,
     /// For a rule of a pack, the file and line of the `use`.
     #[serde(skip)]
     used_at: Option<(String, usize)>,
@@ -200,6 +206,7 @@ impl Summary {
                 cases_below_threshold: below,
                 reasons: commonest(counts.reasons),
                 examples: counts.examples,
+                show_first: None,
             }
         };
         let rules: Vec<RuleSummary> =
@@ -225,7 +232,19 @@ impl Summary {
             }),
             warnings,
             by_case: cases,
+            show: None,
         }
+    }
+
+    /// Has the reports print how to read their runs in full. [`ShowCommand`] has an example.
+    pub fn with_show_command(mut self, show: Option<ShowCommand>) -> Self {
+        for rule in &mut self.rules {
+            rule.show_first = show.as_ref().zip(rule.examples.first()).map(|(show, first)| {
+                let case = self.by_case.by_name.get(&*first.key);
+                first.command(show, case.is_some_and(|case| case.runs() == 1))
+            });
+        }
+        Self { show, ..self }
     }
 
     pub(crate) fn passed_with_warnings(&self) -> bool {
