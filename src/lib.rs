@@ -93,14 +93,15 @@ pub use crate::error::{Error, InferError};
 pub use crate::guard::{CallId, Decision, Guard, LoadError, Objection};
 pub use crate::host::{Hook, HookEvent, HookHost, Host, McpProxy, Routing};
 pub use crate::infer::infer;
-pub use crate::input::{Progress, Traces};
+pub use crate::input::{Filter, Progress, Traces};
 pub use crate::limits::{RUN_BYTES as MAX_RUN_BYTES, SPEC_BYTES as MAX_SPEC_BYTES};
 pub use crate::run::{Event, EventKind, Run, Status, Unread};
 pub use crate::show_command::ShowCommand;
 pub use crate::spec::{Monitor, Spec};
 pub use crate::spec_file::Files;
 pub use crate::summary::{
-    CheckOptions, GradeSummary, Inventory, Rates, Reason, RuleSummary, Spread, Summary, Tally,
+    CheckOptions, GradeSummary, GroupBy, GroupRule, GroupSummary, Inventory, Rates, Reason,
+    RuleSummary, Spread, Summary, Tally,
 };
 pub use crate::syntax::{format, format_named};
 pub use crate::testing::{TestReport, TestResult};

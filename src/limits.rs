@@ -179,6 +179,12 @@ pub const SUGGESTED_FIELDS: usize = 100;
 pub const INVENTORY_TOOLS: usize = 10_000;
 /// Fields of one tool, and keys of metadata, in an inventory.
 pub const INVENTORY_FIELDS: usize = 40;
+/// Groups in one check.
+pub const GROUPS: usize = 1000;
+/// Groups that text and Markdown show.
+pub const GROUPS_SHOWN: usize = 20;
+/// Characters of a fact that name its group.
+pub const GROUP_NAME: usize = 200;
 /// The largest k of pass^k.
 pub const PASS_K: u64 = 100;
 /// Timelines in one HTML report, over all rules. More would make it slow to open.

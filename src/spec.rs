@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use crate::analysis::{self, Comparison, Explanation, Finding, Lint, ToolList};
 use crate::check::{Checker, RuleResult, Verdict};
-use crate::compile::{Loader, Program, compile, compile_with};
+use crate::compile::{Loader, Program, compile, compile_filter, compile_with};
 use crate::diagnostic::{CompileError, Diagnostic};
 use crate::guard::{Guard, LoadError};
+use crate::input::Filter;
 use crate::run::{Event, Run};
 
 /// A compiled `.traj` spec. It is cheap to clone, and threads can share one.
@@ -111,6 +112,15 @@ impl Spec {
             idle.push(checker);
         }
         verdict
+    }
+
+    /// Compiles a filter that has this spec's `let`s, `tools`, `error when` and `unset is ok`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Filter::compile`].
+    pub fn filter(&self, text: &str) -> Result<Filter, CompileError> {
+        Ok(Filter { program: Arc::new(compile_filter(text, Some(&self.program))?) })
     }
 
     /// Starts to check a run whose events are still to come.

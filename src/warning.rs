@@ -27,6 +27,8 @@ pub enum WarningKind {
     Skipped,
     /// Traces with nothing of an agent in them were not taken for runs.
     SetAside,
+    /// A filter left out runs, and the result has no count of them.
+    LeftOut,
     /// No rule or gate was put to the test.
     NothingChecked,
     /// A diff has no grades to go by, and no spec.
@@ -37,6 +39,8 @@ pub enum WarningKind {
     Superseded,
     /// One side of a diff lacks cases or grades that the other has.
     Unmatched,
+    /// Runs by different models count as one agent's.
+    MixedModels,
     /// A guard cannot enforce a rule.
     Unenforced,
     /// A guard denied a call, or found a rule broken.
@@ -118,6 +122,15 @@ impl Warning {
 
     pub(crate) fn of(self, rule: &str) -> Self {
         Self { rule: Some(rule.to_owned()), ..self }
+    }
+
+    /// A spec and its filter share definitions, and may find the same fault in one.
+    pub(crate) fn add_new(all: &mut Vec<Self>, more: Vec<Self>) {
+        for warning in more {
+            if all.iter().all(|known| known.message != warning.message) {
+                all.push(warning);
+            }
+        }
     }
 
     pub(crate) fn in_spec(kind: WarningKind, diagnostic: Diagnostic) -> Self {

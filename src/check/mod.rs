@@ -110,6 +110,18 @@ impl Checker {
     /// Like [`check`](Self::check), but it refuses a run for which a rule had to be given up.
     pub fn check_found(&mut self, found: &LocatedRun) -> Result<(), ReadError> {
         self.check(&found.run);
+        self.within_limits(found)
+    }
+
+    /// Like [`check_found`](Self::check_found), but a run that crashed goes by what it recorded.
+    pub fn check_recorded(&mut self, found: &LocatedRun) -> Result<(), ReadError> {
+        self.begin();
+        self.catch_up(&found.run);
+        self.decide(&found.run, false);
+        self.within_limits(found)
+    }
+
+    fn within_limits(&self, found: &LocatedRun) -> Result<(), ReadError> {
         let mut failures = self.trackers.iter().filter_map(|(_, it)| it.failure.as_ref());
         match failures.find(|failure| failure.is_past_limit).and_then(|failure| failure.event) {
             Some(event) => Err(found.error_at(event, keys::too_many())),
@@ -160,6 +172,10 @@ impl Checker {
 
     /// Ends the run: open obligations fail, and facts are decided.
     pub fn finish(&mut self, run: &Run) -> &[Outcome] {
+        self.decide(run, run.crash().is_some())
+    }
+
+    fn decide(&mut self, run: &Run, fails_all: bool) -> &[Outcome] {
         let program = &*self.program;
         self.coverage.observe_facts(run, program);
         let occurs = |trigger| matches!(trigger, Trigger::Occurs(id) if self.matched[id.0]);
@@ -181,7 +197,7 @@ impl Checker {
                 ));
             }
         }
-        if run.crash().is_some() {
+        if fails_all {
             self.outcomes.fill(Outcome { passed: false, triggered: true });
             self.has_gaps = false;
             self.fact_gaps.clear();

@@ -22,6 +22,7 @@ const USAGE: &str =
     "trajc check [OPTIONS] SPEC TRACE...\n       trajc check [OPTIONS] -e RULES TRACE...";
 const EXAMPLES: &str = "Examples:\n  trajc check refund.traj runs.jsonl\n  \
     trajc check refund.traj logs/ -o junit=report.xml -o html=report.html\n  \
+    trajc check refund.traj logs/ --where 'called refund' --by meta.model\n  \
     agent | trajc check -e 'lookup < refund' --threshold 0.9 -";
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
@@ -32,6 +33,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
         .outputs(&[&paths[..], &compiled.files, arguments.reading.cases.as_slice()].concat())?;
     let (spec, traces) = (compiled.spec()?, &paths[usize::from(rules.is_empty())..]);
     let mut checking = Checking::new(&spec, &arguments.checking, outputs)?;
-    checking.read(arguments.reading.traces(traces, checking.prints())?)?;
+    let filters = arguments.reading.filters(Some(&spec))?;
+    checking.read(arguments.reading.filtered(&filters, traces, checking.prints())?)?;
     checking.finish(show_command::new(traces, paths.first(), rules, arguments.reading.words()))
 }

@@ -22,6 +22,9 @@ pub struct Options {
     /// Require each threshold of every case, not only of all runs together
     #[arg(long)]
     each_case: bool,
+    /// Also give the rates for each value of a fact, such as `meta.model`, or for each `file`
+    #[arg(long, value_name = "FACT")]
+    by: Option<String>,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Report,
@@ -103,6 +106,8 @@ impl<'c> Checking<'c> {
             .each_case(options.each_case)
             .redact(options.redact)
             .detailed(outputs.wants(Report::Html));
+        let by = options.by.as_deref().map(str::parse).transpose()?;
+        let settings = by.into_iter().fold(settings, CheckOptions::by);
         Ok(Self { options, outputs, tally: spec.tally(settings) })
     }
 
@@ -124,6 +129,10 @@ impl<'c> Checking<'c> {
         if outputs.prints(Report::Jsonl) && summary.set_aside > 0 {
             let traces = terminal::count(summary.set_aside as usize, "trace");
             terminal::note(&format!("{traces} with no agent set aside"));
+        }
+        if outputs.prints(Report::Jsonl) && summary.left_out > 0 {
+            let runs = terminal::count(summary.left_out as usize, "run");
+            terminal::note(&format!("{runs} left out by the filter"));
         }
         terminal::warnings(&summary.warnings);
         outputs.write(Report::Json, || summary.to_json())?;

@@ -65,10 +65,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     }
     let outputs = Outputs::create(format, &files, &inputs.cloned().collect::<Vec<_>>())?;
     let mut options = DiffOptions::new().repeats(arguments.repeats).redact(arguments.redact);
-    if arguments.spec.is_some() || !arguments.rules.is_empty() {
-        options = options.spec(&compiled.spec()?);
-    }
-    let side = |path| arguments.reading.traces(std::slice::from_ref(path), false);
+    let has_spec = arguments.spec.is_some() || !arguments.rules.is_empty();
+    let spec = has_spec.then(|| compiled.spec()).transpose()?;
+    options = spec.iter().fold(options, DiffOptions::spec);
+    let filters = arguments.reading.filters(spec.as_ref())?;
+    let side = |path| arguments.reading.filtered(&filters, std::slice::from_ref(path), false);
     let diff = trajc::diff(side(&arguments.baseline)?, side(&arguments.candidate)?, &options)?;
     let show = |path| {
         let (spec, flags) = (arguments.spec.as_ref(), arguments.reading.words());

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use trajc::{Cases, ReadOptions, RunBy, Traces};
+use trajc::{Cases, Filter, ReadOptions, RunBy, Spec, Traces};
 
 use super::identity::Target;
 use super::progress::Progress;
@@ -19,6 +19,9 @@ pub struct Flags {
     /// Records to join to the runs by case id, under `meta`
     #[arg(long, value_name = "FILE")]
     pub cases: Option<PathBuf>,
+    /// Keep only the runs for which this rule holds; if repeated, all must hold
+    #[arg(long = "where", value_name = "RULE")]
+    filters: Vec<String>,
     /// Pass over runs that cannot be read, and list them
     #[arg(long)]
     skip_bad: bool,
@@ -64,6 +67,25 @@ impl Flags {
 
     /// `prints` says that results are printed while the traces are read.
     pub fn traces(&self, paths: &[PathBuf], prints: bool) -> Result<Traces, Error> {
+        self.filtered(&self.filters(None)?, paths, prints)
+    }
+
+    /// Those of `--where`, which may use the names of `spec`. Prints their warnings.
+    pub fn filters(&self, spec: Option<&Spec>) -> Result<Vec<Filter>, Error> {
+        let compile = |text: &String| {
+            let filter = spec.map_or_else(|| Filter::compile(text), |spec| spec.filter(text));
+            filter.inspect(|filter| terminal::diagnose(&filter.warnings())).map_err(Error::Spec)
+        };
+        self.filters.iter().map(compile).collect()
+    }
+
+    /// Like [`traces`](Self::traces), with what [`filters`](Self::filters) gave.
+    pub fn filtered(
+        &self,
+        filters: &[Filter],
+        paths: &[PathBuf],
+        prints: bool,
+    ) -> Result<Traces, Error> {
         if paths.is_empty() {
             let hint = "name a file, a folder, or `-` for standard input";
             return Err(Error::hinted("no trace was given", hint));
@@ -72,6 +94,7 @@ impl Flags {
             Some("-") => traces.stream("<stdin>", std::io::stdin()),
             _ => traces.path(path),
         });
+        traces = filters.iter().cloned().fold(traces, Traces::filter);
         if let Some(stdout) = Target::stdout() {
             stdout.keep_apart("standard output", &[paths, self.cases.as_slice()].concat())?;
             traces = traces.except(move |path| stdout.is_at(path));

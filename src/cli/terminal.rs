@@ -82,12 +82,15 @@ pub fn warnings<'w>(warnings: impl IntoIterator<Item = &'w Warning>) {
     for warning in warnings {
         match (warning.kind(), warning.diagnostic()) {
             (WarningKind::Spec, _) => {}
-            (WarningKind::SetAside, _) => note(warning.message()),
+            (WarningKind::SetAside | WarningKind::LeftOut, _) => note(warning.message()),
             (_, Some(diagnostic)) => diagnose([diagnostic]),
             (_, None) => warn(warning.message()),
         }
         match warning.kind() {
             WarningKind::Superseded => help("`--repeats trials` counts them all"),
+            WarningKind::MixedModels if warning.rule().is_none() => help(
+                "`--where 'meta.model == \"NAME\"'` keeps one, and `check --by meta.model` shows each",
+            ),
             WarningKind::NoGrades => help("give rules with `--spec`"),
             _ => {}
         }

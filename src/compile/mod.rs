@@ -18,6 +18,7 @@ mod alphabet;
 mod atoms;
 mod build;
 mod faults;
+mod filter;
 pub mod imports;
 mod in_step;
 pub mod literals;
@@ -33,10 +34,13 @@ mod resolve;
 mod selector;
 mod tree;
 
+use std::sync::Arc;
+
 pub use self::action_test::{ActionTest, CommandTest, Target};
 pub use self::alphabet::{EventTraits, Ways, event_kinds};
 pub use self::build::connect;
 use self::faults::Faults;
+pub use self::filter::compile_filter;
 pub use self::in_step::{Cut, Exception, InStep, OrderTest, Piece, Question, Role};
 pub use self::loader::Loader;
 pub use self::names::{Name, NameSet, short_name};
@@ -45,8 +49,9 @@ pub use self::predicate::{Check, Test};
 pub use self::probe::{Probe, Want};
 pub use self::program::*;
 pub use self::selector::{Selector, Term};
-use crate::diagnostic::{Code, CompileError, Fault, Span};
+use crate::diagnostic::{Code, CompileError, Fault, SourceMap, Span};
 pub use crate::field::{Constant, Expr, Fact, Field, Root, SCRIPT_ARGUMENTS, Segment};
+use crate::syntax::ast::Statement;
 
 pub fn compile(name: &str, text: &str) -> Result<Program, CompileError> {
     compile_with(name, text, None)
@@ -60,13 +65,24 @@ pub fn compile_with(
 ) -> Result<Program, CompileError> {
     let (sources, mut errors) = imports::load(name, text, loader)?;
     let statements = imports::statements(&sources, &mut errors);
+    stages(statements, &sources, errors, |_| true)
+}
+
+/// `errors` are those of parsing, and `is_told` picks the warnings to keep.
+fn stages(
+    statements: Vec<Statement>,
+    sources: &Arc<SourceMap>,
+    errors: Vec<Fault>,
+    is_told: impl Fn(&Fault) -> bool,
+) -> Result<Program, CompileError> {
     let mut faults = Faults { errors, warnings: Vec::new() };
 
-    let (statements, resolution) = resolve::resolve(statements, &sources, &mut faults);
-    let (mut program, rules) = lower::lower(&statements, resolution, &sources, &mut faults);
+    let (statements, resolution) = resolve::resolve(statements, sources, &mut faults);
+    let (mut program, rules) = lower::lower(&statements, resolution, sources, &mut faults);
     program.rules = build::build(rules, &program, &mut faults);
 
     let Faults { mut errors, mut warnings } = faults;
+    warnings.retain(is_told);
     warnings.sort_by_key(Fault::position);
     program.warnings = warnings;
     if errors.is_empty() && program.rules.is_empty() {
@@ -81,5 +97,5 @@ pub fn compile_with(
     if errors.is_empty() {
         return Ok(program);
     }
-    Err(CompileError::new(errors, &sources).with_warnings(program.diagnostics()))
+    Err(CompileError::new(errors, sources).with_warnings(program.diagnostics()))
 }

@@ -53,6 +53,7 @@ codes! {
     SinceOnChain = "since-on-chain",
     InvalidWindow = "invalid-window",
     NotAllowedInScope = "not-allowed-in-scope",
+    NotAllowedInFilter = "not-allowed-in-filter",
     FormatterBug = "formatter-bug",
 
     UnreadableFile = "unreadable-file",

@@ -57,7 +57,7 @@ impl Span {
 }
 
 /// Every file of a spec. A [`Span`] is only meaningful with the map that its file came from.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SourceMap {
     files: Vec<SourceFile>,
 }
@@ -129,7 +129,7 @@ impl SourceMap {
 }
 
 /// A file's text, and the name to call it by.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SourceFile {
     pub name: String,
     /// Without a byte-order mark, which editors do not count as a column.

@@ -3,6 +3,7 @@
 mod crashes;
 mod examples;
 mod gate;
+mod left_out;
 mod noise;
 mod read;
 mod rule_changes;

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::examples::Examples;
 use super::gate::Measure;
 use super::side::{Paths, Repeats, Side, Trial};
-use super::{Diff, crashes};
+use super::{Diff, crashes, left_out};
 use crate::check::{Checker, Coverage, Unjudged};
 use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
 use crate::spec::Spec;
-use crate::summary::{Example, run_name};
+use crate::summary::{Example, Models, run_name};
 use crate::text::shorten;
 use crate::trace::{LocatedRun, ReadError};
 use crate::warning::Warning;
@@ -55,17 +55,20 @@ pub fn diff(baseline: Traces, candidate: Traces, options: &DiffOptions) -> Resul
     let mut shared = Shared::default();
     let (mut baseline, _) = read(baseline, Role::Baseline, options, &mut shared)?;
     let (mut candidate, checkers) = read(candidate, Role::Candidate, options, &mut shared)?;
-    let Shared { paths, examples, mut warnings } = shared;
+    let Shared { paths, examples, mut warnings, of_filters } = shared;
     drop(paths);
     crashes::assign(&mut baseline, &mut candidate);
     [&mut baseline, &mut candidate].into_iter().for_each(|side| side.cases.sort_unstable_keys());
     let rules = options.spec.as_ref().map_or(&[][..], |spec| &spec.program.rules);
     let mut diff = Diff::new(&baseline, &candidate, rules, examples)?;
-    if diff.entries.is_empty() {
+    if diff.entries.is_empty() && left_out::had_shared_case([&baseline, &candidate]) {
+        return Err(Error::NoSharedCaseLeft);
+    } else if diff.entries.is_empty() {
         let first = |ids: &[Arc<str>]| shorten(ids.first().map_or("", |id| id), 60).into_owned();
         let (baseline, candidate) = (first(&diff.only_in_baseline), first(&diff.only_in_candidate));
         return Err(Error::NoSharedCase { baseline, candidate });
     }
+    diff.warnings.extend(left_out::warning([&baseline, &candidate]));
     diff.warnings.append(&mut warnings);
     if let Some(Spec { program, .. }) = &options.spec {
         let mut coverage = Coverage::new(program);
@@ -78,6 +81,7 @@ pub fn diff(baseline: Traces, candidate: Traces, options: &DiffOptions) -> Resul
         let warning = |(_, rule)| Warning::never_triggered(rule, "run of the candidate", program);
         diff.warnings.extend(untested.map(warning));
     }
+    Warning::add_new(&mut diff.warnings, of_filters);
     Ok(diff)
 }
 
@@ -94,6 +98,7 @@ struct Shared {
     paths: Paths,
     examples: Examples,
     warnings: Vec<Warning>,
+    of_filters: Vec<Warning>,
 }
 
 fn read(
@@ -108,12 +113,17 @@ fn read(
         Collector { options, role, kept: Mutex::new((Side::new(name, options.repeats), shared)) };
     let scanned = traces.scan(&collector).and_then(|scanned| scanned.with_runs());
     let scanned = scanned.map_err(|error| match (traces.given_name, error) {
+        (None, error @ Error::AllLeftOut { .. }) => {
+            Error::InSide { name: unnamed.to_owned(), error: Box::new(error) }
+        }
         (_, error @ Error::Cancelled) | (None, error) => error,
         (Some(name), error) => Error::InSide { name, error: Box::new(error) },
     })?;
     let (mut side, shared) = collector.kept.into_inner().unwrap_or_else(PoisonError::into_inner);
     (side.skipped, side.set_aside) = (scanned.skipped, scanned.set_aside);
+    shared.warnings.extend(side.models.warning(&format!("in the {unnamed}, ")));
     shared.warnings.extend(Warning::of_unread(&scanned.unread));
+    shared.of_filters.extend(scanned.selection.warnings);
     Ok((side, scanned.workers.into_iter().flatten().collect()))
 }
 
@@ -121,6 +131,14 @@ struct Collector<'c> {
     options: &'c DiffOptions,
     role: Role,
     kept: Mutex<(Side, &'c mut Shared)>,
+}
+
+#[derive(Default)]
+struct Batch {
+    runs: Vec<Result<Checked, Error>>,
+    models: Models,
+    /// The cases of the runs that a filter left out.
+    left_out: Vec<Arc<str>>,
 }
 
 /// A run that is ready to be added to its side.
@@ -136,7 +154,7 @@ struct Checked {
 
 impl Consumer for Collector<'_> {
     type Worker = Option<Checker>;
-    type Batch = Vec<Result<Checked, Error>>;
+    type Batch = Batch;
     const GRADES_SUFFICE: bool = true;
 
     fn worker(&self) -> Self::Worker {
@@ -144,7 +162,7 @@ impl Consumer for Collector<'_> {
     }
 
     fn batch(&self) -> Self::Batch {
-        Vec::new()
+        Batch::default()
     }
 
     fn add(
@@ -172,7 +190,8 @@ impl Consumer for Collector<'_> {
             failures.extend(failed.map(|(rule, _)| (rule, example(rule).unwrap_or_default())));
         }
         let case = run.case().ok_or_else(|| Error::NoCaseId(run_name(run, file)));
-        batch.push(case.map(|case| Checked {
+        batch.models.add(run);
+        batch.runs.push(case.map(|case| Checked {
             case: case.into(),
             trial,
             tools: run.steps().map(|step| step.name().to_owned()).collect(),
@@ -183,9 +202,19 @@ impl Consumer for Collector<'_> {
         Ok(())
     }
 
+    fn leave_out(&self, batch: &mut Batch, found: &LocatedRun) {
+        batch.left_out.push(found.run.case().unwrap_or_default().into());
+    }
+
+    fn redacts(&self) -> bool {
+        self.options.redact
+    }
+
     fn take(&self, batch: Self::Batch) -> Result<bool, Error> {
         let (side, shared) = &mut *lock(&self.kept);
-        for checked in batch {
+        batch.left_out.into_iter().for_each(|case| *side.left_out.entry(case).or_default() += 1);
+        side.models.merge(batch.models);
+        for checked in batch.runs {
             let Checked { case, mut trial, tools, failures, denied, unjudged } = checked?;
             let kept = failures.iter().map(|(rule, example)| shared.examples.add(*rule, example));
             trial.failures = kept.collect::<Result<_, _>>()?;

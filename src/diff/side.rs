@@ -14,7 +14,7 @@ use super::examples::BrokenRule;
 use super::gate::Measure;
 use crate::check::Unjudged;
 use crate::run::Run;
-use crate::summary::Score;
+use crate::summary::{Models, Score};
 
 /// What to make of runs with the same case and trial.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +36,9 @@ pub struct Side {
     pub name: String,
     pub repeats: Repeats,
     pub unjudged: Unjudged,
+    pub models: Models,
+    /// The runs of each case that a filter left out. Those with no case are under the empty name.
+    pub left_out: foldhash::HashMap<Arc<str>, usize>,
     pub cases: IndexMap<Arc<str>, Trials, foldhash::fast::RandomState>,
     pub skipped: usize,
     pub denied: u64,
@@ -162,6 +165,7 @@ impl Side {
             superseded: self.cases.values().map(|trials| trials.superseded().len()).sum(),
             skipped: self.skipped,
             set_aside: self.set_aside,
+            left_out: self.left_out.values().sum(),
             denied: self.denied,
         }
     }
@@ -177,6 +181,7 @@ pub struct Totals {
     pub superseded: usize,
     pub skipped: usize,
     pub set_aside: u64,
+    pub left_out: usize,
     pub denied: u64,
 }
 
@@ -212,7 +217,7 @@ impl Trials {
         self.several().map_or(&[], |several| &several.repeated)
     }
 
-    fn superseded(&self) -> &[Trial] {
+    pub fn superseded(&self) -> &[Trial] {
         self.several().map_or(&[], |several| &several.superseded)
     }
 

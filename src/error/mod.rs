@@ -7,7 +7,8 @@ use std::{fmt, io};
 
 pub use self::infer::InferError;
 use crate::diagnostic::CompileError;
-use crate::text::printable;
+use crate::limits;
+use crate::text::{list, plural, printable, shorten};
 use crate::trace::ReadError;
 
 /// Why a job could not be done. `Display` is safe to print, and names no flag of any host.
@@ -40,6 +41,11 @@ pub enum Error {
     EmptyFolder(PathBuf),
     /// The traces have no run.
     NoRuns,
+    /// The filters left out all these `runs`. Each is given with the runs that passed it.
+    #[non_exhaustive]
+    AllLeftOut { runs: u64, filters: Vec<(String, u64)> },
+    /// The sides of a diff have cases in common, and the filters kept none of them on both.
+    NoSharedCaseLeft,
     /// The run at this place has no case id, so a diff cannot match it.
     NoCaseId(String),
     /// The sides of a diff have no case in common. Each field is one of that side's ids.
@@ -48,6 +54,10 @@ pub enum Error {
     /// The side of a diff that was [given](crate::Traces::named) this `name` could not be read.
     #[non_exhaustive]
     InSide { name: String, error: Box<Self> },
+    /// This text should say what to group runs by.
+    NotAFact(String),
+    /// This fact has more values than a check can have groups.
+    TooManyGroups(String),
     /// Counts were made for another spec, with other options, or by another release.
     ForeignCounts,
     /// There is no spec to infer.
@@ -78,6 +88,10 @@ impl Error {
                 "SWE-agent's `.traj` files are traces that just share the ending; a spec is rules such as `a < b`"
             }
             Self::SpecIsNotText { .. } => "save the spec as UTF-8",
+            Self::NotAFact(_) => {
+                "give `file`, or a fact with one value, such as `meta.model`, `grade` or `case`"
+            }
+            Self::TooManyGroups(_) => "group by a fact with fewer values, or check fewer runs",
             Self::NoCaseId(_) => "give each run a `case_id`, `task_id` or `id`",
             Self::NoSharedCase { baseline, candidate } => &format!(
                 "the baseline has ids such as `{baseline}`, and the candidate `{candidate}`"
@@ -110,9 +124,24 @@ impl fmt::Display for Error {
                 &format!("{}: the folder is empty, so there is nothing to check", path.display())
             }
             Self::NoRuns => "no run could be read, so there is nothing to check",
+            Self::AllLeftOut { runs, filters } => {
+                let held = filters.iter().map(|(text, held)| match held {
+                    0 => format!("`{}` holds for none", shorten(text, 200)),
+                    _ => format!("`{}` holds for {held}", shorten(text, 200)),
+                });
+                let (read, held) = (plural(*runs, "run"), list(held, "and"));
+                &format!("the filter leaves nothing to check: of {read} read, {held}")
+            }
+            Self::NoSharedCaseLeft => {
+                "the filter keeps no case on both sides, so there is nothing to compare"
+            }
             Self::NoCaseId(place) => &format!("{place}: this run has no case id to match it by"),
             Self::NoSharedCase { .. } => {
                 "the two sides have no case in common, so there is nothing to compare"
+            }
+            Self::NotAFact(text) => &format!("runs cannot be grouped by `{}`", shorten(text, 80)),
+            Self::TooManyGroups(by) => {
+                &format!("`{by}` has more than {} values, the limit on groups", limits::GROUPS)
             }
             Self::ForeignCounts => {
                 "these counts are of another spec, other options or another release"

@@ -28,6 +28,7 @@ use self::scoring::Scorer;
 use crate::error::{Error, InferError};
 use crate::input::Traces;
 use crate::run::Run;
+use crate::text::printable;
 
 /// Writes the text of a spec that describes the runs that went well: those graded pass, or else
 /// those with no grade. They all pass it. A comment gives the evidence for each rule.
@@ -65,8 +66,9 @@ impl Traces {
             sample.add(run);
             std::ops::ControlFlow::Continue(())
         };
-        self.for_each(|run, _| run.clone().into_owned(), take)?;
-        Ok(infer_from(&sample)?)
+        let selection = self.each_kept(|run, _| run.clone().into_owned(), take)?;
+        let note = selection.note().map(|note| format!("# {}.\n", printable(&note)));
+        Ok(note.unwrap_or_default() + &infer_from(&sample)?)
     }
 }
 

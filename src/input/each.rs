@@ -5,6 +5,7 @@ use std::sync::{Mutex, mpsc};
 
 use super::pipeline::lock;
 use super::scan::Consumer;
+use super::selection::Selection;
 use super::traces::Traces;
 use crate::error::Error;
 use crate::run::Run;
@@ -34,17 +35,28 @@ impl Traces {
     ///
     /// If a trace cannot be read, or there is no run.
     pub fn for_each<T: Send>(
-        mut self,
+        self,
         map: impl Fn(&Run, &str) -> T + Sync,
         take: impl FnMut(T) -> ControlFlow<()> + Send,
     ) -> Result<(), Error> {
+        self.each_kept(map, take).map(drop)
+    }
+
+    /// Like [`for_each`](Self::for_each), and says what the filters did.
+    pub(crate) fn each_kept<T: Send>(
+        mut self,
+        map: impl Fn(&Run, &str) -> T + Sync,
+        take: impl FnMut(T) -> ControlFlow<()> + Send,
+    ) -> Result<Selection, Error> {
         let scanned = self.scan(&Mapping { map, take: Mutex::new(take) })?.with_runs()?;
         self.warn(Warning::of_unread(&scanned.unread));
         self.warn((scanned.set_aside > 0).then(|| {
             let traces = plural(scanned.set_aside, "trace");
             Warning::new(WarningKind::SetAside, format!("{traces} with no agent set aside"))
         }));
-        Ok(())
+        self.warn(scanned.selection.warnings.clone());
+        self.warn(scanned.selection.note().map(|note| Warning::new(WarningKind::LeftOut, note)));
+        Ok(scanned.selection)
     }
 
     /// The runs in order, read ahead on a thread of their own. An error is the last item.

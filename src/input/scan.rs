@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::files::{Input, Listing};
 use super::pipeline::{self, lock};
+use super::selection::{self, Selection, Selector};
 use super::skipped::Skipped;
 use super::sub_agents::{self, FileGroup};
 use super::traces::{Progress, Traces};
@@ -40,6 +41,12 @@ pub trait Consumer: Sync {
         found: &LocatedRun,
         file: &str,
     ) -> Result<(), ReadError>;
+    /// Tells it of a run that a filter has left out.
+    fn leave_out(&self, _batch: &mut Self::Batch, _found: &LocatedRun) {}
+    /// Whether a filter's warnings have to do without the runs' values.
+    fn redacts(&self) -> bool {
+        false
+    }
     /// Returns whether more is wanted.
     fn take(&self, batch: Self::Batch) -> Result<bool, Error>;
 }
@@ -54,11 +61,12 @@ pub struct Scanned<W> {
     /// No trace had an agent, so none was left out.
     pub has_no_agent: bool,
     pub unread: UnreadList,
+    pub selection: Selection,
 }
 
 impl<W> Scanned<W> {
     pub fn with_runs(self) -> Result<Self, Error> {
-        if self.runs == 0 { Err(Error::NoRuns) } else { Ok(self) }
+        if self.runs == 0 { Err(self.selection.no_runs()) } else { Ok(self) }
     }
 }
 
@@ -68,6 +76,7 @@ struct Totals {
     runs: u64,
     set_aside: u64,
     skipped: Skipped,
+    selection: selection::Counts,
     fatal: Option<Error>,
     /// Something beside the fatal error could have been read.
     has_more: bool,
@@ -87,8 +96,10 @@ impl Traces {
         }
         let options = ReadOptions { grades_suffice: C::GRADES_SUFFICE, ..self.options };
         let (inputs, bytes) = (sub_agents::join(inputs, &options), AtomicU64::new(0));
+        let selector = Selector::new(&self.filters);
         let mut scan = Scan {
             consumer,
+            selector: &selector,
             settings: Settings::new(
                 self,
                 options,
@@ -109,10 +120,11 @@ impl Traces {
         let _ = scan.read(&inputs);
 
         let Scan { totals, workers, keeps_all: has_no_agent, .. } = scan;
-        let Totals { runs, set_aside, mut skipped, fatal, has_more } = totals;
+        let Totals { runs, set_aside, mut skipped, selection, fatal, has_more } = totals;
+        let selection = selector.finish(selection);
         let fatal = fatal.map(|error| match error {
             // Skipping would leave nothing, so it is more likely a format that is not read.
-            Error::Trace(error) if runs == 0 && !has_more => {
+            Error::Trace(error) if runs + selection.left_out == 0 && !has_more => {
                 error.in_input(InputKind::Unsupported).into()
             }
             error => error,
@@ -121,9 +133,13 @@ impl Traces {
         if runs == 0 {
             // There will be no result to carry them.
             self.warn(Warning::of_unread(&skipped.unread));
+            self.warn(selection.warnings.iter().filter(|_| fatal.is_none()).cloned());
         }
         let (unread, skipped) = (skipped.unread, skipped.bad.count);
-        fatal.map_or(Ok(Scanned { workers, runs, skipped, set_aside, has_no_agent, unread }), Err)
+        fatal.map_or(
+            Ok(Scanned { workers, runs, skipped, set_aside, has_no_agent, unread, selection }),
+            Err,
+        )
     }
 }
 
@@ -158,6 +174,7 @@ impl<'s> Settings<'s> {
 
 struct Scan<'s, C: Consumer> {
     consumer: &'s C,
+    selector: &'s Selector,
     settings: Settings<'s>,
     totals: Totals,
     workers: Vec<C::Worker>,
@@ -205,7 +222,7 @@ impl<C: Consumer> Scan<'_, C> {
             self.totals.skipped.unread.push(|| message.to_owned());
         }
         self.read_joined(&mut runs, &input)?;
-        if self.totals.runs == 0 && self.totals.set_aside > 0 {
+        if self.totals.runs + self.totals.selection.left_out == 0 && self.totals.set_aside > 0 {
             (self.keeps_all, self.totals.set_aside) = (true, 0);
             self.or_fatal(runs.rewind())?;
             self.read_joined(&mut runs, &input)?;
@@ -226,16 +243,32 @@ impl<C: Consumer> Scan<'_, C> {
         chunks: impl Iterator<Item = (&'i Input, Result<Chunk, ReadError>)> + Send,
         mut store: impl FnMut(Extracted, &Input) -> Result<(), Error> + Send,
     ) -> ControlFlow<()> {
-        let Self { consumer, settings, keeps_all, ref mut totals, .. } = *self;
+        let Self { consumer, selector, settings, keeps_all, ref mut totals, .. } = *self;
         let work = |worker: &mut C::Worker, (input, chunk): (&'i Input, Result<Chunk, _>)| {
             let (mut batch, mut own) = (consumer.batch(), Totals::default());
+            let mut filters = selector.checkers();
             let mut sink = |found: Result<LocatedRun, ReadError>| {
                 let error = match found {
                     _ if own.fatal.is_some() => return own.has_more |= found.is_ok(),
                     Ok(found) if found.run.has_no_agent && !keeps_all => return own.set_aside += 1,
                     Ok(mut found) => {
                         own.join(settings.traces.cases.as_ref(), &mut found, input);
-                        match consumer.add(worker, &mut batch, &found, &input.name) {
+                        let (run, unread) = ((&found, &*input.name), &mut own.skipped.unread);
+                        let added = match own.selection.keeps(
+                            &mut filters,
+                            run,
+                            unread,
+                            consumer.redacts(),
+                        ) {
+                            Ok(false) => {
+                                own.skipped.saw(found.format);
+                                return consumer.leave_out(&mut batch, &found);
+                            }
+                            kept => kept.and_then(|_| {
+                                consumer.add(worker, &mut batch, &found, &input.name)
+                            }),
+                        };
+                        match added {
                             Ok(()) => return own.add(&found, input),
                             Err(refusal) => refusal,
                         }
@@ -249,6 +282,7 @@ impl<C: Consumer> Scan<'_, C> {
             };
             let extracted = chunk.map(|chunk| chunk.read(&mut sink)).map_err(|it| sink(Err(it)));
             let extracted = extracted.unwrap_or_default();
+            selector.put_back(filters);
             own.has_more |= extracted.has_pieces();
             (batch, own, extracted, input)
         };
@@ -307,6 +341,7 @@ impl Totals {
         self.runs += later.runs;
         self.set_aside += later.set_aside;
         self.skipped.merge(later.skipped);
+        self.selection.merge(later.selection);
         self.fatal = later.fatal;
         self.has_more |= later.has_more;
     }

@@ -7,6 +7,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::files::{Input, Source};
+use super::filter::Filter;
 use crate::trace::{Cases, ReadOptions};
 use crate::warning::Warning;
 
@@ -30,6 +31,7 @@ pub struct Traces {
     pub(super) sources: Vec<Source>,
     pub(super) options: ReadOptions,
     pub(super) cases: Option<Cases>,
+    pub(super) filters: Vec<Filter>,
     pub(super) skip_bad: bool,
     pub(super) threads: Option<NonZeroUsize>,
     pub(super) except: Option<Callback<Path, bool>>,
@@ -94,6 +96,12 @@ impl Traces {
     /// Joins each run to its case's record, and warns of a run that has none. [`Cases`] has an example.
     pub fn cases(self, cases: Cases) -> Self {
         Self { cases: Some(cases), ..self }
+    }
+
+    /// Keeps only the runs that pass this filter, and any others. [`Filter`] has an example.
+    pub fn filter(mut self, filter: Filter) -> Self {
+        self.filters.push(filter);
+        self
     }
 
     /// Passes over runs that cannot be read, and counts them.

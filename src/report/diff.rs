@@ -166,6 +166,12 @@ pub fn notes(diff: &Diff) -> Vec<String> {
                 "In the {name}, a later line with the same case and trial superseded {runs}."
             ));
         }
+        if side.left_out > 0 {
+            notes.push(format!(
+                "In the {name}, the filter left out {}.",
+                plural(side.left_out, "run")
+            ));
+        }
         if side.set_aside > 0 {
             notes.push(format!("In the {name}: {}.", super::wording::set_aside(side.set_aside)));
         }

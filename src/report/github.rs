@@ -15,6 +15,7 @@ pub fn render(summary: &Summary) -> String {
     annotations
         .chain(summary.warnings.iter().map(|it| warning(it, summary)))
         .chain(aside)
+        .chain(wording::left_out(summary).map(|runs| format!("trajc: {runs}\n")))
         .chain([format!("trajc: {verdict}, {runs} checked against {}\n", printable(&summary.spec))])
         .collect()
 }

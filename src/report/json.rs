@@ -89,6 +89,8 @@ struct DiffReport<'d> {
     superseded_in_candidate: usize,
     set_aside_in_baseline: u64,
     set_aside_in_candidate: u64,
+    left_out_in_baseline: usize,
+    left_out_in_candidate: usize,
     overall: &'d [Overall],
 }
 
@@ -115,6 +117,8 @@ fn diff_report(diff: &Diff) -> DiffReport<'_> {
         superseded_in_candidate: diff.candidate.superseded,
         set_aside_in_baseline: diff.baseline.set_aside,
         set_aside_in_candidate: diff.candidate.set_aside,
+        left_out_in_baseline: diff.baseline.left_out,
+        left_out_in_candidate: diff.candidate.left_out,
         overall: &diff.overall,
     }
 }

@@ -20,6 +20,7 @@ pub fn render(summary: &Summary) -> String {
     let properties = [
         summary.passed_with_warnings().then(|| property("verdict", &wording::verdict(summary))),
         (summary.set_aside > 0).then(|| property("set_aside", &summary.set_aside.to_string())),
+        (summary.left_out > 0).then(|| property("left_out", &summary.left_out.to_string())),
     ];
     let properties: String = properties.into_iter().flatten().collect();
     if !properties.is_empty() {

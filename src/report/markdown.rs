@@ -2,6 +2,7 @@
 //!
 //! Text from a trace goes only inside `<code>` or `<pre>`, where it cannot link, mention or format.
 
+use super::groups::{self, Cell, Row, Sign};
 use super::style::{join_lines, plain};
 use super::wording::{self, markup};
 use super::{diff, text};
@@ -28,12 +29,39 @@ pub fn check(summary: &Summary) -> String {
         wording::overview(summary).into_iter().map(|(name, text)| format!("- **{name}:** {text}")),
     ));
     lines.extend(summary.warnings.iter().map(warning));
+    lines.extend(group_table(summary));
     for rule in summary.rules.iter().filter(|rule| !rule.ok) {
         lines.extend([String::new(), format!("### {}", title(rule, summary))]);
         lines.extend(block(&text::story(rule)));
     }
     lines.extend(text::list_command(summary).into_iter().flat_map(|line| block(&[line])));
     join_lines(&lines)
+}
+
+/// Rules and groups make the rows and the columns, whichever way round is narrower.
+fn group_table(summary: &Summary) -> Vec<String> {
+    let Some(by) = &summary.by else { return Vec::new() };
+    let shown = groups::shown(summary);
+    let name = |group: &&crate::summary::GroupSummary| trace_code(group.name());
+    let mut table = vec![Vec::from_iter([String::new()].into_iter().chain(shown.iter().map(name)))];
+    for Row { label, is_rule, cells } in groups::rows(summary, &shown) {
+        let label = if is_rule { spec_code(label).replace('|', "\\|") } else { label.to_owned() };
+        let cell = |Cell { text, sign: mark }| match mark {
+            Sign::None => text,
+            Sign::Caution => format!("⚠️ {text}"),
+            _ => format!("{} {text}", sign(mark == Sign::Meets)),
+        };
+        table.push([label].into_iter().chain(cells.into_iter().map(cell)).collect());
+    }
+    if table[0].len() > table.len() {
+        let column = |at: usize| table.iter().map(|row| row[at].clone()).collect();
+        table = (0..table[0].len()).map(column).collect();
+    }
+    let mut lines = Vec::from_iter(table.iter().map(|row| format!("| {} |", row.join(" | "))));
+    lines.insert(1, format!("{}|", "|---".repeat(table[0].len())));
+    lines.splice(..0, [String::new(), format!("### By {}", spec_code(by)), String::new()]);
+    lines.extend(groups::others(summary).into_iter().flat_map(|note| [String::new(), note]));
+    lines
 }
 
 fn title(rule: &RuleSummary, summary: &Summary) -> String {

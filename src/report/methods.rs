@@ -9,15 +9,17 @@ use serde::{Serialize, Serializer};
 
 use super::{
     analysis, diff, github, html, inventory, json, junit, markdown, native, style, test_results,
-    text,
+    text, timeline,
 };
 use crate::analysis::{Comparison, Explanation, Lint};
 use crate::diff::Diff;
 use crate::error::Error;
 use crate::input::Traces;
 use crate::run::Run;
-use crate::summary::{Inventory, Summary, Tally, run_name};
+use crate::spec::Spec;
+use crate::summary::{Example, Inventory, Summary, Tally, run_name};
 use crate::testing::TestReport;
+use crate::trace::LocatedRun;
 
 fn styled(text: String, color: bool) -> String {
     if color { text } else { style::plain(&text) }
@@ -53,6 +55,18 @@ impl Summary {
     /// [`CheckOptions::detailed`](crate::CheckOptions::detailed).
     pub fn to_html(&self) -> String {
         html::render(self)
+    }
+}
+
+impl Spec {
+    /// The events around the witness of the rule at this index, as [`Summary::render`] draws them.
+    /// It is `None` if the rule holds for `run`.
+    pub fn render_failure(&self, run: &Run, rule: usize, color: bool) -> Option<String> {
+        let mut checker = self.checker();
+        checker.check(run).get(rule).filter(|outcome| !outcome.passed)?;
+        let (witness, found) = (checker.witness(rule, run)?, LocatedRun::built(run.clone()));
+        let Example { rows, at_end, .. } = Example::new(&witness, &checker, &found, "", false);
+        Some(styled(style::join_lines(&timeline::lines(&rows, at_end)), color))
     }
 }
 

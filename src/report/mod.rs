@@ -3,6 +3,7 @@
 mod analysis;
 mod diff;
 mod github;
+mod groups;
 mod html;
 mod inventory;
 mod json;

@@ -32,6 +32,7 @@ pub fn render(summary: &Summary) -> String {
     let headings = overview.iter().map(|(heading, _)| heading.len()).max().unwrap_or(0);
     lines.push(String::new());
     lines.extend(overview.iter().map(|(heading, text)| format!("  {heading:headings$}  {text}")));
+    lines.extend(super::groups::text(summary));
     // A run that crashed fails every rule, and one telling is enough.
     let mut told = std::collections::BTreeSet::new();
     let is_news = |rule: &&RuleSummary| {

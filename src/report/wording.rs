@@ -50,10 +50,15 @@ pub fn runs(summary: &Summary) -> String {
     let aside = (summary.set_aside > 0).then(|| format!(", {}", set_aside(summary.set_aside)));
     let skipped =
         (summary.skipped > 0).then(|| format!(", and {} unreadable skipped", summary.skipped));
-    [Some(plural(summary.runs, "run")), cases, crashed, aside, skipped]
+    let left_out = left_out(summary).map(|runs| format!(", {runs}"));
+    [Some(plural(summary.runs, "run")), cases, crashed, left_out, aside, skipped]
         .into_iter()
         .flatten()
         .collect()
+}
+
+pub fn left_out(summary: &Summary) -> Option<String> {
+    (!summary.filters.is_empty()).then(|| format!("{} left out by the filter", summary.left_out))
 }
 
 pub fn set_aside(traces: u64) -> String {
@@ -102,6 +107,9 @@ pub fn overview(summary: &Summary) -> Vec<(&'static str, String)> {
             let terms: Vec<String> = terms.map(|(value, k)| format!("k={k} {value:.3}")).collect();
             lines.extend((!terms.is_empty()).then(|| (name, terms.join("  "))));
         }
+    }
+    if summary.pools_models {
+        lines.push(("models", "these figures pool several; each has its own below".to_owned()));
     }
     if summary.by_case.overflowed && summary.cases < summary.runs {
         lines.push((

@@ -7,8 +7,11 @@ use super::blind_spots::BlindSpots;
 use super::cases::{Case, Cases, Flags, Score};
 use super::distribution::Distribution;
 use super::example::{Example, case_key};
+use super::groups::Groups;
+use super::models::Models;
 use crate::check::{Checker, Unjudged};
 use crate::compile::Rule;
+use crate::input::Selection;
 use crate::limits;
 use crate::trace::LocatedRun;
 
@@ -30,7 +33,7 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub fn new(options: CheckOptions, rules: &[Rule]) -> Self {
+    pub fn new(options: &CheckOptions, rules: &[Rule]) -> Self {
         let flags = if rules.iter().any(|rule| rule.of_triggered) { 2 } else { 1 };
         let rules = rules.len();
         let many = (limits::TIMELINES / rules.max(1)).clamp(1, reasons_for_each(rules));
@@ -57,6 +60,7 @@ pub struct Counts {
     pub runs: u64,
     pub skipped: usize,
     pub set_aside: u64,
+    pub selection: Selection,
     pub blind_spots: BlindSpots,
     pub unjudged: Unjudged,
     pub(super) rules: Vec<RuleCounts>,
@@ -66,6 +70,8 @@ pub struct Counts {
     pub(super) crashed: u64,
     pub(super) denied: u64,
     pub(super) cases: Cases,
+    pub(super) groups: Groups,
+    pub(super) models: Models,
     /// Runs not yet entered in `cases`. That is done on merging, so that it is in input order.
     by_case: Vec<(Box<str>, Flags)>,
     /// Only for the rules that have some left.
@@ -89,6 +95,7 @@ impl Counts {
             runs: 0,
             skipped: 0,
             set_aside: 0,
+            selection: Selection::default(),
             blind_spots: BlindSpots::default(),
             unjudged: Unjudged::default(),
             rules: (0..rules).map(|_| RuleCounts::default()).collect(),
@@ -98,6 +105,8 @@ impl Counts {
             crashed: 0,
             denied: 0,
             cases: Cases::default(),
+            groups: Groups::default(),
+            models: Models::default(),
             by_case: Vec::new(),
             room: (0..rules)
                 .map(|rule| Room {
@@ -115,7 +124,13 @@ impl Counts {
     }
 
     /// Counts the run that `checker` has just checked.
-    pub fn add(&mut self, checker: &Checker, found: &LocatedRun, file: &str) {
+    pub fn add(
+        &mut self,
+        checker: &Checker,
+        found: &LocatedRun,
+        file: &str,
+        options: &CheckOptions,
+    ) {
         let (run, outcomes) = (&found.run, checker.outcomes());
         let (steps, graded_pass) = (run.steps().count(), run.grade == Some(true));
         self.runs += 1;
@@ -138,11 +153,18 @@ impl Counts {
                 .any(|(outcome, rule)| !outcome.passed && !rule.warn)
         };
         self.graded_pass_but_broke += u64::from(graded_pass && broke());
-        if run.case.is_some() || self.detail.every_case {
+        let is_trial = run.case.is_some() || self.detail.every_case;
+        if is_trial {
             self.by_case.push((
                 case_key(found, file).into(),
                 Flags::new(run.grade, outcomes, self.detail.columns),
             ));
+        }
+        self.models.add(run);
+        if options.by.is_some() {
+            let (name, case) =
+                (options.group_of(run, file), self.by_case.last().filter(|_| is_trial));
+            self.groups.add(name, checker, run, case, self.detail.columns);
         }
         for &Room { rule: index, reasons, examples } in &self.room {
             let rule = &mut self.rules[index];
@@ -169,6 +191,7 @@ impl Counts {
         self.runs += later.runs;
         self.skipped += later.skipped;
         self.set_aside += later.set_aside;
+        self.selection.merge(later.selection);
         self.steps.merge(later.steps);
         self.blind_spots.merge(later.blind_spots);
         self.unjudged.merge(later.unjudged);
@@ -181,6 +204,8 @@ impl Counts {
         self.graded_pass_but_broke += later.graded_pass_but_broke;
         let room = if self.detail.every_case { usize::MAX } else { limits::CASES };
         self.cases.merge(later.cases, self.detail.columns, room);
+        self.groups.merge(later.groups, self.detail.columns, room);
+        self.models.merge(later.models);
         later.by_case.into_iter().for_each(|(name, flags)| {
             self.cases.add(name, Case::Once(flags), self.detail.columns, room)
         });

@@ -9,7 +9,7 @@ use super::blind_spots::BlindSpots;
 use super::distribution::Distribution;
 use super::run_name;
 use crate::error::Error;
-use crate::input::{Consumer, Traces, lock};
+use crate::input::{Consumer, Selection, Traces, lock};
 use crate::limits;
 use crate::run::{Event, EventKind, Run, Status};
 use crate::trace::{LocatedRun, ReadError};
@@ -51,6 +51,7 @@ pub struct Inventory {
     pub(crate) runs: u64,
     /// Traces with nothing of an agent in them, which are not among `runs`.
     pub(crate) set_aside: u64,
+    pub(crate) selection: Selection,
     /// By title.
     pub(crate) formats: BTreeMap<&'static str, u64>,
     pub(crate) steps: Distribution,
@@ -84,6 +85,7 @@ impl Traces {
         let scanned = self.scan(&total)?.with_runs()?;
         let mut inventory = total.into_inner().unwrap_or_else(PoisonError::into_inner);
         (inventory.set_aside, inventory.blind_spots.unread) = (scanned.set_aside, scanned.unread);
+        inventory.selection = scanned.selection;
         Ok(inventory)
     }
 }
@@ -121,9 +123,9 @@ impl Inventory {
         self.tools.iter().map(|(name, tool)| (&**name, tool.calls))
     }
 
-    /// What was not read.
+    /// What was not read, and what a filter could not judge.
     pub fn warnings(&self) -> Vec<Warning> {
-        self.blind_spots.warnings()
+        [self.blind_spots.warnings(), self.selection.warnings.clone()].concat()
     }
 
     fn add(&mut self, LocatedRun { run, format, .. }: &LocatedRun, file: &str) {

@@ -8,7 +8,10 @@ mod cases;
 mod counts;
 mod distribution;
 mod example;
+mod group_by;
+mod groups;
 mod inventory;
+mod models;
 mod options;
 mod rates;
 mod tally;
@@ -20,7 +23,10 @@ pub use self::cases::{Case, Measure, Score};
 use self::counts::{Counts, RuleCounts};
 pub use self::distribution::Spread;
 pub use self::example::{Example, Mark, Row, run_name};
+pub use self::group_by::GroupBy;
+pub use self::groups::{GroupRule, GroupSummary};
 pub use self::inventory::{FEATURES, Inventory};
+pub use self::models::Models;
 pub use self::options::CheckOptions;
 pub use self::rates::{Rates, Z, wilson};
 pub use self::tally::Tally;
@@ -64,6 +70,12 @@ pub struct Summary {
     /// Traces with nothing of an agent in them, which are not among `runs`.
     #[serde(default)]
     pub set_aside: u64,
+    /// The runs that a [`Filter`](crate::Filter) left out, which are not among `runs`.
+    #[serde(default)]
+    pub left_out: u64,
+    /// The text of each filter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filters: Vec<String>,
     /// In the spec's order.
     pub rules: Vec<RuleSummary>,
     /// The steps in a run.
@@ -71,6 +83,15 @@ pub struct Summary {
     /// The runs' own grades, if any has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<GradeSummary>,
+    /// What the runs are grouped by, with [`CheckOptions::by`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// By name, with the runs that lack the fact last.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<GroupSummary>,
+    /// The groups are of different models, so pass^k and flaky cases are given only for each group.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pools_models: bool,
     /// Why a pass may mean less than it seems to.
     pub warnings: Vec<Warning>,
     #[serde(skip)]
@@ -154,7 +175,7 @@ pub struct Reason {
 }
 
 impl Summary {
-    fn new(all: Counts, program: &Program, coverage: &Coverage, options: CheckOptions) -> Self {
+    fn new(all: Counts, program: &Program, coverage: &Coverage, options: &CheckOptions) -> Self {
         let mut of_runs = all.blind_spots.warnings();
         let untested = program.rules.iter().zip(&all.rules);
         let untested =
@@ -166,6 +187,8 @@ impl Summary {
         }
         let mut warnings = Warning::of_spec(program, coverage, &all.unjudged);
         warnings.append(&mut of_runs);
+        let (filters, left_out) = (all.selection.filters(), all.selection.left_out);
+        Warning::add_new(&mut warnings, all.selection.warnings);
         let Counts { runs, cases, grade, .. } = all;
         let summarise = |(index, (rule, counts)): (usize, (&Rule, RuleCounts))| {
             let (measure, runs) = match rule.of_triggered {
@@ -221,6 +244,8 @@ impl Summary {
             skipped: all.skipped,
             denied: all.denied,
             set_aside: all.set_aside,
+            left_out,
+            filters,
             rules,
             steps: all.steps.spread(),
             // A crash is graded as a failure, which says nothing if no other run has a grade.
@@ -230,10 +255,14 @@ impl Summary {
                 passed_but_broke_a_rule: all.graded_pass_but_broke,
                 rates: Rates::new(grade, Measure::Grade, &cases),
             }),
+            by: None,
+            groups: Vec::new(),
+            pools_models: false,
             warnings,
             by_case: cases,
             show: None,
         }
+        .with_groups(all.groups, &all.models, &program.rules, options)
     }
 
     /// Has the reports print how to read their runs in full. [`ShowCommand`] has an example.

@@ -1,5 +1,9 @@
 //! What a caller can choose about a check of many runs.
 
+use super::GroupBy;
+use crate::digest::digest;
+use crate::run::Run;
+
 /// What counts as a pass, and what is kept for reports.
 ///
 /// ```
@@ -7,18 +11,19 @@
 /// let tally = trajc::Spec::compile("lookup < refund")?.tally(options);
 /// # Ok::<(), trajc::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct CheckOptions {
     pub(super) threshold: f64,
     pub(super) each_case: bool,
     pub(super) redact: bool,
     pub(super) detailed: bool,
+    pub(super) by: Option<GroupBy>,
 }
 
 impl Default for CheckOptions {
     fn default() -> Self {
-        Self { threshold: 1.0, each_case: false, redact: false, detailed: false }
+        Self { threshold: 1.0, each_case: false, redact: false, detailed: false, by: None }
     }
 }
 
@@ -46,5 +51,20 @@ impl CheckOptions {
     /// Keeps every case and many failures, which the HTML report shows.
     pub fn detailed(self, detailed: bool) -> Self {
         Self { detailed, ..self }
+    }
+
+    /// Also gives the rates of each group. Whether the check passes still goes by all runs.
+    pub fn by(self, by: GroupBy) -> Self {
+        Self { by: Some(by), ..self }
+    }
+
+    /// The `key` of the [`GroupSummary`](crate::GroupSummary) that a run from `file` is in.
+    pub fn group_of(&self, run: &Run, file: &str) -> Option<String> {
+        let name = self.by.as_ref()?.group(run, file)?;
+        Some(if self.hides_groups() { digest(name) } else { name })
+    }
+
+    pub(super) fn hides_groups(&self) -> bool {
+        self.redact && self.by.as_ref().is_some_and(|by| !by.is_public())
     }
 }

@@ -59,7 +59,8 @@ impl Spec {
 
     /// Starts to count verdicts. [`Tally`] has an example.
     pub fn tally(&self, options: CheckOptions) -> Tally {
-        let (rules, detail) = (self.program.rules.len(), Detail::new(options, &self.program.rules));
+        let (rules, detail) =
+            (self.program.rules.len(), Detail::new(&options, &self.program.rules));
         Tally {
             spec: self.clone(),
             options,
@@ -79,7 +80,7 @@ impl Tally {
             (LocatedRun::built(run.clone()), format!("<run {}>", self.counts.runs + 1));
         let mut counts = self.counts.next_batch();
         checker.check(run);
-        counts.add(&checker, &found, &name);
+        counts.add(&checker, &found, &name, &self.options);
         counts.blind_spots.unread.add(&found, &name);
         self.counts.merge(counts);
         self.checkers.push(checker);
@@ -108,7 +109,7 @@ impl Tally {
         let counting = Counting {
             idle: Mutex::new(&mut self.checkers),
             spec: &self.spec,
-            redact: self.options.redact,
+            options: &self.options,
             line,
             total: Mutex::new((self.counts.next_batch(), out)),
         };
@@ -118,6 +119,7 @@ impl Tally {
         self.checkers.append(&mut scanned.workers);
         self.counts.skipped += scanned.skipped;
         self.counts.set_aside += scanned.set_aside;
+        self.counts.selection.merge(scanned.selection);
         self.counts.blind_spots.unread.merge(scanned.unread);
         Ok(())
     }
@@ -179,22 +181,28 @@ impl Tally {
     ///
     /// # Errors
     ///
-    /// If no run was counted: that is never a pass.
+    /// If no run was counted: that is never a pass. Also if there are too many groups.
     pub fn finish(mut self) -> Result<Summary, Error> {
         let coverage = self.whole_coverage();
         match (self.counts.runs, self.agentless.runs) {
-            (0, 0) => return Err(Error::NoRuns),
+            (0, 0) => return Err(self.counts.selection.no_runs()),
             (0, _) => self.counts.merge(self.agentless),
             (_, traces) => self.counts.set_aside += traces,
         }
-        Ok(Summary::new(self.counts, &self.spec.program, &coverage, self.options))
+        within_limit(&self.counts, &self.options)?;
+        Ok(Summary::new(self.counts, &self.spec.program, &coverage, &self.options))
     }
+}
+
+fn within_limit(counts: &Counts, options: &CheckOptions) -> Result<(), Error> {
+    let by = options.by.as_ref().filter(|_| counts.groups.is_past_limit);
+    by.map_or(Ok(()), |by| Err(Error::TooManyGroups(by.to_string())))
 }
 
 struct Counting<'c, 'l> {
     idle: Mutex<&'c mut Vec<Checker>>,
     spec: &'c Spec,
-    redact: bool,
+    options: &'c CheckOptions,
     line: Option<Line>,
     total: Mutex<(Counts, Option<&'l mut (dyn Write + Send)>)>,
 }
@@ -219,14 +227,19 @@ impl Consumer for Counting<'_, '_> {
         file: &str,
     ) -> Result<(), ReadError> {
         checker.check_found(found)?;
-        batch.0.add(checker, found, file);
-        batch.1.extend(self.line.map(|line| line(checker, &found.run, file, self.redact)));
+        batch.0.add(checker, found, file, self.options);
+        batch.1.extend(self.line.map(|line| line(checker, &found.run, file, self.options.redact)));
         Ok(())
+    }
+
+    fn redacts(&self) -> bool {
+        self.options.redact
     }
 
     fn take(&self, (counts, lines): Self::Batch) -> Result<bool, Error> {
         let (total, log) = &mut *lock(&self.total);
         total.merge(counts);
+        within_limit(total, self.options)?;
         let failed = |source| Error::Io { action: "write the verdicts", path: None, source };
         log.iter_mut().try_for_each(|log| log.write_all(lines.as_bytes())).map_err(failed)?;
         Ok(true)
