@@ -50,12 +50,13 @@ pub fn options(from: Option<&str>) -> ReadOptions {
 impl Flags {
     /// The flags with which another command would read the same runs.
     pub fn words(&self) -> Option<Vec<String>> {
-        let Self { from, cases, skip_bad, attempts, run_by, jobs: _ } = self;
+        let Self { from, cases, filters, skip_bad, attempts, run_by, jobs: _ } = self;
         let mut words = Vec::new();
         words.extend(from.iter().flat_map(|format| ["--from".to_owned(), format.clone()]));
         if let Some(path) = cases {
             words.extend(["--cases".to_owned(), show_command::lasting(path)?]);
         }
+        words.extend(show_command::lines("--where", filters));
         words.extend(skip_bad.then(|| "--skip-bad".to_owned()));
         words.extend(attempts.then(|| "--attempts".to_owned()));
         if *run_by != RunBy::default() {
