@@ -187,8 +187,8 @@ pub const GROUPS_SHOWN: usize = 20;
 pub const GROUP_NAME: usize = 200;
 /// The largest k of pass^k.
 pub const PASS_K: u64 = 100;
-/// Timelines in one HTML report, over all rules. More would make it slow to open.
-pub const TIMELINES: usize = 5000;
+/// Bytes of whole runs in an HTML report, once packed, unless the caller sets another size.
+pub const HTML_BYTES: usize = 40 << 20;
 /// Cases of one status that a diff shows in full. The rest are only named.
 pub const CASES_IN_FULL: usize = 20;
 /// Steps of two runs that a diff aligns, which is quadratic at worst.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use trajc::{CheckOptions, Finding, ShowCommand, Spec, Tally, ToolList, Traces};
 
+use super::html_size::HtmlSize;
 use super::outputs::{Outputs, destination};
 use super::{Error, Exit, terminal};
 
@@ -31,6 +32,8 @@ pub struct Options {
     /// Also write a report to a file; may be repeated
     #[arg(long, short, value_name = "FORMAT=FILE", value_parser = destination::<Report>)]
     output: Vec<(Report, PathBuf)>,
+    #[command(flatten)]
+    html_size: HtmlSize,
     /// Keep arguments, results and messages out of every report
     #[arg(long)]
     pub redact: bool,
@@ -108,6 +111,7 @@ impl<'c> Checking<'c> {
             .detailed(outputs.wants(Report::Html));
         let by = options.by.as_deref().map(str::parse).transpose()?;
         let settings = by.into_iter().fold(settings, CheckOptions::by);
+        let settings = options.html_size.bytes.into_iter().fold(settings, CheckOptions::html_size);
         Ok(Self { options, outputs, tally: spec.tally(settings) })
     }
 

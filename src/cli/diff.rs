@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use trajc::{DiffOptions, Repeats};
 
 use super::checking::Strictness;
+use super::html_size::HtmlSize;
 use super::outputs::{Outputs, destination};
 use super::{Error, Exit, reading, show_command, spec_file, terminal};
 
@@ -34,6 +35,8 @@ pub struct Arguments {
     /// The same as --output json=FILE
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    #[command(flatten)]
+    html_size: HtmlSize,
     /// Keep arguments, results and messages out of every report
     #[arg(long)]
     redact: bool,
@@ -52,6 +55,7 @@ enum Report {
     Text,
     Json,
     Markdown,
+    Html,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
@@ -65,6 +69,8 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     }
     let outputs = Outputs::create(format, &files, &inputs.cloned().collect::<Vec<_>>())?;
     let mut options = DiffOptions::new().repeats(arguments.repeats).redact(arguments.redact);
+    options = options.detailed(outputs.wants(Report::Html));
+    options = arguments.html_size.bytes.into_iter().fold(options, DiffOptions::html_size);
     let has_spec = arguments.spec.is_some() || !arguments.rules.is_empty();
     let spec = has_spec.then(|| compiled.spec()).transpose()?;
     options = spec.iter().fold(options, DiffOptions::spec);
@@ -79,6 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
     terminal::warnings(diff.warnings());
     outputs.stream(Report::Json, |out| diff.write_json(out))?;
     outputs.write(Report::Markdown, || diff.to_markdown())?;
+    outputs.write(Report::Html, || diff.to_html())?;
     outputs.write(Report::Text, || diff.render(true))?;
     arguments.strictness.allow(diff.warnings().len())?;
     Ok(if diff.passed() { Exit::Success } else { Exit::Regression })

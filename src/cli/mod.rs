@@ -11,6 +11,7 @@ mod ending;
 mod explain;
 mod fmt;
 mod guard;
+mod html_size;
 mod identity;
 mod infer;
 mod lint;

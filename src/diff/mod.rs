@@ -3,6 +3,7 @@
 mod crashes;
 mod examples;
 mod gate;
+mod kept;
 mod left_out;
 mod noise;
 mod read;
@@ -25,6 +26,8 @@ use self::side::{Path, Side, Totals};
 use crate::compile::Rule;
 use crate::error::Error;
 use crate::show_command::ShowCommand;
+use crate::spec::Spec;
+use crate::summary::KeptRuns;
 use crate::warning::Warning;
 
 /// What a [`Diff`] comes to.
@@ -141,6 +144,9 @@ pub struct Diff {
     pub(crate) warnings: Vec<Warning>,
     /// For the baseline and the candidate.
     pub(crate) show: [Option<ShowCommand>; 2],
+    pub(crate) spec: Option<Spec>,
+    /// Only with [`DiffOptions::detailed`].
+    pub(crate) kept: Option<KeptRuns>,
 }
 
 impl Diff {
@@ -217,6 +223,8 @@ impl Diff {
             method,
             warnings: Vec::new(),
             show: [None, None],
+            spec: None,
+            kept: None,
         };
         diff.warnings = warnings::find(&diff, [baseline, candidate], &cases, &measures);
         Ok(diff)

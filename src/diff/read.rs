@@ -4,13 +4,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::examples::Examples;
 use super::gate::Measure;
+use super::kept::{Encoded, Stored};
 use super::side::{Paths, Repeats, Side, Trial};
 use super::{Diff, crashes, left_out};
 use crate::check::{Checker, Coverage, Unjudged};
 use crate::error::Error;
 use crate::input::{Consumer, Traces, lock};
+use crate::limits;
 use crate::spec::Spec;
-use crate::summary::{Example, Models, run_name};
+use crate::summary::{Example, Judged, KeptRuns, Models, run_name};
 use crate::text::shorten;
 use crate::trace::{LocatedRun, ReadError};
 use crate::warning::Warning;
@@ -22,6 +24,8 @@ pub struct DiffOptions {
     spec: Option<Spec>,
     repeats: Repeats,
     redact: bool,
+    detailed: bool,
+    html_size: Option<usize>,
 }
 
 impl DiffOptions {
@@ -44,6 +48,16 @@ impl DiffOptions {
     pub fn redact(self, redact: bool) -> Self {
         Self { redact, ..self }
     }
+
+    /// Keeps what the HTML report shows: each run's failures, and as many whole runs as fit.
+    pub fn detailed(self, detailed: bool) -> Self {
+        Self { detailed, ..self }
+    }
+
+    /// Like [`CheckOptions::html_size`](crate::CheckOptions::html_size).
+    pub fn html_size(self, bytes: usize) -> Self {
+        Self { html_size: Some(bytes), ..self }
+    }
 }
 
 /// Compares two sets of runs, case by case. [`Diff`] has an example.
@@ -55,7 +69,7 @@ pub fn diff(baseline: Traces, candidate: Traces, options: &DiffOptions) -> Resul
     let mut shared = Shared::default();
     let (mut baseline, _) = read(baseline, Role::Baseline, options, &mut shared)?;
     let (mut candidate, checkers) = read(candidate, Role::Candidate, options, &mut shared)?;
-    let Shared { paths, examples, mut warnings, of_filters } = shared;
+    let Shared { paths, examples, stored, mut warnings, of_filters } = shared;
     drop(paths);
     crashes::assign(&mut baseline, &mut candidate);
     [&mut baseline, &mut candidate].into_iter().for_each(|side| side.cases.sort_unstable_keys());
@@ -70,6 +84,12 @@ pub fn diff(baseline: Traces, candidate: Traces, options: &DiffOptions) -> Resul
     }
     diff.warnings.extend(left_out::warning([&baseline, &candidate]));
     diff.warnings.append(&mut warnings);
+    diff.spec.clone_from(&options.spec);
+    if options.detailed {
+        let size = options.html_size.unwrap_or(limits::HTML_BYTES);
+        let kept = stored.keep(&diff, [&baseline, &candidate], size)?;
+        diff.kept = Some(KeptRuns { redacted: options.redact, ..kept });
+    }
     if let Some(Spec { program, .. }) = &options.spec {
         let mut coverage = Coverage::new(program);
         checkers.iter().for_each(|checker| coverage.merge(checker.coverage()));
@@ -97,6 +117,7 @@ enum Role {
 struct Shared {
     paths: Paths,
     examples: Examples,
+    stored: Stored,
     warnings: Vec<Warning>,
     of_filters: Vec<Warning>,
 }
@@ -150,6 +171,7 @@ struct Checked {
     failures: Vec<(usize, Vec<u8>)>,
     denied: u32,
     unjudged: Unjudged,
+    encoded: Option<Encoded>,
 }
 
 impl Consumer for Collector<'_> {
@@ -189,6 +211,7 @@ impl Consumer for Collector<'_> {
             let failed = checker.outcomes().iter().enumerate().filter(|(_, it)| !it.passed);
             failures.extend(failed.map(|(rule, _)| (rule, example(rule).unwrap_or_default())));
         }
+        let encode = || Encoded::new(&Judged::new(checker.as_ref(), found, file, redact));
         let case = run.case().ok_or_else(|| Error::NoCaseId(run_name(run, file)));
         batch.models.add(run);
         batch.runs.push(case.map(|case| Checked {
@@ -198,6 +221,7 @@ impl Consumer for Collector<'_> {
             failures,
             denied: run.denied,
             unjudged,
+            encoded: self.options.detailed.then(encode),
         }));
         Ok(())
     }
@@ -215,7 +239,8 @@ impl Consumer for Collector<'_> {
         batch.left_out.into_iter().for_each(|case| *side.left_out.entry(case).or_default() += 1);
         side.models.merge(batch.models);
         for checked in batch.runs {
-            let Checked { case, mut trial, tools, failures, denied, unjudged } = checked?;
+            let Checked { case, mut trial, tools, failures, denied, unjudged, encoded } = checked?;
+            trial.stored = encoded.map_or(Ok(0), |run| shared.stored.add(&run))?;
             let kept = failures.iter().map(|(rule, example)| shared.examples.add(*rule, example));
             trial.failures = kept.collect::<Result<_, _>>()?;
             trial.tools = shared.paths.share(tools);

@@ -102,6 +102,8 @@ pub struct Trial {
     pub failures: Box<[BrokenRule]>,
     /// The rules whose rates leave it out, since it did not trigger them.
     pub untriggered: Box<[usize]>,
+    /// Its number among the runs that are stored for the HTML report.
+    pub stored: u32,
 }
 
 impl Trial {
@@ -117,12 +119,17 @@ impl Trial {
             output_hash: run.output().map(|output| NonZeroU64::MIN | hash(&output)),
             failures: Box::default(),
             untriggered: Box::default(),
+            stored: 0,
         }
     }
 
     /// The same crash, for a case that it kept from starting.
     pub(super) fn unstarted(&self) -> Self {
         Self { tools: Path::default(), output_hash: None, ..self.clone() }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.grade == Some(false) || !self.failures.is_empty()
     }
 
     fn passed(&self, measure: Measure) -> Option<bool> {
@@ -221,7 +228,7 @@ impl Trials {
         self.several().map_or(&[], |several| &several.superseded)
     }
 
-    fn counted(&self) -> impl Iterator<Item = &Trial> {
+    pub fn counted(&self) -> impl Iterator<Item = &Trial> {
         self.repeated().iter().chain(self.last())
     }
 

@@ -136,9 +136,13 @@ pub fn counts(diff: &Diff) -> Vec<(usize, &'static str, Style)> {
     counts
 }
 
+/// `+9`
+pub fn points(share: f64) -> String {
+    format!("{:+}", (share * 100.0).round() + 0.0)
+}
+
 /// `43% → 41%  -2 points (-13 to +9)`
 pub fn figures(change: &Change) -> String {
-    let points = |share: f64| format!("{:+}", (share * 100.0).round() + 0.0);
     let [before, after] = [change.baseline_rate, change.candidate_rate].map(wording::percent);
     let [low, high] = change.interval.map(points);
     format!("{before:>3}% → {after:>3}%  {:>3} points ({low} to {high})", points(change.change))

@@ -51,10 +51,11 @@ impl Summary {
         markdown::check(self)
     }
 
-    /// One page that needs no network. It is fuller with
-    /// [`CheckOptions::detailed`](crate::CheckOptions::detailed).
+    /// One page that needs no network. It has every run with
+    /// [`CheckOptions::detailed`](crate::CheckOptions::detailed), and otherwise only each rule's
+    /// first failure.
     pub fn to_html(&self) -> String {
-        html::render(self)
+        html::check(self)
     }
 }
 
@@ -108,6 +109,12 @@ impl Diff {
     /// Markdown, for a job summary or a comment.
     pub fn to_markdown(&self) -> String {
         markdown::diff(self)
+    }
+
+    /// One page that needs no network. It has the runs only with
+    /// [`DiffOptions::detailed`](crate::DiffOptions::detailed).
+    pub fn to_html(&self) -> String {
+        html::diff(self)
     }
 }
 

@@ -8,6 +8,7 @@ use super::cases::{Case, Cases, Flags, Score};
 use super::distribution::Distribution;
 use super::example::{Example, case_key};
 use super::groups::Groups;
+use super::kept::{Judged, Keeper};
 use super::models::Models;
 use crate::check::{Checker, Unjudged};
 use crate::compile::Rule;
@@ -23,8 +24,8 @@ pub fn reasons_for_each(rules: usize) -> usize {
 /// How much is kept beside the counts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Detail {
-    /// For each rule.
-    pub examples: usize,
+    /// The room for whole runs, if single runs are kept at all.
+    html_size: Option<usize>,
     /// Keep every case however many there are, and a run with no case id as a case.
     pub every_case: bool,
     pub redact: bool,
@@ -36,9 +37,8 @@ impl Detail {
     pub fn new(options: &CheckOptions, rules: &[Rule]) -> Self {
         let flags = if rules.iter().any(|rule| rule.of_triggered) { 2 } else { 1 };
         let rules = rules.len();
-        let many = (limits::TIMELINES / rules.max(1)).clamp(1, reasons_for_each(rules));
         Self {
-            examples: if options.detailed { many } else { 1 },
+            html_size: options.detailed.then_some(options.html_size),
             every_case: options.detailed || options.each_case,
             redact: options.redact,
             columns: flags * rules,
@@ -72,6 +72,7 @@ pub struct Counts {
     pub(super) cases: Cases,
     pub(super) groups: Groups,
     pub(super) models: Models,
+    pub(super) keeper: Option<Box<Keeper>>,
     /// Runs not yet entered in `cases`. That is done on merging, so that it is in input order.
     by_case: Vec<(Box<str>, Flags)>,
     /// Only for the rules that have some left.
@@ -107,20 +108,18 @@ impl Counts {
             cases: Cases::default(),
             groups: Groups::default(),
             models: Models::default(),
+            keeper: detail.html_size.map(|size| Box::new(Keeper::new(rules, size))),
             by_case: Vec::new(),
             room: (0..rules)
-                .map(|rule| Room {
-                    rule,
-                    reasons: reasons_for_each(rules),
-                    examples: detail.examples,
-                })
+                .map(|rule| Room { rule, reasons: reasons_for_each(rules), examples: 1 })
                 .collect(),
         }
     }
 
     /// Empty counts for later runs, which do not word failures that these have no room for.
     pub fn next_batch(&self) -> Self {
-        Self { room: self.room.clone(), ..Self::new(self.rules.len(), self.detail) }
+        let keeper = self.keeper.as_ref().map(|keeper| Box::new(keeper.next_batch()));
+        Self { room: self.room.clone(), keeper, ..Self::new(self.rules.len(), self.detail) }
     }
 
     /// Counts the run that `checker` has just checked.
@@ -166,6 +165,10 @@ impl Counts {
                 (options.group_of(run, file), self.by_case.last().filter(|_| is_trial));
             self.groups.add(name, checker, run, case, self.detail.columns);
         }
+        if let Some(keeper) = &mut self.keeper {
+            let judged = Judged::new(Some(checker), found, file, self.detail.redact);
+            keeper.add(&judged, options.group_of(run, file));
+        }
         for &Room { rule: index, reasons, examples } in &self.room {
             let rule = &mut self.rules[index];
             if rule.reasons.len() < reasons
@@ -209,6 +212,9 @@ impl Counts {
         later.by_case.into_iter().for_each(|(name, flags)| {
             self.cases.add(name, Case::Once(flags), self.detail.columns, room)
         });
+        if let (Some(ours), Some(theirs)) = (&mut self.keeper, later.keeper) {
+            ours.merge(*theirs);
+        }
         for (ours, theirs) in self.rules.iter_mut().zip(&later.rules) {
             ours.failed += theirs.failed;
             ours.untriggered += theirs.untriggered;

@@ -156,7 +156,7 @@ impl Row {
         run.events.iter().map(row).collect()
     }
 
-    fn new(event: &Event, step: Option<usize>, status: Status) -> Self {
+    pub(super) fn new(event: &Event, step: Option<usize>, status: Status) -> Self {
         let brief = |text: &str| {
             let text = shorten(text, DETAIL_CHARACTERS);
             text.split_whitespace().collect::<Vec<_>>().join(" ")

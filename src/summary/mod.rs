@@ -11,6 +11,7 @@ mod example;
 mod group_by;
 mod groups;
 mod inventory;
+mod kept;
 mod models;
 mod options;
 mod rates;
@@ -19,13 +20,15 @@ mod tally;
 use serde::{Deserialize, Serialize};
 
 use self::cases::Cases;
-pub use self::cases::{Case, Measure, Score};
+use self::cases::Measure;
+pub use self::cases::Score;
 use self::counts::{Counts, RuleCounts};
 pub use self::distribution::Spread;
 pub use self::example::{Example, Mark, Row, run_name};
 pub use self::group_by::GroupBy;
 pub use self::groups::{GroupRule, GroupSummary};
 pub use self::inventory::{FEATURES, Inventory};
+pub use self::kept::{Entry, Judged, KeptRuns};
 pub use self::models::Models;
 pub use self::options::CheckOptions;
 pub use self::rates::{Rates, Z, wilson};
@@ -98,6 +101,9 @@ pub struct Summary {
     pub(crate) by_case: Cases,
     #[serde(skip)]
     pub(crate) show: Option<ShowCommand>,
+    /// Only with [`CheckOptions::detailed`].
+    #[serde(skip)]
+    pub(crate) kept: Option<KeptRuns>,
 }
 
 /// One rule over all runs. [`Summary`] has an example.
@@ -261,6 +267,7 @@ impl Summary {
             warnings,
             by_case: cases,
             show: None,
+            kept: all.keeper.map(|keeper| keeper.finish(options.redact)),
         }
         .with_groups(all.groups, &all.models, &program.rules, options)
     }

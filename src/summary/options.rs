@@ -19,11 +19,19 @@ pub struct CheckOptions {
     pub(super) redact: bool,
     pub(super) detailed: bool,
     pub(super) by: Option<GroupBy>,
+    pub(super) html_size: usize,
 }
 
 impl Default for CheckOptions {
     fn default() -> Self {
-        Self { threshold: 1.0, each_case: false, redact: false, detailed: false, by: None }
+        Self {
+            threshold: 1.0,
+            each_case: false,
+            redact: false,
+            detailed: false,
+            by: None,
+            html_size: crate::limits::HTML_BYTES,
+        }
     }
 }
 
@@ -48,7 +56,7 @@ impl CheckOptions {
         Self { redact, ..self }
     }
 
-    /// Keeps every case and many failures, which the HTML report shows.
+    /// Keeps what the HTML report shows: each run's failures, and as many whole runs as fit.
     pub fn detailed(self, detailed: bool) -> Self {
         Self { detailed, ..self }
     }
@@ -66,5 +74,11 @@ impl CheckOptions {
 
     pub(super) fn hides_groups(&self) -> bool {
         self.redact && self.by.as_ref().is_some_and(|by| !by.is_public())
+    }
+
+    /// The bytes that a [`detailed`](Self::detailed) summary may spend on whole runs, once they are
+    /// compressed. The default is 40 MB.
+    pub fn html_size(self, html_size: usize) -> Self {
+        Self { html_size, ..self }
     }
 }

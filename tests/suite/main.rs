@@ -35,6 +35,7 @@ mod harnesses;
 mod help;
 mod hook_cache;
 mod hook_hosts;
+mod html_report;
 mod in_step;
 mod infer_command;
 mod joined_files;

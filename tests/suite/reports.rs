@@ -41,7 +41,7 @@ fn a_hostile_trace_stays_text_in_every_report() {
     let baseline =
         json!({"case_id": HOSTILE, "grade": "pass", "trajectory": ["lookup"]}).to_string();
     let candidate = trace.lines().next().unwrap();
-    let diffs = ["text", "json", "markdown"].map(|format| {
+    let diffs = ["text", "json", "markdown", "html"].map(|format| {
         (
             format,
             crate::diff_command::diff(

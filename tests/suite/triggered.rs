@@ -76,7 +76,7 @@ fn reports_say_what_the_rate_is_of_and_warn_when_there_is_none() {
             .to_string()
     };
     insta::assert_snapshot!(["text", "github", "markdown", "junit"].map(report).join("\n"));
-    assert!(report("html").contains(r#""triggered":[2]"#));
+    assert!(report("html").contains(r#""ofTriggered":true"#));
     trajc(&["check", "-e", RULE, "-", "--strict"], lines(&["u"]))
         .assert_refused(&["no run triggered"]);
 }

@@ -1,87 +1,100 @@
-//! One page that needs no network. The data is embedded, and the script draws a screenful at a time.
+//! A trace viewer in one page that needs no network.
+//!
+//! `check.rs` and `diff.rs` say what the page is about. The scripts in `page/` are joined in the
+//! order below, share one scope, and draw a screenful at a time. Whole runs come after them, so the
+//! page can be read while the browser is still loading those.
 
+mod check;
+mod diff;
+
+use serde::Serialize;
 use serde_json::{Value, json};
 
+pub use self::check::render as check;
+pub use self::diff::render as diff;
 use super::json::harmless;
-use super::wording::{self, markup};
-use crate::summary::{Case, Example, Mark, Measure, RuleSummary, Summary};
-use crate::text::printable;
+use super::wording::markup;
+use crate::summary::KeptRuns;
 
-pub fn render(summary: &Summary) -> String {
-    let warnings = summary.warnings.iter().map(|it| ("warning", printable(&it.message).into()));
+macro_rules! joined {
+    ($($file:literal),*) => { concat!($(include_str!(concat!("page/", $file))),*) };
+}
+
+const STYLE: &str = joined!("base.css", "overview.css", "lists.css", "reader.css");
+const SCRIPT: &str = joined!(
+    "dom.js",
+    "data.js",
+    "address.js",
+    "filters.js",
+    "overview.js",
+    "grid.js",
+    "list.js",
+    "json.js",
+    "values.js",
+    "events.js",
+    "align.js",
+    "timeline.js",
+    "command.js",
+    "reader.js",
+    "keys.js",
+    "main.js"
+);
+
+/// Transcripts in one element. The page splits only the element that it needs.
+const RUNS_IN_A_BLOCK: usize = 256;
+
+/// `data.js` has the same type, as `Report`.
+#[derive(Serialize)]
+struct Report<'r> {
+    name: String,
+    verdict: String,
+    state: State,
+    subtitle: String,
+    warnings: Vec<String>,
+    /// Labelled lines about the runs as a whole.
+    overview: Vec<(&'static str, String)>,
+    rules: Vec<Value>,
+    /// For each side, the start of the command that shows its runs.
+    show: Vec<Option<&'r str>>,
+    /// Single runs were not kept.
+    partial: bool,
+    /// What only a check has, or only a diff.
+    #[serde(flatten)]
+    more: Value,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum State {
+    Ok,
+    Warn,
+    Bad,
+    Plain,
+}
+
+fn page(report: &Report, runs: &KeptRuns) -> String {
+    let blocks = runs.whole.chunks(RUNS_IN_A_BLOCK);
+    let numbers = |block: &[(u64, String)]| Value::from_iter(block.iter().map(|(run, _)| *run));
     let data = json!({
-        "spec": printable(&summary.spec),
-        "verdict": wording::verdict(summary),
-        "state": if summary.passed_with_warnings() { "warn" } else if summary.passed { "ok" } else { "bad" },
-        "runs": wording::runs(summary),
-        "overview": Vec::from_iter(wording::overview(summary).into_iter().chain(warnings)),
-        "rules": summary.rules.iter().enumerate().map(|(index, it)| rule(it, index, summary)).collect::<Value>(),
-        "cases": summary.by_case.by_name.iter().map(|(name, record)| case(name, record, summary.rules.len())).collect::<Value>(),
+        "report": report,
+        "listing": runs.listing,
+        "whole": blocks.clone().map(numbers).collect::<Value>(),
+        "size": runs.size,
+        "redacted": runs.redacted,
     });
-    // With no `<` in it, nothing in the data can end its element.
-    let data = harmless(data.to_string()).replace('<', "\\u003c");
-    let title = markup(&format!("{}: {}", summary.spec, wording::verdict(summary)));
-    let (style, script) = (include_str!("page.css"), include_str!("page.js"));
-    format!(include_str!("page.html"), title = title, style = style, data = data, script = script)
-}
-
-fn rule(rule: &RuleSummary, index: usize, summary: &Summary) -> Value {
-    let measure = Measure::Triggered { rule: index, of: summary.rules.len() };
-    let triggered = summary.by_case.by_name.values().map(|case| case.score(measure).runs);
-    json!({
-        "name": printable(&rule.rule),
-        "text": printable(&rule.text),
-        "place": printable(&rule.place(summary)),
-        "file": rule.other_file(summary).map(printable),
-        "triggered": rule.of_triggered.then(|| Vec::from_iter(triggered)),
-        "advice": rule.advice.as_deref().map(printable),
-        "state": if rule.counted() == 0 { "warn" } else if rule.ok { "ok" } else if rule.warn { "warn" } else { "bad" },
-        "passed": rule.passed,
-        "failed": rule.failed,
-        "rate": if rule.counted() == 0 { 0.0 } else { rule.rates.rate },
-        "interval": rule.rates.interval,
-        "threshold": rule.threshold,
-        "figures": wording::rule_rate(rule),
-        "needs": wording::threshold(rule),
-        "remarks": wording::remarks(rule).iter().map(|remark| printable(&remark.text).into_owned()).collect::<Value>(),
-        "failures": rule.examples.iter().map(failure).collect::<Value>(),
-    })
-}
-
-/// `[name, runs, graded, graded pass, rule, its failures, rule, its failures, …]`
-fn case(name: &str, case: &Case, rules: usize) -> Value {
-    let failures =
-        (0..rules).map(|rule| [rule as u64, case.runs() - case.score(Measure::Rule(rule)).passes]);
-    let grade = case.score(Measure::Grade);
-    let numbers = [case.runs(), grade.runs, grade.passes]
-        .into_iter()
-        .chain(failures.filter(|[_, failed]| *failed > 0).flatten());
-    [json!(printable(name))].into_iter().chain(numbers.map(Value::from)).collect()
-}
-
-fn failure(example: &Example) -> Value {
-    let rows = example.rows.iter().map(|row| {
-        let (mark, note) = match &row.mark {
-            Mark::Witness => ("witness", ""),
-            Mark::Related(note) => ("related", &**note),
-            Mark::Context | Mark::Listed(_) => ("context", ""),
-        };
-        json!([
-            mark,
-            row.steps_skipped,
-            row.step,
-            printable(&row.name),
-            printable(&row.detail),
-            row.error.as_deref().map(printable),
-            printable(note)
-        ])
-    });
-    json!({
-        "case": printable(&example.key),
-        "trial": example.trial,
-        "place": printable(&example.place),
-        "reason": printable(&wording::sentence(&example.reason)),
-        "atEnd": example.at_end,
-        "rows": rows.collect::<Value>(),
-    })
+    let mut page = format!(
+        include_str!("page/page.html"),
+        title = markup(&format!("{}: {}", report.name, report.verdict)),
+        style = STYLE,
+        // With no `<` in it, nothing in the data can end its element.
+        data = harmless(data.to_string()).replace('<', "\\u003c"),
+        script = SCRIPT,
+    );
+    page.reserve(runs.whole.iter().map(|(_, transcript)| transcript.len() + 2).sum());
+    for block in blocks {
+        page += "<script type=\"text/plain\" class=\"whole\">";
+        block.iter().for_each(|(_, transcript)| page.extend([transcript, "\n"]));
+        page += "</script>\n";
+    }
+    page + "</body>\n</html>\n"
 }
