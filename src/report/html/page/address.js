@@ -72,8 +72,9 @@ function opening(run, other) {
 function addressedRun(prefix = "") {
   const parts = Object.entries(RUN_PARTS);
   const given = parts.filter(([part]) => prefix + part in address);
-  const fitting = cases.get(address[`${prefix}case`])?.runs
-    .filter((run) => given.every(([part, field]) => `${run[field]}` === address[prefix + part]));
+  const fitting = cases
+    .get(address[`${prefix}case`])
+    ?.runs.filter((run) => given.every(([part, field]) => `${run[field]}` === address[prefix + part]));
   const isExact = (run) => parts.every(([part, field]) => prefix + part in address || run[field] === undefined);
   return fitting?.find(isExact) ?? fitting?.[0];
 }

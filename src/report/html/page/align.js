@@ -25,7 +25,7 @@ function alignStretch(left, right) {
     for (let j = right.length - 1; j >= 0; j--) best[i][j] = Math.max(paired(i, j), best[i + 1][j], best[i][j + 1]);
   }
   const rows = [];
-  for (let i = 0, j = 0; i < left.length || j < right.length; ) {
+  for (let i = 0, j = 0; i < left.length || j < right.length;) {
     if (i < left.length && j < right.length && best[i][j] === paired(i, j)) rows.push([i++, j++]);
     else if (i < left.length && best[i][j] === best[i + 1][j]) rows.push([i++, undefined]);
     else rows.push([undefined, j++]);
@@ -38,7 +38,9 @@ function align(left, right) {
   const rows = [];
   for (let start = 0; start < Math.max(left.length, right.length); start += ALIGNED_AT_ONCE) {
     const [ours, theirs] = [left, right].map((events) => events.slice(start, start + ALIGNED_AT_ONCE));
-    rows.push(...alignStretch(ours, theirs).map((row) => row.map((index) => (index === undefined ? index : start + index))));
+    rows.push(
+      ...alignStretch(ours, theirs).map((row) => row.map((index) => (index === undefined ? index : start + index))),
+    );
   }
   return rows;
 }

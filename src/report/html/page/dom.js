@@ -51,6 +51,11 @@ const badge = (state, ...content) => make(`span.badge.${state}`, {}, content);
 
 /** Colour is never the only sign of a state. @param {State} state */
 function stateIcon(state) {
-  const [sign, ariaLabel] = { ok: ["✓", "pass"], warn: ["!", "warning"], bad: ["✕", "fail"], plain: ["–", "no result"] }[state];
+  const [sign, ariaLabel] = {
+    ok: ["✓", "pass"],
+    warn: ["!", "warning"],
+    bad: ["✕", "fail"],
+    plain: ["–", "no result"],
+  }[state];
   return make(`span.icon.${state}`, { role: "img", ariaLabel }, sign);
 }

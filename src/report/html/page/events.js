@@ -29,7 +29,13 @@ async function readingOf(run) {
 /** `step 3`, `user message` or `the end` @param {Reading} reading @param {number} index */
 function eventName({ transcript }, index) {
   const event = transcript.events[index];
-  return !event ? "the end" : event.step ? `step ${event.step}` : event.kind === "span" ? "span" : `${event.kind} message`;
+  return !event
+    ? "the end"
+    : event.step
+      ? `step ${event.step}`
+      : event.kind === "span"
+        ? "span"
+        : `${event.kind} message`;
 }
 
 /** A link that brings an event into view. @param {Reading} reading @param {number} index @param {...Content} content */
@@ -43,9 +49,16 @@ function eventLink(reading, index, ...content) {
 function relatedLinks(reading, failure) {
   const SHOWN = 12;
   const { related = [] } = reading.transcript?.witnesses.find((it) => it.rule === failure.rule) ?? {};
-  const item = ([index, note]) => make("li", {}, eventLink(reading, index, eventName(reading, index)), ` ${note}`);
-  return related.length > 0 && make("ul.related-links", { ariaLabel: "Related events" },
-    related.length > SHOWN && make("li", {}, `${digits(related.length - SHOWN)} earlier are marked too`), related.slice(-SHOWN).map(item));
+  const item = ([index, note]) => make("li", {}, eventLink(reading, index, eventName(reading, index)), `: ${note}`);
+  return (
+    related.length > 0 &&
+    make(
+      "ul.related-links",
+      { ariaLabel: "Related events" },
+      related.length > SHOWN && make("li", {}, `${digits(related.length - SHOWN)} earlier are marked too`),
+      related.slice(-SHOWN).map(item),
+    )
+  );
 }
 
 /** @param {Reading} reading @param {Note} note */
@@ -54,17 +67,34 @@ function noteView(reading, { failure, related, excerpt }) {
   const name = make("code", { title: rule.text }, rule.id);
   const quoted = excerpt && make("div.brief", {}, excerpt);
   if (related !== undefined) return make("div.note", {}, name, ": ", make("span.why", {}, related), quoted);
-  return make(`div.note.breaks.${failureState(failure)}`, {},
-    make("strong", {}, "Breaks ", name), " ", make("span.why", {}, failure.reason), quoted, relatedLinks(reading, failure));
+  return make(
+    `div.note.breaks.${failureState(failure)}`,
+    {},
+    make("strong", {}, "Breaks ", name),
+    " ",
+    make("span.why", {}, failure.reason),
+    quoted,
+    relatedLinks(reading, failure),
+  );
 }
 
 /** @param {RunEvent} event */
 function stepBody(event) {
-  const part = (title, text) => text !== undefined && make("div.part", {}, make("div.label", {}, title), valueView(text));
-  const details = DETAILS.filter((name) => name in event).map((name) => make("span", {}, make("span.dim", {}, `${name} `), event[name]));
-  const parts = [part("Arguments", event.args), event.message !== event.text && part("Message", event.message), part("Result", event.text)];
+  const part = (title, text) =>
+    text !== undefined && make("div.part", {}, make("div.label", {}, title), valueView(text));
+  const details = DETAILS.filter((name) => name in event).map((name) =>
+    make("span", {}, make("span.dim", {}, `${name} `), event[name]),
+  );
+  const parts = [
+    part("Arguments", event.args),
+    event.message !== event.text && part("Message", event.message),
+    part("Result", event.text),
+  ];
   const nothing = data.redacted ? "Its values are redacted." : "The trace has no arguments and no result for it.";
-  return [parts.some(Boolean) ? parts : make("div.part.dim", {}, nothing), details.length > 0 && make("div.part.details", {}, details)];
+  return [
+    parts.some(Boolean) ? parts : make("div.part.dim", {}, nothing),
+    details.length > 0 && make("div.part.details", {}, details),
+  ];
 }
 
 /** Its body is drawn when it is first opened. @param {RunEvent} event @param {boolean} isOpen */
@@ -75,18 +105,33 @@ function stepView(event, isOpen) {
     view.open = open;
   };
   const outcome = (event.status === "error" && event.message) || event.text;
-  const view = make("details.call", { set, ontoggle: () => set(view.open) },
-    make("summary", {},
-      make("span.head", {},
-        make("b.name", {}, highlighted(event.name)), " ",
+  const view = make(
+    "details.call",
+    { set, ontoggle: () => set(view.open) },
+    make(
+      "summary",
+      {},
+      make(
+        "span.head",
+        {},
+        make("b.name", {}, highlighted(event.name)),
+        " ",
         event.kind === "span" && badge("plain", "span"),
         event.status === "error" && badge("bad", "failed"),
         event.status === "unfinished" && badge("warn", "unfinished"),
-        event.batch && make("span.badge.plain", { title: "Issued together with the other steps of this batch" }, `batch ${event.batch}`),
+        event.batch &&
+          make(
+            "span.badge.plain",
+            { title: "Issued together with the other steps of this batch" },
+            `batch ${event.batch}`,
+          ),
         event.depth && badge("plain", event.agent ?? "sub-agent"),
-        make("span.preview.args", {}, event.args && preview(event.args))),
-      outcome && make(`span.preview.outcome.${event.status === "error" ? "bad" : ""}`, {}, preview(outcome))),
-    body);
+        make("span.preview.args", {}, event.args && preview(event.args)),
+      ),
+      outcome && make(`span.preview.outcome.${event.status === "error" ? "bad" : ""}`, {}, preview(outcome)),
+    ),
+    body,
+  );
   set(isOpen);
   return view;
 }
@@ -94,24 +139,40 @@ function stepView(event, isOpen) {
 /** @param {RunEvent} event */
 function messageView(event) {
   const who = event.kind === "user" ? "User" : "Assistant";
-  return make("div.message", {}, make("div.label", {}, who, event.depth && ` in ${event.agent ?? "a sub-agent"}`),
-    event.text ? longText("div.text", event.text) : make("div.dim", {}, data.redacted ? "redacted" : "no text"));
+  return make(
+    "div.message",
+    {},
+    make("div.label", {}, who, event.depth && ` in ${event.agent ?? "a sub-agent"}`),
+    event.text ? longText("div.text", event.text) : make("div.dim", {}, data.redacted ? "redacted" : "no text"),
+  );
 }
 
 /** @param {Reading} reading @param {number} index An event's, or one past the last for the end of the run. */
 function eventView(reading, index) {
   const [event, notes] = [reading.transcript.events[index], reading.notes.get(index) ?? []];
-  const broken = notes.filter((note) => note.related === undefined).map((note) => failureState(note.failure));
+  const isWitness = (note) => note.related === undefined;
+  const broken = notes.filter(isWitness).map((note) => failureState(note.failure));
   const mark = broken.length ? `witness.${broken.includes("bad") ? "fails" : "warns"}` : notes.length ? "related" : "";
   const isSought = event && address.whole && address.text && eventMentions(event, address.text.toLowerCase());
   const isCall = event?.kind === "step" || event?.kind === "span";
   const anchor = eventLink(reading, index, event?.step ?? "");
   Object.assign(anchor, { className: "anchor", tabIndex: -1, title: "The address of this event", ariaHidden: "true" });
-  const view = make(`div.event.${event?.kind ?? "end"}.${mark}`, { role: "group", tabIndex: -1, ariaLabel: eventName(reading, index) },
+  const view = make(
+    `div.event.${event?.kind ?? "end"}.${mark}`,
+    { role: "group", tabIndex: -1, ariaLabel: eventName(reading, index) },
     anchor,
-    make("div.content", {},
-      !event ? make("div.message.dim", {}, "End of the run") : isCall ? stepView(event, Boolean(broken.length || isSought)) : messageView(event),
-      notes.map((note) => noteView(reading, note))));
+    make(
+      "div.content",
+      {},
+      notes.filter(isWitness).map((note) => noteView(reading, note)),
+      !event
+        ? make("div.message.dim", {}, "End of the run")
+        : isCall
+          ? stepView(event, Boolean(broken.length || isSought))
+          : messageView(event),
+      notes.filter((note) => !isWitness(note)).map((note) => noteView(reading, note)),
+    ),
+  );
   view.style.setProperty("--depth", `${Math.min(event?.depth ?? 0, 4)}`);
   return view;
 }

@@ -27,7 +27,8 @@ function transcriptMentions({ events, facts }, text) {
 }
 
 /** @param {RunEvent} event @param {string} text In lower case. */
-const eventMentions = (event, text) => [event.name, event.args, event.text, event.message].some((it) => valueMentions(it, text));
+const eventMentions = (event, text) =>
+  [event.name, event.args, event.text, event.message].some((it) => valueMentions(it, text));
 
 /** A value may be JSON, in which the text would be escaped. @param {string | undefined} value @param {string} text */
 function valueMentions(value, text) {
@@ -39,14 +40,21 @@ function valueMentions(value, text) {
 async function findMatches() {
   const { rule, broken, grade, group, change, whole } = address;
   const [key, text, number] = [filterKey(), address.text?.toLowerCase(), ruleNumber(rule)];
-  let counted = runs.filter((run) =>
-    (grade === undefined || run.grade === { pass: true, fail: false }[grade]) &&
-    (group === undefined || run.group === group) &&
-    (change === undefined || cases.get(run.case).change?.id === change));
+  let counted = runs.filter(
+    (run) =>
+      (grade === undefined || run.grade === { pass: true, fail: false }[grade]) &&
+      (group === undefined || run.group === group) &&
+      (change === undefined || cases.get(run.case).change?.id === change),
+  );
   if (text) {
     const found = new Set(counted.filter((run) => mentions(run, text)));
     const unread = whole ? counted.filter((run) => run.whole && !found.has(run)) : [];
-    const search = async (run) => transcriptMentions(await transcriptOf(run), text) && found.add(run);
+    // What a damaged file has lost is counted among the runs that could not be searched.
+    const search = (run) =>
+      transcriptOf(run).then(
+        (it) => it && transcriptMentions(it, text) && found.add(run),
+        () => delete run.whole,
+      );
     for (let start = 0; start < unread.length; start += SEARCH_BATCH) {
       find("#rows").ariaBusy = "true";
       fill(find("#pager"), `Searching: ${digits(start)} of ${plural(unread.length, "run")}`);
@@ -58,7 +66,8 @@ async function findMatches() {
     const isNamed = (run) => Number(run.case.toLowerCase() === text);
     counted = counted.filter((run) => found.has(run)).sort((a, b) => isNamed(b) - isNamed(a));
   }
-  const breaks = (run) => (rule !== undefined ? failureOf(run, number) : !broken || run.failures.length > 0 === (broken === "any"));
+  const breaks = (run) =>
+    rule !== undefined ? failureOf(run, number) : !broken || run.failures.length > 0 === (broken === "any");
   return { counted: new Set(counted), runs: new Set(counted.filter(breaks)) };
 }
 
@@ -77,8 +86,18 @@ function menu(label, names, choices) {
   const update = () => {
     const chosen = choices.findIndex(([, parts]) => names.every((name) => parts[name] === address[name]));
     // An address may name what this report does not have.
-    const unknown = chosen < 0 && make("option", { disabled: true }, names.map((name) => address[name]));
-    fill(select, choices.map(([text]) => make("option", {}, text)), unknown);
+    const unknown =
+      chosen < 0 &&
+      make(
+        "option",
+        { disabled: true },
+        names.map((name) => address[name]),
+      );
+    fill(
+      select,
+      choices.map(([text]) => make("option", {}, text)),
+      unknown,
+    );
     select.selectedIndex = chosen < 0 ? choices.length : chosen;
     select.classList.toggle("set", chosen !== 0);
     select.hidden = choices.length === 1 && chosen === 0;
@@ -89,25 +108,48 @@ function menu(label, names, choices) {
 function menus() {
   const failed = report.rules.map(() => 0);
   for (const run of runs) for (const { rule } of run.failures) failed[rule] += 1;
-  const ofRules = report.rules.map((rule, at) => [`Breaks ${rule.id} (${digits(failed[at])})`, { rule: rule.id }]);
-  const ofAnyRule = ofRules.length ? [["Breaks any rule", { broken: "any" }], ["Breaks no rule", { broken: "none" }]] : [];
+  const ofRules = report.rules.map((rule, at) => [
+    `Breaks ${rule.id} (${digits(rule.failed ?? failed[at])})`,
+    { rule: rule.id },
+  ]);
+  const ofAnyRule = ofRules.length
+    ? [
+        ["Breaks any rule", { broken: "any" }],
+        ["Breaks no rule", { broken: "none" }],
+      ]
+    : [];
   const grades = new Set(runs.map((run) => run.grade));
-  const ofGrades = grades.has(true) || grades.has(false) ? [["Graded pass", { grade: "pass" }], ["Graded fail", { grade: "fail" }]] : [];
+  const ofGrades =
+    grades.has(true) || grades.has(false)
+      ? [
+          ["Graded pass", { grade: "pass" }],
+          ["Graded fail", { grade: "fail" }],
+        ]
+      : [];
   if (ofGrades.length && grades.has(undefined)) ofGrades.push(["Not graded", { grade: "none" }]);
-  const groups = report.partial ? [] : report.groups?.names ?? [];
+  const groups = report.partial ? [] : (report.groups?.names ?? []);
   const changes = (report.changes ?? []).filter((change) => change.cases.length);
   return [
-    menu("Change", ["change"], [["Any change", {}], ...changes.map((it) => [`${it.title} (${digits(it.cases.length)})`, { change: it.id }])]),
+    menu(
+      "Change",
+      ["change"],
+      [["Any change", {}], ...changes.map((it) => [`${it.title} (${digits(it.cases.length)})`, { change: it.id }])],
+    ),
     menu("Rule", ["rule", "broken"], [["All runs", {}], ...ofAnyRule, ...ofRules]),
     menu("Grade", ["grade"], [["Any grade", {}], ...ofGrades]),
-    menu("Group", ["group"], [[`Any ${report.groups?.by ?? "group"}`, {}], ...groups.map((group) => [group, { group }])]),
+    menu(
+      "Group",
+      ["group"],
+      [[`Any ${report.groups?.by ?? "group"}`, {}], ...groups.map((group) => [group, { group }])],
+    ),
   ];
 }
 
 /** Draws the controls once. @returns {() => void} Sets them to what the address says. */
 function drawFilters() {
   // One search is one step of Back, however many letters it has.
-  const oninput = () => go(filtered({ text: search.value || undefined }), { replace: "text" in address && search.value !== "" });
+  const oninput = () =>
+    go(filtered({ text: search.value || undefined }), { replace: "text" in address && search.value !== "" });
   const search = make("input", { id: "search", type: "search", ariaLabel: "Search", autocomplete: "off", oninput });
   const onchange = () => go(filtered({ whole: whole.checked ? "1" : undefined }));
   const whole = make("input", { id: "search-whole", type: "checkbox", autocomplete: "off", onchange });
@@ -117,7 +159,12 @@ function drawFilters() {
   };
   const [clear, all] = [make("button.quiet", { id: "clear", onclick }, "Clear"), menus()];
   const wholeLabel = make("label", { title: "Also search messages, arguments and results" }, whole, "whole runs");
-  fill(find("#filters"), make("div.search", {}, search, wholeLabel), all.map((it) => it.element), clear);
+  fill(
+    find("#filters"),
+    make("div.search", {}, search, wholeLabel),
+    all.map((it) => it.element),
+    clear,
+  );
   return () => {
     if (search.value !== (address.text ?? "")) search.value = address.text ?? "";
     whole.checked = Boolean(address.whole);

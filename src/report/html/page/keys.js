@@ -27,10 +27,12 @@ async function startSearch() {
 
 /** Arrows move among the rows' links, so that Tab has one stop for each row. @param {KeyboardEvent} event */
 function neighbour({ key, target }) {
+  if (target.id === "search") return ["Enter", "ArrowDown"].includes(key) ? find("#rows .row-link") : undefined;
   const row = target.closest("#grid tbody tr, #runs li");
   if (!row) return undefined;
   const links = [...row.querySelectorAll("a")];
-  const inRow = (other) => other?.cells?.[target.closest("th, td").cellIndex].querySelector("a") ?? other?.querySelector("a");
+  const inRow = (other) =>
+    other?.cells?.[target.closest("th, td").cellIndex].querySelector("a") ?? other?.querySelector("a");
   return {
     ArrowLeft: links[links.indexOf(target) - 1],
     ArrowRight: links[links.indexOf(target) + 1],
@@ -43,9 +45,9 @@ function neighbour({ key, target }) {
 function onKey(event) {
   const isTyping = event.target.matches("input[type=search], select");
   const isClosingHelp = event.key === "Escape" && find("#keys").matches(":popover-open");
-  if (event.ctrlKey || event.metaKey || event.altKey || isTyping || isClosingHelp) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || isClosingHelp) return;
   const next = neighbour(event);
-  const act = next ? () => next.focus() : SHORTCUTS.find(([key]) => key === event.key)?.[2];
+  const act = next ? () => next.focus() : !isTyping && SHORTCUTS.find(([key]) => key === event.key)?.[2];
   if (!act) return;
   event.preventDefault();
   act();
@@ -53,6 +55,10 @@ function onKey(event) {
 
 function keysHelp() {
   const row = ([key, text]) => [make("dt", {}, make("kbd", {}, key)), make("dd", {}, text)];
-  const help = make("dl.card.facts", { id: "keys", popover: "auto" }, [...SHORTCUTS, ["← ↑ ↓ →", "Move in the rows"]].map(row));
+  const help = make(
+    "dl.card.facts",
+    { id: "keys", popover: "auto" },
+    [...SHORTCUTS, ["← ↑ ↓ →", "Move in the rows"]].map(row),
+  );
   return [make("button.quiet", { id: "keys-button", popoverTargetElement: help }, "Keys"), help];
 }

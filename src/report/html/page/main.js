@@ -1,7 +1,17 @@
 // Shows what the address says, and draws again only the parts that it changes.
 
 /** What is on the screen, and the parts of the address that each piece was drawn for. */
-const shown = { filters: null, matches: null, items: null, page: 1, rows: null, runs: null, place: null, hash: null };
+const shown = {
+  filters: null,
+  search: null,
+  matches: null,
+  items: null,
+  page: 1,
+  rows: null,
+  runs: null,
+  place: null,
+  hash: null,
+};
 /** Settles once the latest address has been shown. */
 let showing = Promise.resolve();
 let updateFilters = () => {};
@@ -11,24 +21,35 @@ function drawTop() {
     const to = () => (view ? { ...address, ...partsOf(undefined, "with."), view, page: undefined } : {});
     return link("a", to, { view }, text, count !== undefined && make("span.count", {}, digits(count)));
   };
-  fill(find("#top"),
-    make("div.identity", {}, make("span.brand", {}, "trajc"), make("h1", { title: report.name }, report.name),
+  fill(
+    find("#top"),
+    make(
+      "div.identity",
+      {},
+      make("span.brand", {}, "trajc"),
+      make("h1", { title: report.name }, report.name),
       make(`span.verdict.${report.state}`, { id: "verdict" }, report.verdict),
-      make("span.dim.subtitle", {}, report.subtitle, data.redacted && ", redacted")),
-    make("nav", { ariaLabel: "Views" }, tab(undefined, "Overview"), !report.partial && tab("cases", "Cases", cases.size),
-      runs.length > 0 && tab("runs", "Runs", runs.length)),
-    keysHelp());
+      make("span.dim.subtitle", {}, report.subtitle, data.redacted && ", redacted"),
+    ),
+    make(
+      "nav",
+      { ariaLabel: "Views" },
+      tab(undefined, "Overview"),
+      !report.partial && tab("cases", "Cases", cases.size),
+      runs.length > 0 && tab("runs", "Runs", runs.length),
+    ),
+    keysHelp(),
+  );
   if (report.warnings.length) find("#top nav a").append(badge("warn", plural(report.warnings.length, "warning")));
 }
 
 async function showRows() {
   updateFilters();
   const filters = filterKey();
-  if (shown.filters !== filters) {
-    const matches = await findMatches();
-    if (!matches || filters !== filterKey()) return;
-    Object.assign(shown, { filters, matches });
-  }
+  if (shown.filters !== filters) Object.assign(shown, { filters, search: findMatches() });
+  const matches = await shown.search;
+  if (!matches || filters !== filterKey()) return;
+  shown.matches = matches;
   shown.items = itemsOf(shown.matches);
   shown.page = pageNumber(shown.items);
   const rows = JSON.stringify([filters, address.view, shown.page]);
@@ -60,7 +81,11 @@ async function showReader() {
   return undefined;
 }
 
-/** Focus follows the reader, unless they are at a control that they may use again. */
+/**
+ * Focus follows the reader, unless they are at a control that they may use again.
+ * @param {HTMLElement} from
+ * @param {HTMLElement | false | null} target
+ */
 function moveFocus(from, target) {
   const control = from.id && from.matches("button, input, select") && document.getElementById(from.id);
   const isUsable = (element) => element?.offsetParent && !element.disabled;
@@ -74,7 +99,8 @@ function moveFocus(from, target) {
 async function update() {
   const [from, wasAt] = [document.activeElement, find("#rows .selected .row-link")];
   const isOpen = "case" in address;
-  const view = ["cases", "runs"].includes(address.view) ? address.view : isOpen || hasFilters() ? "runs" : undefined;
+  let view = address.view || isOpen || hasFilters() ? "runs" : undefined;
+  if (address.view === "cases" && !report.partial) view = "cases";
   address.view = view;
   find("#overview").hidden = Boolean(view);
   find("#browser").hidden = !view || (isOpen && "with.case" in address);
@@ -86,7 +112,11 @@ async function update() {
 
   const [asked, rows] = [address, view && showRows()];
   const target = await showReader();
-  if (asked === address) moveFocus(from, target ?? (!isOpen && wasAt));
+  if (!target) await rows;
+  if (asked !== address) return;
+  const row = !isOpen && wasAt;
+  if (row) row.scrollIntoView({ block: "nearest" });
+  moveFocus(from, target ?? row);
   await rows;
 }
 
@@ -98,13 +128,22 @@ function show() {
   showing = update();
 }
 
-const started = loadRuns().then(() => {
-  drawTop();
-  drawOverview();
-  updateFilters = drawFilters();
-  addEventListener("hashchange", () => hashOf(readAddress()) !== shown.hash && show());
-  document.addEventListener("keydown", onKey);
-  show();
-}).catch((error) => {
-  fill(find("main"), make("p.empty", { role: "alert" }, `${document.title}. The rest of this report could not be shown: ${error.message}`));
-});
+const started = loadRuns()
+  .then(() => {
+    drawTop();
+    drawOverview();
+    updateFilters = drawFilters();
+    addEventListener("hashchange", () => hashOf(readAddress()) !== shown.hash && show());
+    document.addEventListener("keydown", onKey);
+    show();
+  })
+  .catch((error) => {
+    fill(
+      find("main"),
+      make(
+        "p.empty",
+        { role: "alert" },
+        `${document.title}. The rest of this report could not be shown: ${error.message}`,
+      ),
+    );
+  });

@@ -41,7 +41,7 @@ function drawTimeline(readings) {
   /** The rows from `start` to `end` that are wanted, with a button for each stretch between them. */
   const stretch = (start, end, isWanted) => {
     const items = [];
-    for (let at = start; at < end; ) {
+    for (let at = start; at < end;) {
       const from = at;
       while (at < end && !isWanted(at)) at++;
       items.push(at > from ? gap(from, at) : draw(at++));
@@ -54,16 +54,24 @@ function drawTimeline(readings) {
       gaps.delete(item);
       item.replaceWith(...stretch(start, end, isWanted));
     };
-    const more = (text, isWanted, first) => make("button", {
-      onclick: () => {
-        open(isWanted);
-        drawn[first].querySelector(".event").focus({ preventScroll: true });
-      },
-    }, text);
-    const buttons = end - start <= ROWS_AT_ONCE ? more("Show them", () => true, start) : [
-      more(`Show the next ${ROWS_AT_ONCE}`, (at) => at < start + ROWS_AT_ONCE, start),
-      more(`Show the last ${ROWS_AT_ONCE}`, (at) => at >= end - ROWS_AT_ONCE, end - ROWS_AT_ONCE),
-    ];
+    const more = (text, isWanted, first) =>
+      make(
+        "button",
+        {
+          onclick: () => {
+            open(isWanted);
+            drawn[first].querySelector(".event").focus({ preventScroll: true });
+          },
+        },
+        text,
+      );
+    const buttons =
+      end - start <= ROWS_AT_ONCE
+        ? more("Show them", () => true, start)
+        : [
+            more(`Show the next ${ROWS_AT_ONCE}`, (at) => at < start + ROWS_AT_ONCE, start),
+            more(`Show the last ${ROWS_AT_ONCE}`, (at) => at >= end - ROWS_AT_ONCE, end - ROWS_AT_ONCE),
+          ];
     const item = make("li.gap", { start, end, open }, plural(end - start, "more event"), buttons);
     gaps.add(item);
     return item;
@@ -74,7 +82,11 @@ function drawTimeline(readings) {
     if (at < rows.length - 1 && !row.some((index, side) => readings[side].notes.has(index))) return;
     for (let other = at - ROWS_AROUND; other <= at + ROWS_AROUND; other++) near.add(other);
   });
-  const element = make("ol.timeline", { ariaLabel: "Events" }, stretch(0, rows.length, (at) => at < ROWS_AT_ONCE || near.has(at)));
+  const element = make(
+    "ol.timeline",
+    { ariaLabel: "Events" },
+    stretch(0, rows.length, (at) => at < ROWS_AT_ONCE || near.has(at)),
+  );
   const reveal = (side, index) => {
     const at = rows.findIndex((row) => row[side] === index);
     [...gaps].find((it) => it.start <= at && at < it.end)?.open((other) => Math.abs(other - at) <= ROWS_AROUND);
