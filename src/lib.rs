@@ -17,6 +17,7 @@
 //! |---|---|
 //! | Check files, folders and streams, with rates and reports | [`Spec::check_all`], [`Traces`], [`Summary`] |
 //! | Add up counts from several threads or processes | [`Tally`] |
+//! | Read single runs, and accept old failures | [`RunQuery`], [`Failures`], [`KnownFailures`] |
 //! | Compare two sets of runs | [`diff()`] |
 //! | Check a run as it happens | [`Monitor`] |
 //! | Judge each call before it runs | [`Guard`], [`Hook`], [`McpProxy`] |
@@ -74,6 +75,7 @@ mod spec_file;
 mod summary;
 
 mod diff;
+mod select;
 mod testing;
 
 mod report;
@@ -95,7 +97,9 @@ pub use crate::host::{Hook, HookEvent, HookHost, Host, McpProxy, Routing};
 pub use crate::infer::infer;
 pub use crate::input::{Filter, Progress, Traces};
 pub use crate::limits::{RUN_BYTES as MAX_RUN_BYTES, SPEC_BYTES as MAX_SPEC_BYTES};
+pub use crate::report::Layout;
 pub use crate::run::{Event, EventKind, Run, Status, Unread};
+pub use crate::select::{ChangedRun, FailingRun, Failures, RunComparison, RunQuery, SelectedRun};
 pub use crate::show_command::ShowCommand;
 pub use crate::spec::{Monitor, Spec};
 pub use crate::spec_file::Files;
@@ -103,6 +107,7 @@ pub use crate::summary::{
     CheckOptions, GradeSummary, GroupBy, GroupRule, GroupSummary, Inventory, Rates, Reason,
     RuleSummary, Spread, Summary, Tally,
 };
+pub use crate::summary::{KnownEntry, KnownFailures, KnownSummary};
 pub use crate::syntax::{format, format_named};
 pub use crate::testing::{TestReport, TestResult};
 pub use crate::text::printable;

@@ -41,6 +41,8 @@ pub enum WarningKind {
     Unmatched,
     /// Runs by different models count as one agent's.
     MixedModels,
+    /// A list of known failures has a rule that the spec lacks, or cannot list some run.
+    Known,
     /// A guard cannot enforce a rule.
     Unenforced,
     /// A guard denied a call, or found a rule broken.

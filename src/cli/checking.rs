@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use trajc::{CheckOptions, Finding, ShowCommand, Spec, Tally, ToolList, Traces};
 
 use super::html_size::HtmlSize;
+use super::known::KnownFlags;
 use super::outputs::{Outputs, destination};
 use super::{Error, Exit, terminal};
 
@@ -26,6 +27,8 @@ pub struct Options {
     /// Also give the rates for each value of a fact, such as `meta.model`, or for each `file`
     #[arg(long, value_name = "FACT")]
     by: Option<String>,
+    #[command(flatten)]
+    known: KnownFlags,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Report,
@@ -75,7 +78,8 @@ pub enum Report {
 impl Options {
     /// No report may overwrite one of `inputs`.
     pub fn outputs(&self, inputs: &[PathBuf]) -> Result<Outputs<Report>, Error> {
-        let inputs: Vec<PathBuf> = inputs.iter().chain(&self.tools).cloned().collect();
+        let inputs: Vec<PathBuf> =
+            inputs.iter().chain(&self.tools).chain(&self.known.known).cloned().collect();
         Outputs::create(self.format, &self.output, &inputs)
     }
 }
@@ -112,7 +116,7 @@ impl<'c> Checking<'c> {
         let by = options.by.as_deref().map(str::parse).transpose()?;
         let settings = by.into_iter().fold(settings, CheckOptions::by);
         let settings = options.html_size.bytes.into_iter().fold(settings, CheckOptions::html_size);
-        Ok(Self { options, outputs, tally: spec.tally(settings) })
+        Ok(Self { options, outputs, tally: options.known.tally(spec, settings)? })
     }
 
     /// Whether [`read`](Self::read) prints.
@@ -121,6 +125,7 @@ impl<'c> Checking<'c> {
     }
 
     pub fn read(&mut self, traces: Traces) -> Result<(), Error> {
+        let traces = self.options.known.apart_from(traces);
         match self.outputs.wants(Report::Jsonl) {
             true => self.tally.read_with_lines(traces, Lines(&self.outputs))?,
             false => self.tally.read(traces)?,
@@ -139,6 +144,11 @@ impl<'c> Checking<'c> {
             terminal::note(&format!("{runs} left out by the filter"));
         }
         terminal::warnings(&summary.warnings);
+        if self.options.known.updates() {
+            // Neither the file nor a report of its update may come of a check that is refused.
+            self.options.strictness.allow(summary.warnings.len())?;
+            self.options.known.save(&summary)?;
+        }
         outputs.write(Report::Json, || summary.to_json())?;
         outputs.write(Report::Junit, || summary.to_junit())?;
         outputs.write(Report::Github, || summary.to_github())?;

@@ -14,6 +14,7 @@ mod guard;
 mod html_size;
 mod identity;
 mod infer;
+mod known;
 mod lint;
 mod outputs;
 mod progress;

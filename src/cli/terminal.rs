@@ -24,6 +24,13 @@ pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// The columns that standard output has: those of `COLUMNS`, or else of its terminal.
+pub fn width() -> Option<usize> {
+    let given = std::env::var("COLUMNS").ok().and_then(|columns| columns.trim().parse().ok());
+    let measured = || console::Term::stdout().size_checked().map(|(_, columns)| columns.into());
+    given.filter(|&columns| columns > 0).or_else(measured)
+}
+
 /// Prints a result, without its colours unless a terminal wants them. Returns `false` once the
 /// reader has gone, as `head` does.
 pub fn print(text: &str) -> Result<bool, Error> {

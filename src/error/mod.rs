@@ -60,6 +60,15 @@ pub enum Error {
     TooManyGroups(String),
     /// Counts were made for another spec, with other options, or by another release.
     ForeignCounts,
+    /// The spec has no rule called `name`. `offered` is the nearest, or else the first few.
+    #[non_exhaustive]
+    NoSuchRule { name: String, offered: Vec<String> },
+    /// No run has this `name` and `trial`. `offered` has the names of some that there are.
+    #[non_exhaustive]
+    NoSuchRun { name: Option<String>, trial: Option<u64>, offered: Vec<String> },
+    /// The list of known failures called `name` is damaged, or of a later release.
+    #[non_exhaustive]
+    KnownFailures { name: String, line: Option<usize>, cause: String },
     /// There is no spec to infer.
     Infer(InferError),
     /// The spec has this tool of a named MCP server, and the proxy's server has no name.
@@ -96,6 +105,10 @@ impl Error {
             Self::NoSharedCase { baseline, candidate } => &format!(
                 "the baseline has ids such as `{baseline}`, and the candidate `{candidate}`"
             ),
+            Self::NoSuchRule { offered, .. } if !offered.is_empty() => {
+                &format!("it has `{}`", offered.join("`, `"))
+            }
+            Self::NoSuchRun { offered, .. } => &format!("the first are `{}`", offered.join("`, `")),
             Self::Journal { .. } => {
                 "mend that line, or move the file away to start the session's run afresh"
             }
@@ -145,6 +158,18 @@ impl fmt::Display for Error {
             }
             Self::ForeignCounts => {
                 "these counts are of another spec, other options or another release"
+            }
+            Self::NoSuchRule { name, .. } => &format!("the spec has no rule `{name}`"),
+            Self::NoSuchRun { name, trial: Some(trial), .. } => {
+                let of = name.as_ref().map(|name| format!(" of `{name}`")).unwrap_or_default();
+                &format!("no run{of} has the trial number {trial}")
+            }
+            Self::NoSuchRun { name, .. } => {
+                &format!("no run has the case id or the place `{}`", name.as_deref().unwrap_or(""))
+            }
+            Self::KnownFailures { name, line, cause } => {
+                let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+                &format!("{name}{line}: this cannot be read as a list of known failures: {cause}")
             }
             Self::UnnamedServer(tool) => {
                 &format!("`{tool}` names a server, and this one has no name")

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, mpsc};
 
 use super::pipeline::lock;
-use super::scan::Consumer;
+use super::scan::{Consumer, Scanned};
 use super::selection::Selection;
 use super::traces::Traces;
 use crate::error::Error;
@@ -49,6 +49,12 @@ impl Traces {
         take: impl FnMut(T) -> ControlFlow<()> + Send,
     ) -> Result<Selection, Error> {
         let scanned = self.scan(&Mapping { map, take: Mutex::new(take) })?.with_runs()?;
+        self.warn_of_left_out(&scanned);
+        Ok(scanned.selection)
+    }
+
+    /// For a job whose result does not say what it has not seen.
+    pub(crate) fn warn_of_left_out<W>(&self, scanned: &Scanned<W>) {
         self.warn(Warning::of_unread(&scanned.unread));
         self.warn((scanned.set_aside > 0).then(|| {
             let traces = plural(scanned.set_aside, "trace");
@@ -56,7 +62,6 @@ impl Traces {
         }));
         self.warn(scanned.selection.warnings.clone());
         self.warn(scanned.selection.note().map(|note| Warning::new(WarningKind::LeftOut, note)));
-        Ok(scanned.selection)
     }
 
     /// The runs in order, read ahead on a thread of their own. An error is the last item.

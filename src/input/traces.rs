@@ -83,8 +83,11 @@ impl Traces {
         Self { given_name: Some(name.into()), ..self }
     }
 
-    /// Leaves out the files in a folder for which `is_left_out` holds.
-    pub fn except(self, is_left_out: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
+    /// Leaves out the files in a folder for which `is_left_out` holds, beside any left out already.
+    pub fn except(mut self, is_left_out: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Self {
+        let earlier = self.except.take();
+        let is_left_out =
+            move |path: &Path| is_left_out(path) || earlier.as_ref().is_some_and(|it| it(path));
         Self { except: Some(Box::new(is_left_out)), ..self }
     }
 

@@ -14,7 +14,7 @@ use crate::json::Json;
 use crate::run::Run;
 use crate::text::{list, plural};
 
-type Members = std::collections::BTreeMap<String, Option<Box<RawValue>>>;
+pub type Members = std::collections::BTreeMap<String, Option<Box<RawValue>>>;
 
 /// An example's keys. One that needs facts is no use as a list of events, so it has its own key.
 fn example(key: &str, run: Option<&Run>) -> Vec<(String, Json<'static>)> {
@@ -177,14 +177,18 @@ pub fn comparison(comparison: &Comparison) -> String {
 }
 
 pub fn comparison_json(comparison: &Comparison) -> String {
+    pretty(&comparison_members(comparison))
+}
+
+pub fn comparison_members(comparison: &Comparison) -> Members {
     let fields = json!({
         "version": 1,
         "relation": relation(comparison).0,
         "unknown": comparison.undecided(),
         "thresholds_changed": comparison.thresholds_changed(),
     });
-    pretty(&with_examples(
+    with_examples(
         fields,
         [("only_old", comparison.only_old()), ("only_new", comparison.only_new())],
-    ))
+    )
 }

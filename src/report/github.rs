@@ -1,7 +1,7 @@
 //! GitHub Actions annotations. GitHub shows ten of a kind, so there is one for each rule, not run.
 
 use super::style::plain;
-use super::{text, wording};
+use super::{known, text, wording};
 use crate::summary::{RuleSummary, Summary};
 use crate::text::{plural, printable, shorten};
 use crate::warning::Warning;
@@ -14,6 +14,7 @@ pub fn render(summary: &Summary) -> String {
         .then(|| format!("trajc: {}\n", wording::set_aside(summary.set_aside)));
     annotations
         .chain(summary.warnings.iter().map(|it| warning(it, summary)))
+        .chain(known_failures(summary))
         .chain(aside)
         .chain(wording::left_out(summary).map(|runs| format!("trajc: {runs}\n")))
         .chain([format!("trajc: {verdict}, {runs} checked against {}\n", printable(&summary.spec))])
@@ -27,6 +28,12 @@ fn warning(warning: &Warning, summary: &Summary) -> String {
         file(warning.file.as_ref().unwrap_or(&summary.spec)),
         data(&warning.message)
     )
+}
+
+fn known_failures(summary: &Summary) -> Option<String> {
+    let file = file(&summary.known.as_ref()?.file);
+    let lines = Vec::from_iter(known::lines(summary).iter().map(|line| data(&plain(line))));
+    Some(format!("::notice file={file},title=Known failures::{}\n", lines.join("%0A")))
 }
 
 fn file(name: &str) -> String {

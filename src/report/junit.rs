@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::style::{join_lines, plain};
-use super::text;
 use super::wording::{self, markup};
+use super::{known, text};
 use crate::summary::{RuleSummary, Summary};
 
 pub fn render(summary: &Summary) -> String {
@@ -19,6 +19,7 @@ pub fn render(summary: &Summary) -> String {
         |name: &str, value: &str| format!(r#"<property name="{name}" value="{value}"/>"#);
     let properties = [
         summary.passed_with_warnings().then(|| property("verdict", &wording::verdict(summary))),
+        summary.known.as_ref().map(|known| property("known", &known.failures.to_string())),
         (summary.set_aside > 0).then(|| property("set_aside", &summary.set_aside.to_string())),
         (summary.left_out > 0).then(|| property("left_out", &summary.left_out.to_string())),
     ];
@@ -37,6 +38,10 @@ pub fn render(summary: &Summary) -> String {
             &candidates.find(|name| names.insert(name.clone())).unwrap_or_default(),
             summary,
         ));
+    }
+    if summary.known.is_some() {
+        let known = Vec::from_iter(known::lines(summary).iter().map(|line| markup(&plain(line))));
+        lines.push(format!("    <system-out>{}</system-out>", known.join("\n")));
     }
     if !summary.warnings.is_empty() {
         let warnings = Vec::from_iter(summary.warnings.iter().map(|it| markup(&it.message)));

@@ -5,7 +5,7 @@
 use super::groups::{self, Cell, Row, Sign};
 use super::style::{join_lines, plain};
 use super::wording::{self, markup};
-use super::{diff, text};
+use super::{diff, known, text};
 use crate::diff::Diff;
 use crate::summary::{RuleSummary, Summary};
 use crate::text::printable;
@@ -30,6 +30,7 @@ pub fn check(summary: &Summary) -> String {
     ));
     lines.extend(summary.warnings.iter().map(warning));
     lines.extend(group_table(summary));
+    lines.extend(summary.known.iter().flat_map(|_| block(&known::lines(summary))));
     for rule in summary.rules.iter().filter(|rule| !rule.ok) {
         lines.extend([String::new(), format!("### {}", title(rule, summary))]);
         lines.extend(block(&text::story(rule)));
@@ -81,9 +82,10 @@ fn row(rule: &RuleSummary, summary: &Summary) -> String {
     let sign = if rule.warn && !rule.ok || rule.counted() == 0 { "⚠️" } else { sign(rule.ok) };
     let (name, rate) = (title(rule, summary).replace('|', "\\|"), wording::rule_rate(rule));
     format!(
-        "| {sign} | {name} | {}/{} | {rate} | {} | {} |",
+        "| {sign} | {name} | {}/{}{} | {rate} | {} | {} |",
         rule.passed,
         rule.counted(),
+        known::of_rule(rule).map(|failures| format!(" ({failures})")).unwrap_or_default(),
         wording::threshold(rule),
         rule.untriggered
     )

@@ -7,15 +7,17 @@ use std::io::Write;
 
 use serde::{Serialize, Serializer};
 
+use super::transcript::Extent;
 use super::{
-    analysis, diff, github, html, inventory, json, junit, markdown, native, style, test_results,
-    text, timeline,
+    Layout, analysis, changes, diff, failures, github, html, inventory, json, junit, markdown,
+    native, style, test_results, text, timeline, transcript,
 };
 use crate::analysis::{Comparison, Explanation, Lint};
 use crate::diff::Diff;
 use crate::error::Error;
 use crate::input::Traces;
 use crate::run::Run;
+use crate::select::{Failures, RunComparison, SelectedRun};
 use crate::spec::Spec;
 use crate::summary::{Example, Inventory, Summary, Tally, run_name};
 use crate::testing::TestReport;
@@ -158,6 +160,37 @@ impl Run<'_> {
 impl Serialize for Run<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         native::record(self).serialize(serializer)
+    }
+}
+
+impl SelectedRun<'_> {
+    /// The whole run, with each witness and its related events marked.
+    pub fn render(&self, layout: Layout) -> String {
+        styled(transcript::render(self, Extent::Whole, layout), layout.color)
+    }
+
+    /// Only its witnesses and their related events.
+    pub fn render_witnesses(&self, layout: Layout) -> String {
+        styled(transcript::render(self, Extent::Marked, layout), layout.color)
+    }
+}
+
+impl Failures {
+    /// The list of `trajc show --failing`.
+    pub fn render(&self, layout: Layout) -> String {
+        styled(failures::render(self, layout), layout.color)
+    }
+}
+
+impl RunComparison {
+    /// The report of `trajc compare` with traces, with ANSI colours if `color` is set.
+    pub fn render(&self, color: bool) -> String {
+        styled(changes::render(self), color)
+    }
+
+    /// The JSON report, indented and safe to print.
+    pub fn to_json(&self) -> String {
+        changes::to_json(self)
     }
 }
 

@@ -4,8 +4,8 @@ use super::style::{
     BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, WIDTH, fit, join_lines, pad, paint, paragraph, width,
     wrap,
 };
-use super::timeline;
 use super::wording::{self, Weight};
+use super::{known, timeline};
 use crate::summary::{Example, RuleSummary, Summary};
 
 const BAR: u64 = 20;
@@ -33,6 +33,7 @@ pub fn render(summary: &Summary) -> String {
     lines.push(String::new());
     lines.extend(overview.iter().map(|(heading, text)| format!("  {heading:headings$}  {text}")));
     lines.extend(super::groups::text(summary));
+    lines.extend(summary.known.iter().map(|_| String::new()).chain(known::lines(summary)));
     // A run that crashed fails every rule, and one telling is enough.
     let mut told = std::collections::BTreeSet::new();
     let is_news = |rule: &&RuleSummary| {
@@ -62,10 +63,12 @@ fn rate(rule: &RuleSummary, runs: u64, [names, shares]: [usize; 2]) -> Vec<Strin
     let (style, verdict) = match (rule.ok, rule.warn) {
         (true, _) if rule.counted() == 0 => (CAUTION, "! no rate".to_owned()),
         (true, _) if rule.failed == 0 => (GOOD, "✓".to_owned()),
+        (true, _) if rule.unaccepted() == 0 => (GOOD, format!("✓ {} known", rule.known)),
         (true, _) => (GOOD, format!("✓ needs {}", wording::threshold(rule))),
         (false, true) => (CAUTION, "! warning".to_owned()),
         (false, false) => (BAD, format!("✗ needs {}", wording::threshold(rule))),
     };
+    let verdict = if rule.unaccepted() > 0 { known::beside(verdict, rule) } else { verdict };
     // Rounding down keeps one failure in a thousand visible.
     let filled = (rule.passed * BAR / rule.counted().max(1)) as usize;
     let bar = paint(style, &"█".repeat(filled)) + &paint(DIM, &"░".repeat(BAR as usize - filled));

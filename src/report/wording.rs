@@ -1,7 +1,7 @@
 //! Phrases that several reports share.
 
 use crate::summary::{Example, Rates, RuleSummary, Summary};
-use crate::text::{exact_percent, plural, printable, shorten};
+use crate::text::{exact_percent, list, plural, printable, shorten};
 
 const REASONS_SHOWN: usize = 3;
 const CASES_SHOWN: usize = 5;
@@ -33,11 +33,14 @@ pub fn threshold(rule: &RuleSummary) -> String {
     format!("{}{runs}{each}", exact_percent(rule.threshold))
 }
 
-/// `PASS`, `PASS with 2 warnings` or `FAIL`
+/// `PASS`, `PASS with 43 known failures and 2 warnings` or `FAIL`
 pub fn verdict(summary: &Summary) -> String {
-    match (summary.passed, summary.warnings.len()) {
-        (true, 0) => "PASS".to_owned(),
-        (true, warnings) => format!("PASS with {}", plural(warnings, "warning")),
+    let known = summary.known.as_ref().map(|known| known.failures).filter(|&count| count > 0);
+    let warnings = Some(summary.warnings.len()).filter(|&count| count > 0);
+    let cautions = [known.map(known_failures), warnings.map(|count| plural(count, "warning"))];
+    match (summary.passed, &*list(cautions.into_iter().flatten(), "and")) {
+        (true, "") => "PASS".to_owned(),
+        (true, cautions) => format!("PASS with {cautions}"),
         (false, _) => "FAIL".to_owned(),
     }
 }
@@ -61,6 +64,10 @@ pub fn left_out(summary: &Summary) -> Option<String> {
     (!summary.filters.is_empty()).then(|| format!("{} left out by the filter", summary.left_out))
 }
 
+pub fn known_failures(count: u64) -> String {
+    plural(count, "known failure")
+}
+
 pub fn set_aside(traces: u64) -> String {
     format!("{} with no agent set aside", plural(traces, "trace"))
 }
@@ -72,10 +79,11 @@ pub fn denied(calls: u64) -> Option<String> {
 
 pub fn outcome(rule: &RuleSummary) -> String {
     format!(
-        "passes {} of {}, {}; needs {}",
+        "passes {} of {}, {}{}; needs {}",
         rule.passed,
         plural(rule.counted(), if rule.of_triggered { "triggered run" } else { "run" }),
         rule_rate(rule),
+        super::known::of_rule(rule).map(|failures| format!("; {failures}")).unwrap_or_default(),
         threshold(rule)
     )
 }
@@ -152,10 +160,13 @@ pub fn remarks(rule: &RuleSummary) -> Vec<Remark> {
         );
     }
     let counted: u64 = rule.reasons.iter().map(|reason| reason.runs).sum();
-    if rule.failed > counted {
+    if rule.unaccepted() > counted {
         add(
             Weight::Aside,
-            format!("reasons are counted for the first {counted} of {} failures", rule.failed),
+            format!(
+                "reasons are counted for the first {counted} of {} failures",
+                rule.unaccepted()
+            ),
         );
     }
     if let Some(cases) = rule.cases_below_threshold.as_deref().filter(|cases| !cases.is_empty()) {
@@ -194,7 +205,8 @@ fn some_cases(cases: &[String]) -> String {
 
 /// `first fails in case refund_07, trial 2  (runs.jsonl:7:112)`
 pub fn place(rule: &RuleSummary, example: &Example) -> String {
-    let fails = if rule.failed > 1 { "first fails" } else { "fails" };
+    let first = if rule.unaccepted() > 1 { "first " } else { "" };
+    let fails = format!("{first}{}fails", if rule.known > 0 { "newly " } else { "" });
     let trial = example.trial.map(|trial| format!(", trial {trial}")).unwrap_or_default();
     match example.has_case {
         true => {

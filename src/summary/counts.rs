@@ -9,6 +9,7 @@ use super::distribution::Distribution;
 use super::example::{Example, case_key};
 use super::groups::Groups;
 use super::kept::{Judged, Keeper};
+use super::known::Ledger;
 use super::models::Models;
 use crate::check::{Checker, Unjudged};
 use crate::compile::Rule;
@@ -64,6 +65,7 @@ pub struct Counts {
     pub blind_spots: BlindSpots,
     pub unjudged: Unjudged,
     pub(super) rules: Vec<RuleCounts>,
+    pub(super) known: Option<Ledger>,
     pub(super) steps: Distribution,
     pub(super) grade: Score,
     pub(super) graded_pass_but_broke: u64,
@@ -100,6 +102,7 @@ impl Counts {
             blind_spots: BlindSpots::default(),
             unjudged: Unjudged::default(),
             rules: (0..rules).map(|_| RuleCounts::default()).collect(),
+            known: None,
             steps: Distribution::default(),
             grade: Score::default(),
             graded_pass_but_broke: 0,
@@ -119,7 +122,8 @@ impl Counts {
     /// Empty counts for later runs, which do not word failures that these have no room for.
     pub fn next_batch(&self) -> Self {
         let keeper = self.keeper.as_ref().map(|keeper| Box::new(keeper.next_batch()));
-        Self { room: self.room.clone(), keeper, ..Self::new(self.rules.len(), self.detail) }
+        let known = self.known.as_ref().map(Ledger::next_batch);
+        Self { room: self.room.clone(), keeper, known, ..Self::new(self.rules.len(), self.detail) }
     }
 
     /// Counts the run that `checker` has just checked.
@@ -138,6 +142,7 @@ impl Counts {
         self.unjudged.add(checker, found, file, self.detail.redact);
         self.crashed += u64::from(run.crash().is_some());
         self.denied += u64::from(run.denied);
+        self.known.iter_mut().for_each(|known| known.add(checker, run));
         self.grade.runs += u64::from(run.grade.is_some());
         self.grade.passes += u64::from(graded_pass);
         for (rule, outcome) in self.rules.iter_mut().zip(outcomes) {
@@ -173,6 +178,10 @@ impl Counts {
             let rule = &mut self.rules[index];
             if rule.reasons.len() < reasons
                 && !outcomes[index].passed
+                && !self
+                    .known
+                    .iter()
+                    .any(|it| it.accepts(run, &checker.program().rules[index].name))
                 && let Some(witness) = checker.witness(index, run)
             {
                 if rule.examples.len() < examples {
@@ -200,6 +209,7 @@ impl Counts {
         self.unjudged.merge(later.unjudged);
         self.crashed += later.crashed;
         self.denied += later.denied;
+        self.known.iter_mut().zip(later.known).for_each(|(ours, theirs)| ours.merge(theirs));
         self.grade = Score {
             passes: self.grade.passes + later.grade.passes,
             runs: self.grade.runs + later.grade.runs,

@@ -12,6 +12,7 @@ mod group_by;
 mod groups;
 mod inventory;
 mod kept;
+mod known;
 mod models;
 mod options;
 mod rates;
@@ -29,6 +30,7 @@ pub use self::group_by::GroupBy;
 pub use self::groups::{GroupRule, GroupSummary};
 pub use self::inventory::{FEATURES, Inventory};
 pub use self::kept::{Entry, Judged, KeptRuns};
+pub use self::known::{KnownEntry, KnownFailures, KnownSummary};
 pub use self::models::Models;
 pub use self::options::CheckOptions;
 pub use self::rates::{Rates, Z, wilson};
@@ -79,6 +81,9 @@ pub struct Summary {
     /// The text of each filter.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub filters: Vec<String>,
+    /// How the runs stand to the [`KnownFailures`], if the check had any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known: Option<KnownSummary>,
     /// In the spec's order.
     pub rules: Vec<RuleSummary>,
     /// The steps in a run.
@@ -127,6 +132,9 @@ pub struct RuleSummary {
     pub passed: u64,
     /// The runs in which it did not.
     pub failed: u64,
+    /// Those of `failed` that are [`KnownFailures`], which `ok` and `reasons` leave out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub known: u64,
     /// The runs that gave it nothing to check.
     pub untriggered: u64,
     failed_but_graded_pass: u64,
@@ -226,6 +234,7 @@ impl Summary {
                 advice: rule.advice.clone(),
                 passed: total.passes,
                 failed: counts.failed,
+                known: 0,
                 untriggered: counts.untriggered,
                 failed_but_graded_pass: counts.graded_pass_but_failed,
                 threshold,
@@ -252,6 +261,7 @@ impl Summary {
             set_aside: all.set_aside,
             left_out,
             filters,
+            known: None,
             rules,
             steps: all.steps.spread(),
             // A crash is graded as a failure, which says nothing if no other run has a grade.
@@ -294,6 +304,11 @@ impl RuleSummary {
         self.passed + self.failed
     }
 
+    /// The failures that are not known ones.
+    pub(crate) fn unaccepted(&self) -> u64 {
+        self.failed.saturating_sub(self.known)
+    }
+
     pub(crate) fn is_of_pack(&self) -> bool {
         self.used_at.is_some()
     }
@@ -315,6 +330,10 @@ impl RuleSummary {
             None => (self.other_file(summary).unwrap_or(&summary.spec), self.line),
         }
     }
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 fn commonest(reasons: Vec<String>) -> Vec<Reason> {

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use super::counts::{Counts, Detail};
+use super::known::{KnownFailures, Ledger};
 use super::{CheckOptions, Summary};
 use crate::check::{Checker, Coverage};
 use crate::error::Error;
@@ -69,6 +70,24 @@ impl Spec {
             agentless: Counts::new(rules, detail),
             checkers: Vec::new(),
         }
+    }
+
+    /// Like [`tally`](Self::tally), for a check that fails only on what `known` does not list.
+    /// [`KnownFailures`] has an example.
+    pub fn tally_with_known(&self, options: CheckOptions, known: KnownFailures) -> Tally {
+        self.tally_with_ledger(options, Ledger::new(known.into(), false))
+    }
+
+    /// Like [`tally_with_known`](Self::tally_with_known), and accepts every failure that can be
+    /// listed. [`KnownSummary::updated`](crate::KnownSummary::updated) is then the new list.
+    pub fn tally_updating_known(&self, options: CheckOptions, known: KnownFailures) -> Tally {
+        self.tally_with_ledger(options, Ledger::new(known.into(), true))
+    }
+
+    fn tally_with_ledger(&self, options: CheckOptions, ledger: Ledger) -> Tally {
+        let mut tally = self.tally(options);
+        (tally.agentless.known, tally.counts.known) = (Some(ledger.next_batch()), Some(ledger));
+        tally
     }
 }
 
@@ -168,7 +187,8 @@ impl Tally {
     fn fingerprint(&self) -> u64 {
         let texts = Vec::from_iter(self.spec.program.sources.files().map(|(_, file)| &file.text));
         let identity = (env!("CARGO_PKG_VERSION"), texts, format!("{:?}", self.options));
-        foldhash::quality::FixedState::default().hash_one(identity)
+        let known = self.counts.known.as_ref().map(Ledger::identity);
+        foldhash::quality::FixedState::default().hash_one((identity, known))
     }
 
     fn whole_coverage(&self) -> Coverage {
@@ -190,7 +210,9 @@ impl Tally {
             (_, traces) => self.counts.set_aside += traces,
         }
         within_limit(&self.counts, &self.options)?;
-        Ok(Summary::new(self.counts, &self.spec.program, &coverage, &self.options))
+        let ledger = self.counts.known.take();
+        let summary = Summary::new(self.counts, &self.spec.program, &coverage, &self.options);
+        Ok(ledger.into_iter().fold(summary, |summary, ledger| ledger.settle(summary)))
     }
 }
 

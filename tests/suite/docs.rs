@@ -40,6 +40,7 @@ fn commands_print_what_is_shown() {
             .args(["-c", &script])
             .current_dir(root())
             .env("PATH", &path)
+            .env_remove("COLUMNS")
             .env_remove("CLICOLOR_FORCE");
         format!("$ {line}\n{}", String::from_utf8(shell.output().unwrap().stdout).unwrap())
     };

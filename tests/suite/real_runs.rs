@@ -230,3 +230,38 @@ fn a_spec_inferred_from_the_reverse_split_flags_bad_runs_more_than_good_ones() {
     let [good, bad] = held_out([2, 3]);
     assert!(bad.0 * good.1 > good.0 * bad.1, "{good:?} {bad:?}");
 }
+
+#[test]
+#[ignore = "needs the public traces"]
+fn from_a_failing_rate_to_a_gate() {
+    let first = read("tests/conformance/airline.traj");
+    let wide = first.replace(r"\byes\b", r"\b(yes|go ahead|proceed)\b");
+    let tested = format!("{wide}\ntest confirmed fails in \"pinned.jsonl\"\n");
+    let specs = [("first", &first), ("wide", &wide), ("tested", &tested)];
+    let files = crate::support::folder(&specs.map(|(name, text)| (name, text.as_bytes())));
+    let trajc = |arguments: &[&str]| crate::support::trajc_in(files.path(), arguments, "");
+    let runs = &trace(AIRLINE);
+
+    let list = trajc(&["show", "--spec", "first", "--failing", "confirmed", runs]).stdout;
+    assert!(list.starts_with("43 of 200 runs fail"), "{list}");
+    for row in list.lines().skip(3).take(43).step_by(14) {
+        let row = Vec::from_iter(row.split_whitespace());
+        let run = trajc(&["show", runs, "--spec", "first", "--case", row[0], "--trial", row[1]]);
+        assert_eq!(run.stdout.matches("✗ confirmed").count(), 2, "{run}");
+    }
+    let marked = trajc(&["show", runs, "--spec=first", "--failing=confirmed", "--view=witness"]);
+    assert_eq!(marked.stdout.matches("✗ confirmed").count(), 43);
+
+    let changes = trajc(&["compare", "first", "wide", runs, "--format", "json"]).json();
+    let count = |key: &str| changes[key].as_array().unwrap().len();
+    assert_eq!((count("newly_failing"), count("newly_passing")), (0, 15));
+
+    let pinned = trajc(&["show", runs, "--case", "3", "--trial", "0", "--format", "jsonl"]);
+    std::fs::write(files.path().join("pinned.jsonl"), pinned.stdout).unwrap();
+    assert_eq!(trajc(&["test", "tested"]).status, 0);
+
+    assert_eq!(trajc(&["check", "tested", runs, "--known", "known", "--update-known"]).status, 0);
+    let gate = trajc(&["check", "tested", runs, "--known", "known", "--strict", "--format=json"]);
+    assert_eq!((gate.status, &gate.json()["rules"][7]["known"]), (0, &json!(28)), "{gate}");
+    assert_eq!(trajc(&["check", "first", runs, "--known", "known"]).status, 1);
+}

@@ -71,7 +71,11 @@ impl std::fmt::Display for Output {
 
 pub fn command(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_trajc"));
-    command.current_dir(folder).env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+    command
+        .current_dir(folder)
+        .env_remove("CLICOLOR_FORCE")
+        .env_remove("NO_COLOR")
+        .env_remove("COLUMNS");
     command
 }
 

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Report, State, page};
 use crate::report::groups::{self, Sign};
+use crate::report::known;
 use crate::report::wording::{self, Weight};
 use crate::show_command::ShowCommand;
 use crate::summary::{Entry, GroupSummary, KeptRuns, RuleSummary, Summary};
@@ -20,7 +21,7 @@ pub fn render(summary: &Summary) -> String {
         },
         subtitle: wording::runs(summary),
         warnings: summary.warnings.iter().map(|warning| warning.message.clone()).collect(),
-        overview: wording::overview(summary),
+        overview: [wording::overview(summary), known::overview(summary)].concat(),
         rules: summary.rules.iter().map(|it| rule(it, summary)).collect(),
         show: vec![summary.show.as_ref().map(ShowCommand::prefix)],
         partial: summary.kept.is_none(),
@@ -62,7 +63,7 @@ fn rule(rule: &RuleSummary, summary: &Summary) -> Value {
         "interval": rule.rates.interval,
         "threshold": rule.threshold,
         "figures": wording::rule_rate(rule),
-        "needs": wording::threshold(rule),
+        "needs": known::beside(wording::threshold(rule), rule),
         "remarks": remarks.collect::<Value>(),
     })
 }
