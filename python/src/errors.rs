@@ -28,8 +28,14 @@ pub fn load_error(error: trajc::LoadError) -> PyErr {
 }
 
 pub fn trace_error(error: Error) -> PyErr {
+    trace_error_with(error, &[])
+}
+
+/// The warnings of reading may say why there is no run, and no result is left to carry them.
+pub fn trace_error_with(error: Error, warnings: &[String]) -> PyErr {
     let advice = error.hint().or_else(|| advice(&error).map(str::to_owned));
-    TraceError::new_err(with_advice(error.to_string(), advice.as_deref()))
+    let message = with_advice(error.to_string(), advice.as_deref());
+    TraceError::new_err([&[message], warnings].concat().join("\n"))
 }
 
 fn advice(error: &Error) -> Option<&'static str> {
@@ -44,17 +50,22 @@ fn advice(error: &Error) -> Option<&'static str> {
 
 /// Leaves out the spec's own warnings, which were issued when it was compiled.
 pub fn warning_texts(warnings: &[Warning]) -> Vec<String> {
-    warnings.iter().filter(|it| it.kind() != WarningKind::Spec).map(warning_text).collect()
+    warnings.iter().filter_map(warning_text).collect()
 }
 
-pub fn warning_text(warning: &Warning) -> String {
+/// That a filter has left out runs is what the caller asked for.
+pub fn warning_text(warning: &Warning) -> Option<String> {
     let advice = match warning.kind() {
+        WarningKind::Spec | WarningKind::LeftOut => return None,
+        WarningKind::MixedModels if warning.rule().is_none() => {
+            Some("`where=` keeps one, and a check with `by=\"meta.model\"` shows each")
+        }
         WarningKind::Superseded => Some("`repeats=\"trials\"` counts them all"),
         WarningKind::NoGrades => Some("give rules with `spec=`"),
         _ => None,
     };
     let text = warning.diagnostic().map_or_else(|| warning.to_string(), ToString::to_string);
-    with_advice(text, advice)
+    Some(with_advice(text, advice))
 }
 
 fn with_advice(text: String, advice: Option<&str>) -> String {

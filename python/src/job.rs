@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use pyo3::prelude::*;
 use trajc::{Error, Traces};
 
-use crate::errors::{trace_error, warning_text};
+use crate::errors::{trace_error_with, warning_text};
 
 /// Each look for a signal takes the GIL, which may mean waiting for another thread.
 pub const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
@@ -34,9 +34,11 @@ impl Job {
         let job = Self(Arc::new(Mutex::new(state)));
         let outcome = py.detach(|| work(&job));
         let mut state = job.state();
-        match state.raised.take() {
-            Some(error) => Err(error),
-            None => Ok((outcome.map_err(trace_error)?, std::mem::take(&mut state.warnings))),
+        let warnings = std::mem::take(&mut state.warnings);
+        match (state.raised.take(), outcome) {
+            (Some(error), _) => Err(error),
+            (None, Ok(outcome)) => Ok((outcome, warnings)),
+            (None, Err(error)) => Err(trace_error_with(error, &warnings)),
         }
     }
 
@@ -45,7 +47,7 @@ impl Job {
         let (for_signals, for_warnings) = (self.clone(), self.clone());
         traces
             .on_progress(move |_| for_signals.look_for_signal())
-            .on_warning(move |warning| for_warnings.state().warnings.push(warning_text(warning)))
+            .on_warning(move |warning| for_warnings.state().warnings.extend(warning_text(warning)))
     }
 
     fn look_for_signal(&self) -> ControlFlow<()> {

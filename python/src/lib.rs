@@ -3,6 +3,7 @@
 mod counts;
 mod diff;
 mod errors;
+mod filter;
 mod guard;
 mod infer;
 mod job;
@@ -33,6 +34,8 @@ mod _native {
     use super::counts::{Part, merge};
     #[pymodule_export]
     use super::diff::diff;
+    #[pymodule_export]
+    use super::filter::Filter;
     #[pymodule_export]
     use super::guard::Guard;
     #[pymodule_export]

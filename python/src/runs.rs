@@ -38,7 +38,9 @@ impl Runs {
         let traces = reading
             .traces(&sources)
             .map_err(trace_error)?
-            .on_warning(move |warning: &Warning| drop(send_warning.send(warning_text(warning))))
+            .on_warning(move |warning: &Warning| {
+                drop(warning_text(warning).map(|it| send_warning.send(it)))
+            })
             .on_progress(move |_| match wanted.strong_count() {
                 0 => ControlFlow::Break(()),
                 _ => ControlFlow::Continue(()),

@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use trajc::{CheckOptions, ToolList};
 
-use crate::errors::{SpecError, spec_error, test_error};
+use crate::errors::{SpecError, spec_error, test_error, trace_error};
 use crate::job::Job;
 use crate::loaded::Loaded;
 use crate::records::{ComparisonRecord, ExplanationRecord, ReportRecord, VerdictRecord};
@@ -54,6 +54,10 @@ impl Spec {
         py.detach(|| trace.only_run().map(|run| VerdictRecord::new(&self.0.check(&run), &run)))
     }
 
+    fn timeline(&self, py: Python, trace: Source, rule: usize) -> PyResult<Option<String>> {
+        py.detach(|| trace.only_run().map(|run| self.0.render_failure(&run, rule, false)))
+    }
+
     fn check_each(&self, py: Python, text: &[u8]) -> Vec<VerdictOrError> {
         let judge = |run: Result<trajc::Run, trajc::ReadError>| match run {
             Ok(run) => VerdictOrError::Verdict(VerdictRecord::new(&self.0.check(&run), &run)),
@@ -69,10 +73,12 @@ impl Spec {
         reading: Reading,
         threshold: f64,
         each_case: bool,
+        by: Option<&str>,
     ) -> PyResult<ReportRecord> {
+        let options = CheckOptions::new().threshold(threshold).each_case(each_case);
+        let by = by.map(str::parse).transpose().map_err(trace_error)?;
         let (record, of_reading) = Job::run(py, |job| {
-            let mut tally =
-                self.0.tally(CheckOptions::new().threshold(threshold).each_case(each_case));
+            let mut tally = self.0.tally(by.into_iter().fold(options, CheckOptions::by));
             tally.read(job.watch(reading.traces(&sources)?))?;
             tally.finish().map(ReportRecord::from)
         })?;

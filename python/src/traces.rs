@@ -8,6 +8,7 @@ use pyo3::pybacked::PyBackedBytes;
 use trajc::{Cases, Error, ReadOptions, Run, RunBy, Traces};
 
 use crate::errors::TraceError;
+use crate::filter::Filter;
 
 #[derive(FromPyObject)]
 pub enum Source {
@@ -22,6 +23,7 @@ pub struct Reading {
     attempts: bool,
     by_conversation: bool,
     cases: Option<Source>,
+    filters: Vec<Filter>,
 }
 
 impl Reading {
@@ -34,6 +36,7 @@ impl Reading {
             Some(Source::Path(path)) => empty.cases(Cases::from_file(path)?),
             None => empty,
         };
+        let empty = self.filters.iter().map(|it| it.0.clone()).fold(empty, Traces::filter);
         Ok(sources.iter().enumerate().fold(empty, |traces, (index, source)| match source {
             Source::Text(text) => traces.text(format!("runs[{index}]"), &text[..]),
             Source::Path(path) => traces.path(path),

@@ -15,7 +15,7 @@ from trajc._guard import Decision, Guard, Objection
 from trajc._report import AssertionSummary, Report, render_text
 from trajc._runs import infer, read_runs
 from trajc._spec import Spec, compare, explain, lint
-from trajc._summary import RuleSummary, Spread, Summary
+from trajc._summary import GroupSummary, RuleSummary, Spread, Summary
 from trajc._testing import TestReport, TestResult
 from trajc._trajectory import Message, Span, Step, Trajectory
 from trajc._verdict import RuleResult, Verdict
@@ -32,6 +32,7 @@ __all__ = [
     "Diff",
     "Explanation",
     "Finding",
+    "GroupSummary",
     "Guard",
     "Lint",
     "LoadError",

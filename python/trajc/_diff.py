@@ -76,13 +76,14 @@ def diff(
     run_by: _sources.RunBy = "trace",
     cases: _sources.Cases = None,
     repeats: Literal["last", "trials"] = "last",
+    where: _sources.Where = None,
 ) -> Diff:
     """Compares two sets of runs, case by case. Each is a file, a folder, or runs in memory."""
     if repeats not in ("last", "trials"):
         raise ValueError(f'repeats is "last" or "trials", not {repeats!r}')
     compiled = None if spec is None else as_spec(spec)._compiled
     sides = _sources.path_or_runs(baseline), _sources.path_or_runs(candidate)
-    reading = _sources.reading(skip_bad, attempts, run_by, cases)
+    reading = _sources.reading(skip_bad, attempts, run_by, cases, where, compiled)
     record = _native.diff(*sides, compiled, reading, repeats == "trials")
     warn(record["warnings"])
     data = json.loads(record["json"])

@@ -4,18 +4,33 @@ import functools
 import inspect
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from inspect import Parameter, Signature
 from typing import Any
 
 from trajc._assertions import Assertions
 from trajc._attempts import attempts
 from trajc._errors import require_share
+from trajc._evidence import Evidence
 from trajc._ledger import Ledger
-from trajc._report import Report
+from trajc._report import Report, render_with_timelines
+from trajc._trajectory import Trajectory
 
 # The plugin's fixture. Without the plugin, pytest then stops for want of it, where it would
 # otherwise pass a test that returns a failing report.
 _JUDGE = "trajc_plugin"
+
+
+@dataclass(frozen=True)
+class Runner:
+    """What the test runner asks of the evaluations in the current test."""
+
+    runs: int | None = None
+    evidence: Callable[[], AbstractContextManager[Evidence | None]] = nullcontext
+
+
+runner = Runner()
 
 
 def trajectory_eval(
@@ -48,7 +63,9 @@ def trajectory_eval(
             bound.apply_defaults()
             given, ledger = bound.arguments, Ledger()
             agent = functools.partial(factory, **{name: given[name] for name in for_factory})
-            outcomes = attempts(agent, runs, concurrency)
+            with runner.evidence() as evidence:
+                keep = _keep_nothing if evidence is None else evidence.add
+                outcomes = attempts(agent, runner.runs or runs, concurrency, keep)
             for outcome in outcomes:
                 if isinstance(outcome, Exception):
                     ledger.crash(outcome)
@@ -60,7 +77,8 @@ def trajectory_eval(
             if judge:
                 return judge(report, crash)
             if _is_unittest_case(given.get("self")):
-                return None if report.passed else given["self"].fail(f"\n{report}")
+                text = render_with_timelines(report)
+                return None if report.passed else given["self"].fail(f"\n{text}")
             return report
 
         shown = signature.replace(parameters=[*signature.parameters.values(), _keyword(_JUDGE)])
@@ -68,6 +86,10 @@ def trajectory_eval(
         return evaluate
 
     return decorate
+
+
+def _keep_nothing(number: int, run: Trajectory) -> None:
+    """Outside a test runner, the report alone holds the runs."""
 
 
 def _body_parameters(body: Callable[..., object]) -> tuple[str, dict[str, Parameter]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from trajc import _native
+from trajc._attempts import crash_cause
 from trajc._errors import TrajcError, warn
 from trajc._report import AssertionSummary, Report
 from trajc._spec import Spec, as_spec
@@ -28,11 +29,13 @@ class _Outcomes:
     runs: set[int] = field(default_factory=set)
     reasons: dict[int, str] = field(default_factory=dict)
     first_failure: str | None = None
+    timeline: str | None = None
 
 
 class Ledger:
     def __init__(self) -> None:
         self._run = 0
+        self._trajectories: list[Trajectory] = []
         self._rows: dict[Row, _Outcomes] = {}
         self._crashes: Counter[str] = Counter()
         # Counted for their warnings, such as of a misspelt tool, which need all the runs.
@@ -41,11 +44,12 @@ class Ledger:
 
     def begin(self, trajectory: Trajectory) -> None:
         self._run += 1
+        self._trajectories.append(trajectory)
         self._all_runs[1].add(encode(trajectory), f"run {self._run}")
 
     def crash(self, error: Exception) -> None:
         self._run += 1
-        self._crashes[f"the factory raised {type(error).__name__}: {error}".removesuffix(": ")] += 1
+        self._crashes[crash_cause(error)] += 1
 
     def check(self, rules: Spec | str, trajectory: Trajectory, name: str | None = None) -> None:
         text = rules._whole_text() if isinstance(rules, Spec) else rules
@@ -54,8 +58,8 @@ class Ledger:
         (spec, part), run = self._specs[text], encode(trajectory)
         part.add(run, f"run {self._run}")
         results, compiled = verdict(spec._record(run)).results, spec._compiled
-        for result, threshold, of_triggered in zip(
-            results, compiled.thresholds(), compiled.of_triggered(), strict=True
+        for index, (result, threshold, of_triggered) in enumerate(
+            zip(results, compiled.thresholds(), compiled.of_triggered(), strict=True)
         ):
             row = Row(name or result.rule, text, threshold, result.warn, of_triggered)
             if of_triggered and not result.triggered:
@@ -63,6 +67,8 @@ class Ledger:
                 continue
             advice = f"; {result.advice}" if result.advice else ""
             self.record(row, result._gist, f"{result.reason}{advice}")
+            if not result.passed and self._rows[row].timeline is None:
+                self._rows[row].timeline = compiled.timeline(run, index)
 
     def record(self, row: Row, reason: str | None, details: str | None = None) -> None:
         """An assertion that is made twice in one run has to hold both times."""
@@ -87,6 +93,7 @@ class Ledger:
             crashes=dict(self._crashes.most_common()),
             steps=steps,
             warnings=warnings,
+            trajectories=tuple(self._trajectories),
         )
 
     @staticmethod
@@ -108,6 +115,7 @@ class Ledger:
             threshold=needed,
             reasons=dict(reasons.most_common()),
             first_failure=outcomes.first_failure,
+            timeline=outcomes.timeline,
         )
 
     def _steps_and_warnings(self) -> tuple[Spread, tuple[str, ...]]:

@@ -4,6 +4,7 @@ from typing import Any, TypeAlias, TypedDict, final, type_check_only
 
 __all__ = [
     "VERSION",
+    "Filter",
     "Guard",
     "Part",
     "Runs",
@@ -30,6 +31,7 @@ class Reading(TypedDict):
     attempts: bool
     by_conversation: bool
     cases: _Source | None
+    filters: list[Filter]
 
 @type_check_only
 class ReportRecord(TypedDict):
@@ -61,13 +63,24 @@ class Spec:
     def test(self) -> ReportRecord: ...
     def warnings(self) -> list[str]: ...
     def check(self, trace: _Source) -> VerdictRecord: ...
+    def timeline(self, trace: _Source, rule: int) -> str | None: ...
     def check_each(self, text: bytes) -> list[VerdictRecord | str]: ...
     def summarize(
-        self, sources: Sequence[_Source], reading: Reading, threshold: float, each_case: bool
+        self,
+        sources: Sequence[_Source],
+        reading: Reading,
+        threshold: float,
+        each_case: bool,
+        by: str | None,
     ) -> ReportRecord: ...
     def lint(self, tools: _Source | None) -> ReportRecord: ...
     def explain(self) -> list[dict[str, Any]]: ...
     def compare(self, new: Spec) -> dict[str, Any]: ...
+
+@final
+class Filter:
+    def __new__(cls, text: str, spec: Spec | None) -> Filter: ...
+    def warnings(self) -> list[str]: ...
 
 @final
 class Runs:

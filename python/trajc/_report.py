@@ -1,10 +1,11 @@
 """What an evaluation found, and its text."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from trajc import _native
 from trajc._summary import Spread
+from trajc._trajectory import Trajectory
 
 _BAR = 20
 _NAME_COLUMNS = 40
@@ -24,6 +25,8 @@ class AssertionSummary:
     threshold: float
     reasons: Mapping[str, int]
     first_failure: str | None
+    timeline: str | None = field(default=None, compare=False)
+    """The events around the witness of the first failure."""
 
     def __bool__(self) -> bool:
         return self.ok
@@ -43,6 +46,8 @@ class Report:
     """`None` if every run crashed."""
     warnings: tuple[str, ...] = ()
     """Why a pass may mean less than it seems to."""
+    trajectories: tuple[Trajectory, ...] = field(default=(), compare=False)
+    """The runs that finished, in the order that they began."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -76,6 +81,16 @@ def render_text(report: Report) -> str:
             f"  steps  min {steps.min}  p50 {steps.p50}  p95 {steps.p95}  max {steps.max}",
         ]
     return "\n".join(map(_native.printable, lines))
+
+
+def render_with_timelines(report: Report) -> str:
+    """The report, and then the first failure of each assertion that misses its threshold."""
+    failures = (
+        f"{_native.printable(f'{row.name}, {_cut(row.first_failure)}')}\n{row.timeline.rstrip()}"
+        for row in report.assertions
+        if not row.ok and row.first_failure and row.timeline
+    )
+    return "\n\n".join([render_text(report), *failures])
 
 
 def _figures(row: AssertionSummary, digits: int) -> str:

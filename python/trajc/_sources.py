@@ -6,17 +6,24 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from trajc import _json, _native
-from trajc._errors import TraceError
+from trajc._errors import TraceError, warn
 from trajc._trajectory import source
 
 StrPath: TypeAlias = str | os.PathLike[str]
 RunBy: TypeAlias = Literal["trace", "conversation"]
 Cases: TypeAlias = StrPath | Iterable[object] | None
 """The path of a file of records, a list of them, or a dict of them by case id."""
+Where: TypeAlias = str | Iterable[str] | None
+"""A rule that a run has to pass in order to be read, or several."""
 
 
 def reading(
-    skip_bad: bool = False, attempts: bool = False, run_by: RunBy = "trace", cases: Cases = None
+    skip_bad: bool = False,
+    attempts: bool = False,
+    run_by: RunBy = "trace",
+    cases: Cases = None,
+    where: Where = None,
+    spec: _native.Spec | None = None,
 ) -> "_native.Reading":
     if run_by not in ("trace", "conversation"):
         raise ValueError(f'run_by is "trace" or "conversation", not {run_by!r}')
@@ -25,7 +32,19 @@ def reading(
         "attempts": attempts,
         "by_conversation": run_by == "conversation",
         "cases": _cases(cases),
+        "filters": _filters(where, spec),
     }
+
+
+def _filters(where: Where, spec: _native.Spec | None) -> list[_native.Filter]:
+    if where is None:
+        return []
+    texts = list(where) if isinstance(where, Iterable) and not isinstance(where, str) else [where]
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError(f"where is a rule as text, or a list of them, not {where!r}")
+    filters = [_native.Filter(text, spec) for text in texts]
+    warn(text for compiled in filters for text in compiled.warnings())
+    return filters
 
 
 def _cases(cases: Cases) -> bytes | str | None:

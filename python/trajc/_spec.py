@@ -79,11 +79,13 @@ class Spec:
         attempts: bool = False,
         run_by: _sources.RunBy = "trace",
         cases: _sources.Cases = None,
+        where: _sources.Where = None,
+        by: str | None = None,
     ) -> Summary:
         """Checks runs of the kinds that `check` takes. The options are those of `trajc check`."""
         require_share(threshold)
-        reading = _sources.reading(skip_bad, attempts, run_by, cases)
-        record = self._compiled.summarize(_sources.each(runs), reading, threshold, each_case)
+        reading = _sources.reading(skip_bad, attempts, run_by, cases, where, self._compiled)
+        record = self._compiled.summarize(_sources.each(runs), reading, threshold, each_case, by)
         return summary(record)
 
     def check_files(
@@ -95,11 +97,13 @@ class Spec:
         attempts: bool = False,
         run_by: _sources.RunBy = "trace",
         cases: _sources.Cases = None,
+        where: _sources.Where = None,
+        by: str | None = None,
     ) -> Summary:
         """Checks the runs in files and folders on all cores, as `trajc check` does."""
         require_share(threshold)
-        reading = _sources.reading(skip_bad, attempts, run_by, cases)
-        record = self._compiled.summarize(_sources.files(paths), reading, threshold, each_case)
+        reading = _sources.reading(skip_bad, attempts, run_by, cases, where, self._compiled)
+        record = self._compiled.summarize(_sources.files(paths), reading, threshold, each_case, by)
         return summary(record)
 
     def lint(self, *, tools: object = None) -> Lint:

@@ -45,6 +45,23 @@ class RuleSummary:
         return self.ok
 
 
+@dataclass(frozen=True, kw_only=True)
+class GroupSummary:
+    """The runs with one value of the fact `by`. It is true if they alone would pass the check."""
+
+    group: str | None
+    """`None` for the runs that lack the fact."""
+    passed: bool
+    runs: int
+    cases: int
+    rules: tuple[RuleSummary, ...]
+    """Their `reasons` are empty: those are counted over all runs."""
+    steps: Spread
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Summary:
     """A spec over many runs. It is true if the check passed, and prints as `trajc check` does."""
@@ -57,6 +74,9 @@ class Summary:
     """Calls that a trajc guard did not let run."""
     set_aside: int = 0
     """Traces with nothing of an agent in them, which are not among `runs`."""
+    left_out: int = 0
+    """Runs that failed `where`, which are not among `runs`."""
+    groups: tuple[GroupSummary, ...] = ()
     rules: tuple[RuleSummary, ...]
     steps: Spread
     warnings: tuple[str, ...] = field(default=(), compare=False)
@@ -89,6 +109,8 @@ def summary(record: Mapping[str, Any]) -> Summary:
         skipped=data["skipped"],
         denied=data["denied"],
         set_aside=data["set_aside"],
+        left_out=data["left_out"],
+        groups=tuple(_group_summary(group, data["rules"]) for group in data.get("groups", ())),
         rules=tuple(map(_rule_summary, data["rules"])),
         steps=Spread(**data["steps"]),
         warnings=warning_texts(record["warnings"]),
@@ -97,8 +119,20 @@ def summary(record: Mapping[str, Any]) -> Summary:
     )
 
 
+def _group_summary(data: dict[str, Any], overall: list[dict[str, Any]]) -> GroupSummary:
+    rules = zip(overall, data["rules"], strict=True)
+    return GroupSummary(
+        group=data["group"],
+        passed=data["passed"],
+        runs=data["runs"],
+        cases=data["cases"],
+        rules=tuple(_rule_summary(rule | own | {"reasons": []}) for rule, own in rules),
+        steps=Spread(**data["steps"]),
+    )
+
+
 def _rule_summary(data: dict[str, Any]) -> RuleSummary:
-    data["reasons"] = {item["reason"]: item["runs"] for item in data["reasons"]}
+    data = data | {"reasons": {item["reason"]: item["runs"] for item in data["reasons"]}}
     frozen: dict[str, Any] = {
         key: tuple(value) if isinstance(value, list) else value for key, value in data.items()
     }

@@ -27,7 +27,7 @@ def get_assert(output: object, context: Mapping[str, Any]) -> dict[str, Any]:
     verdict = as_verdict(spec._record(run))
     gating = [result for result in verdict.results if not result.warn]
     # promptfoo shows no Python warning, and a rule that passes blind must not go unremarked.
-    warnings = spec._compiled.summarize([encode(run)], reading(), 1.0, False)["warnings"]
+    warnings = spec._compiled.summarize([encode(run)], reading(), 1.0, False, None)["warnings"]
     remarks = [text.splitlines()[0].removeprefix("warning: ") for text in warnings]
     return {
         "pass": verdict.passed,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::filter::Filter;
 use super::pipeline::lock;
 use crate::check::{Checker, Coverage, Unjudged};
-use crate::compile::{Expr, Fact, Field, Leaf, Program, Root};
+use crate::compile::{Check, Expr, Fact, Field, Leaf, Program, Root, Segment, Test};
 use crate::error::Error;
 use crate::field::Fields;
 use crate::run::Run;
@@ -109,6 +109,9 @@ impl Counts {
         unread: &mut UnreadList,
         redact: bool,
     ) -> Result<bool, ReadError> {
+        if checkers.is_empty() {
+            return Ok(true);
+        }
         checkers.iter_mut().try_for_each(|checker| checker.check_recorded(found))?;
         self.filters.resize_with(checkers.len(), FilterCounts::default);
         let (run, is_kept) = (&found.run, checkers.iter().all(holds));
@@ -185,10 +188,26 @@ fn fails_on_facts(checker: &Checker, run: &Run) -> bool {
         && Unjudged::of(checker, run).counts().is_empty()
 }
 
-/// A fact that the filter compares, and that the run does not have.
-fn lacking_fact<'p>(program: &'p Program, run: &Run) -> Option<&'p Expr> {
-    let mut wanted = program.probes.iter().flat_map(|probe| probe.want.expressions());
-    wanted.find(|expr| expr.is_fact() && !run.any(expr, &mut |_| true))
+/// A fact that the filter compares, and that the run does not have. One that asks whether the fact
+/// is there has provided for that.
+fn lacking_fact(program: &Program, run: &Run) -> Option<Expr> {
+    let leaves = || program.rules.iter().flat_map(|rule| &rule.leaves);
+    let is_provided_for = |field: &Field| {
+        leaves().any(|leaf| match leaf {
+            Leaf::Fact(test) => matches!(program.test(*test),
+                Test::Value(Expr::Field(asked), Check::Present)
+                    if asked.root == field.root && field.path.starts_with(&asked.path)),
+            _ => false,
+        })
+    };
+    let wanted = program.probes.iter().flat_map(|probe| probe.want.expressions());
+    let facts = wanted.flat_map(Expr::fields).filter(|it| it.is_fact() && !is_provided_for(it));
+    // An empty list is there, though it has no item.
+    let up_to_items = |field: &Field| {
+        let path = field.path.iter().take_while(|it| **it != Segment::Each).cloned().collect();
+        Expr::Field(Field { root: field.root, path })
+    };
+    facts.map(up_to_items).find(|fact| !run.any(fact, &mut |_| true))
 }
 
 impl Runs {

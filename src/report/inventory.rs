@@ -27,7 +27,7 @@ pub fn render(inventory: &Inventory) -> String {
     if inventory.set_aside > 0 {
         lines.extend(entry("not runs", &super::wording::set_aside(inventory.set_aside)));
     }
-    lines.extend(entry("filter", &inventory.selection.note().unwrap_or_default()));
+    lines.extend(entry("not shown", &inventory.selection.note().unwrap_or_default()));
     lines.extend(entry("steps", &format!("{calls}: {} in a run", inventory.steps.spread())));
     lines.extend(entry("denied", &wording::denied(inventory.denied).unwrap_or_default()));
     if calls > 0 {

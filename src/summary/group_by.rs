@@ -36,23 +36,20 @@ impl FromStr for GroupBy {
         if text.trim() == "file" {
             return Ok(Self(None));
         }
-        // A fact is spelt as in a rule, so it is read as the left side of one.
-        let program = compile("", &format!("{text} == case")).ok();
-        let is_one_test =
-            |it: &&crate::compile::Program| it.rules.len() == 1 && it.tests.len() == 1;
-        match program.as_ref().filter(is_one_test).map(|it| (&it.tests[0], &it.rules[0].text)) {
-            Some((Test::Value(Expr::Field(field), _), rule))
-                if field.is_fact()
-                    && !field.path.contains(&Segment::Each)
-                    && rule.ends_with("== case")
-                    && rule.split(['.', '[', ' ']).next()
-                        == Some(&Field::whole(field.root).to_string()) =>
-            {
-                Ok(Self(Some(field.clone())))
-            }
-            _ => Err(Error::NotAFact(text.to_owned())),
-        }
+        fact(text.trim())
+            .map(|field| Self(Some(field)))
+            .ok_or_else(|| Error::NotAFact(text.to_owned()))
     }
+}
+
+/// A fact is spelt as in a rule, so it is read as the left side of one, which must have no more to it.
+fn fact(text: &str) -> Option<Field> {
+    let program = compile("", &format!("{text} == case")).ok()?;
+    let ([rule], 1) = (&program.rules[..], program.tests.len()) else { return None };
+    let Test::Value(Expr::Field(field), _) = &program.tests[0] else { return None };
+    let root = Field::whole(field.root).to_string();
+    let is_alone = rule.text.ends_with("== case") && text.split(['.', '[']).next() == Some(&root);
+    (is_alone && field.is_fact() && !field.path.contains(&Segment::Each)).then(|| field.clone())
 }
 
 impl GroupBy {
@@ -69,10 +66,12 @@ impl GroupBy {
 
     /// Whether a redacted report may show its values, as it does show files, cases and grades.
     pub(super) fn is_public(&self) -> bool {
-        self.0.as_ref().is_none_or(|field| match (field.root, &field.path[..]) {
-            (Root::Fact(Fact::Meta), [Segment::Key(key)]) => key == "model",
-            (root, _) => matches!(root, Root::Fact(Fact::Case | Fact::Grade)),
-        })
+        let is_shown = |field: &Field| matches!(field.root, Root::Fact(Fact::Case | Fact::Grade));
+        self.is_model() || self.0.as_ref().is_none_or(is_shown)
+    }
+
+    pub(super) fn is_model(&self) -> bool {
+        self.0.as_ref().is_some_and(|field| field.to_string() == "meta.model")
     }
 }
 

@@ -221,7 +221,7 @@ impl Summary {
             return self;
         };
         self.warnings.extend(groups.named.is_empty().then(|| never_recorded(by, &groups.keys)));
-        let mut is_any_mixed = false;
+        let (named, mut is_any_mixed) = (groups.named.len(), false);
         for (number, (key, group)) in (1..).zip(groups.into_groups()) {
             is_any_mixed |= group.models.are_mixed();
             let mut group = group.summary(key, rules, options);
@@ -236,7 +236,7 @@ impl Summary {
         self.by = Some(by.to_string());
         if is_any_mixed {
             self.warnings.extend(models.warning(""));
-        } else if models.are_mixed() {
+        } else if models.are_mixed() || by.is_model() && named > 1 {
             self.keep_models_apart();
         }
         self
@@ -250,7 +250,7 @@ impl Summary {
             (rates.pass_k, rates.pass_at_k, rates.flaky_cases) = Default::default();
         }
         for (index, rule) in self.rules.iter().enumerate().filter(|(_, it)| it.ok && !it.warn) {
-            let below = self.groups.iter().filter(|group| !group.rules[index].ok);
+            let below = self.groups.iter().filter(|it| it.group.is_some() && !it.rules[index].ok);
             let below = Vec::from_iter(below.map(|it| format!("`{}`", shorten(it.name(), 80))));
             let names = match below.len() {
                 0 => continue,

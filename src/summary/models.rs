@@ -52,7 +52,7 @@ impl Models {
     fn enter(&mut self, case: u64, model: u64) {
         if self.by_case.len() < limits::CASES || self.by_case.contains_key(&case) {
             let models = self.by_case.entry(case).or_default();
-            // Of more than two names, some two are not one model's.
+            // A few are enough to tell that a case is mixed.
             if models.len() <= NAMES_SHOWN && !models.contains(&model) {
                 models.push(model);
             }
