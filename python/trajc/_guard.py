@@ -76,7 +76,7 @@ class Guard:
         self._guard = _native.Guard(
             self._spec._compiled,
             None if history is None else source(history),
-            (encode(Trajectory([], meta=facts)), list(facts)),
+            (encode(Trajectory([], metadata=facts)), list(facts)),
         )
         warn(self._guard.unread)
 
