@@ -7,7 +7,7 @@ use crate::text::{plural, shorten};
 use crate::warning::{Warning, WarningKind};
 
 /// The cases that both sides had, and of which the filter kept more runs on one.
-fn uneven<'s>(sides: [&'s Side; 2]) -> Vec<&'s str> {
+fn uneven(sides: [&Side; 2]) -> Vec<&str> {
     let cases = sides.iter().flat_map(|side| side.left_out.keys().map(|case| &**case));
     let is_uneven = |case: &&str| {
         let [(kept, all), (other_kept, other_all)] = sides.map(|side| {
