@@ -171,7 +171,8 @@ impl Counts {
             self.groups.add(name, checker, run, case, self.detail.columns);
         }
         if let Some(keeper) = &mut self.keeper {
-            let judged = Judged::new(Some(checker), found, file, self.detail.redact);
+            let judged = Judged::new(Some(checker), found, file, self.detail.redact)
+                .with_known(self.known.as_ref());
             keeper.add(&judged, options.group_of(run, file));
         }
         for &Room { rule: index, reasons, examples } in &self.room {

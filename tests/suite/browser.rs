@@ -141,6 +141,21 @@ fn a_group_leads_to_its_own_runs_even_when_its_name_is_redacted() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_new_failure_is_told_from_a_known_one() {
+    let known = br#"{"version": 1, "known_failures": [{"case": "a", "rule": "real_card"}]}"#;
+    let folder = folder(&[("known.json", known)]);
+    let flag = format!("--known={}", folder.path().join("known.json").display());
+    let script = "
+        await click('.tile', 'new failure');
+        const fresh = texts('#runs strong');
+        await choose('#filter-rule', 'known failure');
+        return [fresh, texts('#runs strong, #runs .badge')];";
+    let seen = in_browser(&report(RULES, &payments(), &[&flag]), script);
+    assert_eq!(seen, json!([["b"], ["a", "known"]]));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn two_trials_are_lined_up_by_their_steps() {
     let script = "
         await visit('case=a&trial=0');

@@ -6,7 +6,7 @@ use trajc::{CheckOptions, Event, Run, Spec};
 
 use crate::diff_command::diff;
 use crate::reports::{HOSTILE_RULES, runs_full_of};
-use crate::support::{json_lines, trajc};
+use crate::support::{folder, json_lines, trajc, trajc_in};
 
 struct Page {
     /// Each run's entry.
@@ -68,6 +68,16 @@ fn every_failure_is_listed_and_the_room_goes_to_each_rule_on_any_number_of_threa
     assert!((80 << 10..=100 << 10).contains(&page.whole_bytes), "{}", page.whole_bytes);
     assert!(page.whole.iter().all(|(run, _)| run % 2 == 1));
     assert_eq!(page.whole_cases().last(), Some(&"c5999"));
+}
+
+#[test]
+fn a_new_failure_is_kept_before_the_known_ones() {
+    let known = br#"{"version": 1, "known_failures": [{"case": "c0", "rule": "never bad"}]}"#;
+    let folder = folder(&[("known.json", known)]);
+    let flags = ["--known=known.json", "--format=html", "--html-size=1.5KB", "-"];
+    let arguments = [&["check", "-e", "never bad"], &flags[..]].concat();
+    let output = trajc_in(folder.path(), &arguments, run(0, "bad") + &run(1, "bad"));
+    assert_eq!(Page::new(&output.stdout).whole_cases(), ["c1"]);
 }
 
 #[test]

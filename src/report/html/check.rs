@@ -25,7 +25,7 @@ pub fn render(summary: &Summary) -> String {
         rules: summary.rules.iter().map(|it| rule(it, summary)).collect(),
         show: vec![summary.show.as_ref().map(ShowCommand::prefix)],
         partial: summary.kept.is_none(),
-        more: json!({"groups": groups(summary)}),
+        more: json!({"groups": groups(summary), "known": summary.known.is_some()}),
     };
     match &summary.kept {
         Some(runs) => page(&report, runs),

@@ -47,6 +47,8 @@ pub struct Failure {
     rule: usize,
     reason: String,
     place: String,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    known: bool,
     /// `None` at the end of the run.
     witness: Option<Brief>,
 }
@@ -76,7 +78,7 @@ impl Entry {
             trial: example.trial,
             place: place.clone(),
             crashed: example.crashed,
-            failures: vec![Failure { rule, reason, place, witness }],
+            failures: vec![Failure { rule, reason, place, known: false, witness }],
             ..Self::default()
         }
     }
@@ -115,6 +117,7 @@ impl Judged<'_> {
             rule,
             reason: witness.told(self.redact),
             place: self.place(witness.event),
+            known: self.is_known(rule),
             witness: witness.event.map(brief),
         }
     }

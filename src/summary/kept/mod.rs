@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use self::entry::Entry;
 pub use self::listing::Listing;
 use self::selection::Selection;
+use super::known::Ledger;
 use crate::check::{Checker, Witness};
 use crate::trace::LocatedRun;
 
@@ -23,6 +24,7 @@ pub struct Judged<'j> {
     checker: Option<&'j Checker>,
     /// By rule.
     witnesses: Vec<(usize, Witness)>,
+    known: Option<&'j Ledger>,
     redact: bool,
 }
 
@@ -38,7 +40,18 @@ impl<'j> Judged<'j> {
         let witness = |rule| Some((rule, checker?.witness(rule, &found.run)?));
         let failed = outcomes.filter(|(_, outcome)| !outcome.passed);
         let witnesses = failed.filter_map(|(rule, _)| witness(rule)).collect();
-        Self { found, file, checker, witnesses, redact }
+        Self { found, file, checker, witnesses, known: None, redact }
+    }
+
+    pub(super) fn with_known(self, known: Option<&'j Ledger>) -> Self {
+        Self { known, ..self }
+    }
+
+    /// Whether its failure of this rule is a known one.
+    fn is_known(&self, rule: usize) -> bool {
+        self.known.zip(self.checker).is_some_and(|(known, checker)| {
+            known.accepts(&self.found.run, &checker.program().rules[rule].name)
+        })
     }
 }
 
@@ -94,7 +107,9 @@ impl Keeper {
         self.listing.push(&judged.entry());
         self.groups.runs.push(self.groups.keys.insert_full(group).0 as u32);
         let broken = judged.witnesses.iter().map(|(rule, _)| *rule);
-        self.selection.add(broken, judged.found.run.grade, || judged.transcript());
+        let new = broken.filter(|&rule| !judged.is_known(rule));
+        let has_failed = judged.found.run.grade == Some(false) || !judged.witnesses.is_empty();
+        self.selection.add(new, has_failed, || judged.transcript());
     }
 
     pub fn merge(&mut self, later: Self) {

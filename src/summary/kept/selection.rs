@@ -1,8 +1,8 @@
 //! Chooses the runs that are kept whole, in one pass and within a size.
 //!
-//! A run stands in the queue of each rule that it breaks, or else in that of the runs graded fail,
-//! or else in that of the rest. The rules' queues are served first and in turn, so that a rule that
-//! often fails leaves room for one that seldom does.
+//! A run stands in the queue of each rule that it newly breaks. If there is none, it stands with the
+//! runs that have a failing grade or a known failure, or else with the rest. The rules' queues are
+//! served first and in turn, so that a rule that often fails leaves room for one that seldom does.
 
 use std::collections::BinaryHeap;
 
@@ -77,12 +77,12 @@ impl Selection {
     pub fn add(
         &mut self,
         broken: impl Iterator<Item = usize>,
-        grade: Option<bool>,
+        has_failed: bool,
         transcript: impl FnOnce() -> String,
     ) {
         let mut queues: Vec<_> = broken.map(|rule| (rule, self.lengths[rule])).collect();
         if queues.is_empty() {
-            let queue = self.rules() + usize::from(grade != Some(false));
+            let queue = self.rules() + usize::from(!has_failed);
             queues.push((queue, self.lengths[queue]));
         }
         queues.iter().for_each(|&(queue, _)| self.lengths[queue] += 1);
@@ -134,15 +134,15 @@ impl Candidate {
 mod tests {
     use super::*;
 
-    type TestRun = (Vec<usize>, Option<bool>, usize);
+    type TestRun = (Vec<usize>, bool, usize);
 
     /// Each batch starts before the `lag` batches ahead of it are merged, as on several threads.
     fn select(runs: &[TestRun], size: usize, batch: usize, lag: usize) -> Vec<u64> {
         let (mut total, mut waiting) = (Selection::new(2, size), Vec::new());
         for runs in runs.chunks(batch) {
             let mut next = total.next_batch();
-            for (broken, grade, bytes) in runs {
-                next.add(broken.iter().copied(), *grade, || "x".repeat(*bytes));
+            for (broken, has_failed, bytes) in runs {
+                next.add(broken.iter().copied(), *has_failed, || "x".repeat(*bytes));
             }
             waiting.push(next);
             if waiting.len() > lag {
@@ -156,7 +156,7 @@ mod tests {
 
     #[test]
     fn each_rule_gets_its_turn_before_any_other_run() {
-        let run = |broken: &[usize], grade| (broken.to_vec(), Some(grade), 0);
+        let run = |broken: &[usize], passed: bool| (broken.to_vec(), !passed, 0);
         let mut runs = vec![run(&[], true), run(&[], false)];
         runs.extend([run(&[0], true), run(&[0], true), run(&[0], true), run(&[1], true)]);
         let kept = |count| select(&runs, count * OVERHEAD_BYTES, 1, 0);
@@ -165,7 +165,7 @@ mod tests {
 
     #[test]
     fn a_run_that_is_too_large_leaves_room_for_others() {
-        assert_eq!(select(&[(vec![0], None, 2000), (vec![], None, 10)], 1000, 1, 0), [1]);
+        assert_eq!(select(&[(vec![0], true, 2000), (vec![], false, 10)], 1000, 1, 0), [1]);
     }
 
     #[test]
@@ -174,7 +174,7 @@ mod tests {
         for _ in 0..100 {
             let run = |_| {
                 let broken = (0..2).filter(|rule| random.usize(..2 + 9 * rule) == 0).collect();
-                (broken, Some(random.bool()), random.usize(..900))
+                (broken, random.bool(), random.usize(..900))
             };
             let runs: Vec<TestRun> = (0..80).map(run).collect();
             let size = random.usize(..50_000);

@@ -4,7 +4,7 @@
  * @typedef {object} Address Each part is text, or missing.
  * @property {"cases" | "runs"} [view] Without one, the overview.
  * @property {string} [rule] The filters, down to `whole`.
- * @property {"any" | "none"} [broken]
+ * @property {"any" | "none" | "new" | "known"} [broken]
  * @property {"pass" | "fail" | "none"} [grade]
  * @property {string} [group]
  * @property {string} [change]

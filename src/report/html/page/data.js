@@ -11,6 +11,7 @@
  * @property {Rule[]} rules
  * @property {(?string)[]} show For each side, the start of the command that shows its runs.
  * @property {boolean} partial Most runs are not listed.
+ * @property {boolean} [known] The check had a list of known failures.
  * @property {?Groups} [groups]
  * @property {Change[]} [changes] Only a diff has these.
  * @property {object[]} [overall] How a diff's rates moved.
@@ -55,7 +56,7 @@
  * @property {Failure[]} failures
  * @property {[number, number]} [whole] The block and the line of its transcript.
  *
- * @typedef {{rule: number, reason: string, place: string, witness: ?Brief}} Failure
+ * @typedef {{rule: number, reason: string, place: string, known?: true, witness: ?Brief}} Failure
  * @typedef {{step: ?number, name: string, detail: string}} Brief
  *
  * @typedef {object} Transcript
@@ -147,7 +148,7 @@ async function transcriptOf(run) {
 const failureOf = (run, rule) => run.failures.find((failure) => failure.rule === rule);
 
 /** @param {Failure} failure @returns {State} */
-const failureState = (failure) => (report.rules[failure.rule].warn ? "warn" : "bad");
+const failureState = (failure) => (failure.known || report.rules[failure.rule].warn ? "warn" : "bad");
 
 /** By its rules. With no rules, by its grade. @param {Run} run @returns {State} */
 function runState(run) {

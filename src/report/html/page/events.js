@@ -72,6 +72,7 @@ function noteView(reading, { failure, related, excerpt }) {
     {},
     make("strong", {}, "Breaks ", name),
     " ",
+    knownBadge(failure),
     make("span.why", {}, failure.reason),
     quoted,
     relatedLinks(reading, failure),

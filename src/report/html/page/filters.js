@@ -66,8 +66,13 @@ async function findMatches() {
     const isNamed = (run) => Number(run.case.toLowerCase() === text);
     counted = counted.filter((run) => found.has(run)).sort((a, b) => isNamed(b) - isNamed(a));
   }
-  const breaks = (run) =>
-    rule !== undefined ? failureOf(run, number) : !broken || run.failures.length > 0 === (broken === "any");
+  const kinds = {
+    any: (run) => run.failures.length > 0,
+    none: (run) => run.failures.length === 0,
+    new: (run) => run.failures.some((failure) => !failure.known),
+    known: (run) => run.failures.some((failure) => failure.known),
+  };
+  const breaks = (run) => (rule !== undefined ? failureOf(run, number) : !broken || kinds[broken]?.(run));
   return { counted: new Set(counted), runs: new Set(counted.filter(breaks)) };
 }
 
@@ -118,6 +123,8 @@ function menus() {
         ["Breaks no rule", { broken: "none" }],
       ]
     : [];
+  if (report.known)
+    ofAnyRule.push(["Has a new failure", { broken: "new" }], ["Has a known failure", { broken: "known" }]);
   const grades = new Set(runs.map((run) => run.grade));
   const ofGrades =
     grades.has(true) || grades.has(false)

@@ -69,7 +69,7 @@ function gridCell(trials, column) {
   const isIdle = column.rule && trials.every((run) => run.untriggered.includes(column.number));
   const level = isIdle ? "plain.faint" : last === 1 ? "ok.faint" : last > 0 ? "warn" : "bad";
   const state = !isDiff ? level : last < first ? "bad" : last > first ? "ok" : "plain.faint";
-  const title = `${column.name}: ${scores.map((it) => `${it.passes} of ${it.runs}`).join(", then ")} pass${isIdle ? ", not triggered" : ""}`;
+  const title = `${column.name}: ${scores.map((it) => `${it.passes}/${it.runs}`).join(", then ")} pass${isIdle ? ", not triggered" : ""}`;
   return make(
     "td",
     {},

@@ -13,6 +13,9 @@ function gradeBadge(run) {
   );
 }
 
+/** @param {Failure} failure */
+const knownBadge = (failure) => failure.known && [badge("plain", "known"), " "];
+
 /** The event at which a rule failed, in one line. @param {?Brief} witness */
 function witnessLine(witness) {
   return witness && make("div.brief", {}, make("b", {}, witness.name), " ", witness.detail);
@@ -28,6 +31,7 @@ function runRow(run) {
       "div.reason",
       {},
       !chosen && [make(`code.${failureState(it)}`, {}, report.rules[it.rule].id), " "],
+      knownBadge(it),
       it.reason,
       chosen && witnessLine(it.witness),
     );

@@ -39,6 +39,14 @@ function checkTiles() {
   return [
     tile("Runs", runs.length, "plain", { view: "cases" }, `of ${plural(cases.size, "case")}`),
     tile("Break a rule", broken, worst, { view: "runs", broken: "any" }, `of ${plural(runs.length, "run")}`),
+    report.known &&
+      tile(
+        "Have a new failure",
+        count((run) => run.failures.some((it) => !it.known)),
+        worst,
+        { view: "runs", broken: "new" },
+        `of ${digits(broken)} that break a rule`,
+      ),
     graded > 0 && [
       tile(
         "Graded fail",

@@ -23,6 +23,7 @@ function failureView(reading, failure) {
         {},
         make("code.name", {}, rule.id),
         " ",
+        knownBadge(failure),
         witness && eventLink(reading, index, `at ${eventName(reading, index)}`),
         " ",
         make("code.place", {}, failure.place),
