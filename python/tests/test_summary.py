@@ -17,7 +17,8 @@ def test_files_give_the_commands_summary(refund, command):
     arguments = (refund / "refund.traj", refund / "runs.jsonl")
     summary = Spec.from_file(arguments[0]).check_files(arguments[1])
     assert summary.to_dict() == json.loads(command("check", *arguments, "--format=json").stdout)
-    assert f"{summary}\n" == command("check", *arguments).stdout
+    printed = command("check", *arguments).stdout.splitlines()
+    assert str(summary) == "\n".join(it for it in printed if ": trajc show" not in it).rstrip()
     assert (bool(summary), summary.runs) == (False, 20)
 
 

@@ -108,7 +108,8 @@ fn marked_events(example: &Example) -> Vec<String> {
         let number = row.step.map(|step| step.to_string()).unwrap_or_default();
         let heading = format!("  {sign} {number:>digits$}  {}  ", row.name);
         let detail = Layout::new().fold(&row.detail, width(&heading), DETAIL_LINES, PLAIN);
-        lines.extend(beside(&paint(style, &heading), width(&heading), detail));
+        let heading = if detail.is_empty() { heading.trim_end() } else { &heading };
+        lines.extend(beside(&paint(style, heading), width(heading), detail));
         let margin = " ".repeat(digits + 6);
         lines
             .extend(note.map(|note| margin + &paint(NOTE, &fit(&format!("← {note}"), WIDTH - 12))));

@@ -304,12 +304,19 @@ pub fn details(entry: &CaseDiff) -> Vec<String> {
 
 /// How to read a case's runs: the candidate's, and for a regression the baseline's too.
 pub fn commands(diff: &Diff, entry: &CaseDiff) -> Vec<String> {
-    let sides = ["baseline", "candidate"].into_iter().zip(&diff.show);
+    let is_bare =
+        [&entry.baseline_tool_sequence, &entry.candidate_tool_sequence].map(|it| it.is_empty());
+    let crashes = entry.crashes.as_ref().map(|it| [it.baseline_crashes, it.candidate_crashes]);
+    // A diff also takes a grade with no run, and a crash for the cases that it never started.
+    let is_grade =
+        is_bare == [true; 2] && entry.broken_rules.is_empty() && entry.fixed_rules.is_empty();
+    let has_run =
+        |side: usize| !(is_grade || is_bare[side] && crashes.is_some_and(|it| it[side] > 0));
+    let shows = [0, 1].map(|side| diff.show[side].as_ref().filter(|_| has_run(side)));
+    let sides = ["baseline", "candidate"].into_iter().zip(shows);
     let sides = sides.skip(usize::from(entry.status != CaseStatus::Regression));
     let line = |side, command: String| format!("  {}", text::command(side, &command));
-    sides
-        .filter_map(|(side, show)| Some(line(side, show.as_ref()?.of_run(&entry.case_id, None))))
-        .collect()
+    sides.filter_map(|(side, show)| Some(line(side, show?.of_run(&entry.case_id, None)))).collect()
 }
 
 /// The two paths aligned, with the baseline's step numbers on the left and the candidate's on the right.

@@ -171,6 +171,15 @@ fn a_command_shows_one_run_among_those_with_its_name() {
 }
 
 #[test]
+fn a_grade_with_no_run_gets_no_command() {
+    let [old, new] =
+        [br#"{"case_id": "a", "grade": "pass"}"#, br#"{"case_id": "a", "grade": "fail"}"#];
+    let report =
+        trajc_in(folder(&[("old", old), ("new", new)]).path(), &["diff", "old", "new"], "");
+    assert!(report.status == 2 && !report.stdout.contains("trajc show"), "{report}");
+}
+
+#[test]
 fn standard_input_gets_no_command() {
     for format in ["text", "markdown", "junit", "github"] {
         let check =
