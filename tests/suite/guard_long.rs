@@ -20,7 +20,8 @@ fn succeed(guard: &mut Guard, call: Event, result: impl Into<Value>) -> CallId {
 #[test]
 fn an_objection_late_in_a_run_is_still_true() {
     // The calls come first, then 150 others, and then the one that is denied or else the end.
-    let cases: &[(&str, &[&str], Option<&str>, &str, &str)] = &[
+    type Case<'c> = (&'c str, &'c [&'c str], Option<&'c str>, &'c str, &'c str);
+    let cases: &[Case] = &[
         (
             "a < b since c",
             &["a", "c"],
@@ -199,7 +200,7 @@ fn the_hook_and_the_proxy_take_meta() {
         assert!(output.stdout.contains(said), "{output}");
         if cfg!(unix) {
             let arguments = ["guard", "mcp", "-e", rule, "--meta", meta, "--", "cat"];
-            let output = trajc(&arguments, &format!("{request}\n"));
+            let output = trajc(&arguments, format!("{request}\n"));
             assert!(output.to_string().contains(said), "{output}");
         }
     }
