@@ -55,7 +55,7 @@ fn an_objection_late_in_a_run_is_still_true() {
             "first a and never b",
             &["a", "c", "a"],
             Some("b"),
-            "step 154 (b) leaves no way",
+            "step 154 (b) is not allowed",
             "change this",
         ),
         ("a -> b", &["a"], None, "step 1 (a) is not followed by a b", "call b"),
@@ -179,6 +179,7 @@ fn a_rule_about_meta_is_enforced_or_said_not_to_be() {
         let allowed = refund(spec.guard_from(&gold));
         assert!(allowed.allowed() && allowed.warnings().is_empty(), "{rule}");
         let warned = refund(spec.guard());
+        assert!(spec.guard().ask(call("ping", 1)).warnings().is_empty() || rule.contains("only"));
         assert!(warned.warnings().iter().any(|it| it.reason().contains("meta.tier")), "{rule}");
         assert_eq!([spec.guard(), spec.guard_from(&free)].map(|it| it.unenforced().len()), [1, 0]);
         assert_eq!(spec.unenforced(Host::Proxy).len(), 1, "{rule}");

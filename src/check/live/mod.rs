@@ -147,6 +147,7 @@ impl LiveRun {
         let group = self.histories[index].tracker().group(None);
         let mut leaves = rule.leaves.iter().zip(group.states);
         let matters = rule.alphabet.matchers().any(is_named)
+            || facts::may_select(rule, &self.log.event(call).name, self.log.program())
             || rule.data_rules().any(|data| data.subject().is_none_or(|it| it == EVERY_STEP))
             || (rule.per.is_some() && rule.alphabet.matchers().all(|id| id == EVERY_STEP))
             || leaves.any(|(leaf, state)| decided(leaf, state).is_some());
