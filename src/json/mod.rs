@@ -3,9 +3,12 @@
 //! Reading JSON is nearly the whole cost of a check. So a document is validated once into a
 //! [`Tape`] of offsets, and its strings and numbers are decoded only on request.
 
+mod diagnose;
 mod escapes;
 mod node;
+mod scan;
 mod serialize;
+mod slot;
 mod strings;
 mod surrogates;
 mod tape;
@@ -13,11 +16,13 @@ mod write;
 
 use std::borrow::Cow;
 
+pub use diagnose::SyntaxError;
 pub use escapes::decode_escapes;
-pub use node::{Kind, Mark, Node};
+pub use node::{Kind, Node};
+pub use slot::Mark;
 pub use strings::quote;
 pub use surrogates::mend_surrogates;
-pub use tape::{SyntaxError, Tape};
+pub use tape::Tape;
 
 use self::strings::unquote;
 use crate::number::Number;
@@ -151,15 +156,15 @@ impl<'a> Document<'a> {
     /// `None` unless `text` is exactly one JSON value.
     pub fn parse(mut text: Cow<'a, str>) -> Option<Self> {
         let mut tape = Tape::default();
-        let end = match tape.read(&text, 0) {
-            Ok(end) => end,
-            Err(_) if text.contains("\\u") => {
+        let end = match tape.read_valid(&text, 0) {
+            Some(end) => end,
+            None if text.contains("\\u") => {
                 let mut bytes = text.into_owned().into_bytes();
                 mend_surrogates(&mut bytes);
                 text = String::from_utf8(bytes).ok()?.into();
-                tape.read(&text, 0).ok()?
+                tape.read_valid(&text, 0)?
             }
-            Err(_) => return None,
+            None => return None,
         };
         text[end..].trim_ascii().is_empty().then_some(Self { text, tape })
     }

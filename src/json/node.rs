@@ -1,8 +1,8 @@
 //! A view of one value on a tape.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
+use super::slot::{Mark, Slot};
 use super::strings::unquote;
 use crate::number::Number;
 
@@ -15,31 +15,6 @@ pub enum Kind {
     String,
     Array,
     Object,
-}
-
-/// What a reader has made of a value. The audit looks at all that is left unmarked.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mark {
-    #[default]
-    None,
-    /// The object itself is understood, though its members may not be.
-    Read,
-    /// Nothing in it is a call of this run: it is arguments, a result or text.
-    Data,
-    /// Any call in it is recorded elsewhere too.
-    Copy,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Slot {
-    pub start: u32,
-    pub end: u32,
-    /// Where a member's key lies, without its quotes.
-    pub key_start: u32,
-    pub key_end: u32,
-    /// The slots that this value takes, its own included.
-    pub size: u32,
-    pub mark: Cell<Mark>,
 }
 
 /// What it hands out borrows from the text (`'a`), and so outlives the tape (`'t`).
