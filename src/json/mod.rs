@@ -11,6 +11,7 @@ mod serialize;
 mod slot;
 mod strings;
 mod surrogates;
+mod survey;
 mod tape;
 mod write;
 
@@ -22,6 +23,7 @@ pub use node::{Kind, Node};
 pub use slot::Mark;
 pub use strings::quote;
 pub use surrogates::mend_surrogates;
+pub use survey::Survey;
 pub use tape::Tape;
 
 use self::strings::unquote;

@@ -14,6 +14,7 @@ pub struct Chunk {
     pub(super) parts: Vec<Part>,
     pub(super) layout: Layout,
     pub(super) options: ReadOptions,
+    pub(super) may_have_surrogates: bool,
     /// Set if it holds the pieces of one run, from anywhere in the input.
     pub(super) joined: Option<Joined>,
     /// It ends a file whose pieces have gone to a spool.
@@ -50,7 +51,7 @@ impl Chunk {
         layout: Layout,
         options: ReadOptions,
     ) -> Self {
-        Self { bytes, parts, layout, options, joined: None, ends_pieces: false }
+        Self { bytes, parts, layout, options, may_have_surrogates: true, joined: None, ends_pieces: false }
     }
 
     /// What it counts for against the limit on bytes in flight. Whole logs are often large, and

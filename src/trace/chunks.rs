@@ -13,7 +13,7 @@ use super::options::ReadOptions;
 use super::registry::{self, FORMATS};
 use super::scratch::Scratch;
 use super::text::{Part, Position, decode};
-use crate::json::{Kind, Node, Tape, mend_surrogates};
+use crate::json::{Kind, Node, Survey, Tape, mend_surrogates};
 use crate::limits;
 
 pub struct Chunks<R> {
@@ -121,9 +121,11 @@ impl<R: Read> Chunks<R> {
     fn take(&mut self, end: usize, layout: Layout) -> Chunk {
         let rest = self.buffer.split_off(end);
         let (bytes, start) = (std::mem::replace(&mut self.buffer, rest), self.start);
-        self.start = start.after(&bytes);
+        let Survey { line_breaks, has_surrogates: may_have_surrogates } = Survey::of(&bytes);
+        self.start = start.after_lines(&bytes, line_breaks);
         self.is_indivisible = false;
-        Chunk::new(bytes, vec![Part { offset: 0, file: None, start }], layout, self.options)
+        let parts = vec![Part { offset: 0, file: None, start }];
+        Chunk { may_have_surrogates, ..Chunk::new(bytes, parts, layout, self.options) }
     }
 
     fn rest(&mut self) -> Chunk {

@@ -1,5 +1,6 @@
 //! A chunk's bytes as text, and places in it as lines and columns.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -20,12 +21,16 @@ impl Position {
 
     /// Where text that starts here ends.
     pub fn after(self, bytes: &[u8]) -> Self {
+        self.after_lines(bytes, memchr::memchr_iter(b'\n', bytes).count())
+    }
+
+    /// The same, where the text's line breaks have been counted.
+    pub fn after_lines(self, bytes: &[u8], line_breaks: usize) -> Self {
         let characters = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
-        match memchr::memrchr(b'\n', bytes) {
-            Some(last) => Self {
-                line: self.line + memchr::memchr_iter(b'\n', bytes).count(),
-                column: 1 + characters(&bytes[last + 1..]),
-            },
+        match (line_breaks > 0).then(|| memchr::memrchr(b'\n', bytes)).flatten() {
+            Some(last) => {
+                Self { line: self.line + line_breaks, column: 1 + characters(&bytes[last + 1..]) }
+            }
             None => Self { column: self.column + characters(bytes), ..self },
         }
     }
@@ -92,12 +97,17 @@ impl<'a> Locator<'a> {
 /// Every byte stays in its place, so that offsets into the result are true of the input.
 pub fn decode(mut bytes: Vec<u8>) -> String {
     mend_surrogates(&mut bytes);
-    String::from_utf8(bytes).unwrap_or_else(|error| {
-        let mut text = String::with_capacity(error.as_bytes().len());
-        for piece in error.as_bytes().utf8_chunks() {
+    String::from_utf8(bytes).unwrap_or_else(|error| as_text(error.as_bytes()).into_owned())
+}
+
+/// The same, for bytes whose surrogates are whole.
+pub fn as_text(bytes: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
+        let mut text = String::with_capacity(bytes.len());
+        for piece in bytes.utf8_chunks() {
             text.push_str(piece.valid());
             text.extend(piece.invalid().iter().map(|_| char::from(NOT_TEXT)));
         }
-        text
+        text.into()
     })
 }

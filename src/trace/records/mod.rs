@@ -13,8 +13,8 @@ use super::join::Extracted;
 use super::options::ReadOptions;
 use super::registry::{self, FORMATS};
 use super::results;
-use super::text::{Locator, Position, decode};
-use crate::json::{Kind, Node};
+use super::text::{Locator, Position, as_text};
+use crate::json::{Kind, Node, mend_surrogates};
 use crate::limits;
 use crate::run::Run;
 
@@ -31,8 +31,11 @@ type Read<'a> = ReadResult<(Run<'a>, &'static Format)>;
 
 impl Chunk {
     /// Returns the pieces of the runs that may go on elsewhere.
-    pub fn read(self, sink: Sink) -> Extracted {
-        let text = decode(self.bytes);
+    pub fn read(mut self, sink: Sink) -> Extracted {
+        if self.may_have_surrogates {
+            mend_surrogates(&mut self.bytes);
+        }
+        let text = as_text(&self.bytes);
         let whole = self.layout == Layout::Whole;
         let streamed = if let Layout::Pieces(format) = self.layout { Some(format) } else { None };
         let starts_file = self.parts.first().is_some_and(|part| part.start == Position::START);
