@@ -50,6 +50,8 @@ pub struct Classifier {
     near_names: NearNames,
     reads: Vec<Arc<Read>>,
     by_name: HashMap<Box<str>, usize>,
+    /// For the events that are no steps.
+    by_kind: SmallVec<[(EventKind, usize); 3]>,
     by_naming: HashMap<Naming, usize>,
     families: Vec<Family>,
     classes: Vec<Class>,
@@ -57,9 +59,17 @@ pub struct Classifier {
 
 impl Classifier {
     pub fn new(program: &Program) -> Self {
-        let (by_name, by_naming, families, classes) = Default::default();
+        let (by_name, by_kind, by_naming, families, classes) = Default::default();
         let reads = Read::all(program).into_iter().map(Arc::new).collect();
-        Self { near_names: NearNames::new(program), reads, by_name, by_naming, families, classes }
+        Self {
+            near_names: NearNames::new(program),
+            reads,
+            by_name,
+            by_kind,
+            by_naming,
+            families,
+            classes,
+        }
     }
 
     pub fn near_names(&self) -> &NearNames {
@@ -93,7 +103,10 @@ impl Classifier {
         coverage: &mut Coverage,
         memory: Option<&Memory>,
     ) -> ClassId {
-        let known = view.event.is_step().then(|| self.by_name.get(&*view.event.name)).flatten();
+        let known = match view.event.kind {
+            EventKind::Step => self.by_name.get(&*view.event.name),
+            kind => self.by_kind.iter().find(|it| it.0 == kind).map(|(_, family)| family),
+        };
         let family = known.copied().unwrap_or_else(|| self.family(view, program, coverage));
         if let (slots @ [_, ..], Some(memory)) = (&self.families[family].lasts[..], memory) {
             view.recalled = memory.recall(slots, view, program);
@@ -138,6 +151,8 @@ impl Classifier {
         if kind == EventKind::Step {
             coverage.observe_tool(name);
             self.by_name.insert(name.into(), family);
+        } else {
+            self.by_kind.push((kind, family));
         }
         family
     }

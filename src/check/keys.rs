@@ -26,7 +26,7 @@ pub fn key_values(
     view: &View,
     is_grouped: impl Fn() -> bool,
 ) -> Option<SmallVec<[Key; 1]>> {
-    let mut lists = SmallVec::<[_; 2]>::new();
+    let mut lists = SmallVec::<[SmallVec<[String; 1]>; 2]>::new();
     for options in keys {
         let values =
             options.iter().map(|field| values(field, view)).find(|values| !values.is_empty());
@@ -34,6 +34,11 @@ pub fn key_values(
             return Some(is_grouped().then(Key::new).into_iter().collect());
         };
         lists.push(values);
+    }
+    if let [values] = &mut lists[..]
+        && let [value] = &mut values[..]
+    {
+        return Some(SmallVec::from_buf([Key::from_buf([std::mem::take(value).into()])]));
     }
     let count = lists.iter().try_fold(1_usize, |count, values| count.checked_mul(values.len()))?;
     let mean_bytes = || lists.iter().map(|values| bytes(values) / values.len()).sum::<usize>();

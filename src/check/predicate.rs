@@ -27,6 +27,13 @@ pub fn judge(test: &Test, subject: &impl Fields) -> Answer {
     }
     let mut answer = Answer::default();
     match test {
+        Test::Value(left, Check::Matches { pattern, negated })
+            if subject.ask_event(&|view| {
+                view.whole_text(left).is_some_and(|it| pattern.rules_out(it))
+            }) =>
+        {
+            answer.holds = *negated;
+        }
         Test::Value(left, check) => {
             subject.evaluate(left, &mut |reached| {
                 let holds = matches!(reached, Reached::Value(value) if passes(value, check));

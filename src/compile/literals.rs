@@ -144,9 +144,5 @@ fn regex_with(text: &Text, dot_is_any: bool, bytes_left: &mut usize) -> Result<P
     let regex = Regex::builder().configure(config).build_from_hir(&tree);
     *bytes_left =
         bytes_left.saturating_sub(regex.as_ref().map_or(limits::REGEX_BYTES, Regex::memory_usage));
-    Ok(Pattern {
-        source: text.node.to_owned(),
-        tree: tree.into(),
-        regex: regex.map_err(|_| too_big())?,
-    })
+    Ok(Pattern::new(text.node, tree, regex.map_err(|_| too_big())?))
 }

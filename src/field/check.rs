@@ -1,11 +1,7 @@
 //! The operator and the right side of a test, and what each operator makes of two values.
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
-
-use regex_automata::meta::Regex;
-
 use super::expr::Expr;
+use super::pattern::Pattern;
 use super::value::Value;
 use crate::json::{Kind, decode_escapes};
 use crate::syntax::ast::Comparison;
@@ -127,33 +123,5 @@ fn is_incomparable(left: Value, right: Value, is_whole: bool) -> bool {
         // A string in the spec is meant as it stands, but one from the run may be a number in disguise.
         (Kind::Number, Kind::String) => matches!(right, Value::Json(_)) && is_odd_number(right),
         _ => false,
-    }
-}
-
-/// A compiled regex that is equal to another with the same source.
-#[derive(Clone)]
-pub struct Pattern {
-    pub source: String,
-    pub tree: std::sync::Arc<regex_syntax::hir::Hir>,
-    pub regex: Regex,
-}
-
-impl fmt::Debug for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.source.fmt(f)
-    }
-}
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
-    }
-}
-
-impl Eq for Pattern {}
-
-impl Hash for Pattern {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.source.hash(state);
     }
 }

@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 
-use super::check::{Check, Pattern};
+use super::check::Check;
 use super::last::Last;
 use super::path::{Field, Root, Segment};
+use super::pattern::Pattern;
 use super::table::Table;
 use crate::formula::Formula;
 use crate::number::Number;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::evaluate::{Fields, Reached, Visitor};
+use super::expr::Expr;
 use super::last::{Kept, Recalled};
 use super::path::{Fact, Field, Root, Segment};
 use super::value::Value;
@@ -59,6 +60,12 @@ impl<'v> View<'v> {
     pub fn args(&self) -> Option<Node<'_, '_>> {
         let args = self.event.args.as_ref()?;
         Some(self.args.get_or_init(|| args.parse_through_string()).root())
+    }
+
+    /// The result or the text, undecoded, if `expr` is all of it.
+    pub fn whole_text(&self, expr: &Expr) -> Option<&Json<'v>> {
+        let root = if self.event.is_message() { Root::Text } else { Root::Result };
+        self.event.content.as_ref().filter(|_| expr.is(root))
     }
 
     /// A step's result or a message's text.

@@ -48,9 +48,13 @@ impl From<JiterError> for Box<SyntaxError> {
     }
 }
 
-/// Adds the slots of the value at or after `from`, and returns where it ends.
+/// Fills the empty `slots` with those of the value at or after `from`, and returns where it ends.
 #[cold]
-pub fn diagnose(text: &[u8], from: usize, slots: &mut Vec<Slot>) -> Result<usize, Box<SyntaxError>> {
+pub fn diagnose(
+    text: &[u8],
+    from: usize,
+    slots: &mut Vec<Slot>,
+) -> Result<usize, Box<SyntaxError>> {
     let mut reader = Jiter::new(&text[from..]).with_allow_inf_nan();
     if u32::try_from(text.len()).is_err() {
         return Err(SyntaxError::past_limit(&reader, "it is larger than 4 GB".to_owned()));
@@ -60,11 +64,13 @@ pub fn diagnose(text: &[u8], from: usize, slots: &mut Vec<Slot>) -> Result<usize
         Ok(peek) => recorder.value(&mut reader, peek, (0, 0), 0),
         Err(error) => Err(error.into()),
     };
-    let from = recorder.from;
-    outcome.map(|()| from + reader.current_index()).map_err(|mut error| {
-        error.offset = (error.offset + from).min(text.len());
-        error
-    })
+    if let Err(mut error) = outcome {
+        error.offset = (error.offset + recorder.from).min(text.len());
+        return Err(error);
+    }
+    let end = recorder.from + reader.current_index();
+    slots[0].is_one_line = !text[from..end].contains(&b'\n');
+    Ok(end)
 }
 
 struct Recorder<'t, 'a> {
@@ -83,7 +89,9 @@ impl<'a> Recorder<'_, 'a> {
         depth: usize,
     ) -> Result<(), Box<SyntaxError>> {
         let start = (self.from + reader.current_index()) as u32;
-        let slot = Slot { start, end: start, key_start, key_end, size: 1, ..Slot::default() };
+        let first = self.text[start as usize];
+        let slot =
+            Slot { start, end: start, key_start, key_end, size: 1, first, ..Slot::default() };
         match peek {
             Peek::Object | Peek::Array => return self.container(reader, peek, slot, depth),
             Peek::String => drop(reader.known_bytes()?),
@@ -119,7 +127,7 @@ impl<'a> Recorder<'_, 'a> {
         &mut self,
         reader: &mut Jiter<'a>,
         peek: Peek,
-        slot: Slot,
+        mut slot: Slot,
         depth: usize,
     ) -> Result<(), Box<SyntaxError>> {
         if depth >= limits::JSON_DEPTH {
@@ -134,6 +142,7 @@ impl<'a> Recorder<'_, 'a> {
                 // jiter hands out keys as slices, and the tape wants offsets.
                 let start = (name.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
                 let span = (start, start + name.len() as u32);
+                slot.keys.add(name);
                 let peek = reader.peek()?;
                 self.value(reader, peek, span, depth + 1)?;
                 self.check_size(reader)?;

@@ -66,7 +66,7 @@ fn unescape<'t>(mut text: &'t str, is_string: bool, out: &mut String) -> Option<
 }
 
 /// The character of a leading `\uXXXX` or surrogate pair, and the bytes that spell it.
-fn unicode(text: &str) -> Option<(char, usize)> {
+pub(super) fn unicode(text: &str) -> Option<(char, usize)> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let character = char::decode_utf16([0, 6].into_iter().map_while(unit)).next()?.ok()?;
     Some((character, 6 * character.len_utf16()))

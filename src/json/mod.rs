@@ -20,7 +20,7 @@ use std::borrow::Cow;
 pub use diagnose::SyntaxError;
 pub use escapes::decode_escapes;
 pub use node::{Kind, Node};
-pub use slot::Mark;
+pub use slot::{KeyFilter, Mark};
 pub use strings::quote;
 pub use surrogates::mend_surrogates;
 pub use survey::Survey;
@@ -135,6 +135,7 @@ impl<'a> Json<'a> {
 }
 
 impl<'a> Node<'_, 'a> {
+    #[inline]
     pub fn json(self) -> Json<'a> {
         Json(self.raw().into())
     }
@@ -173,7 +174,7 @@ impl<'a> Document<'a> {
 
     fn string(text: &str) -> Self {
         let text = quote(text);
-        Self { tape: Tape::scalar(text.len()), text: text.into() }
+        Self { tape: Tape::string(text.len()), text: text.into() }
     }
 
     pub fn root(&self) -> Node<'_, '_> {

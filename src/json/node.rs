@@ -31,6 +31,7 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// Where the value starts in the text.
+    #[inline]
     pub fn offset(self) -> usize {
         self.slots[0].start as usize
     }
@@ -40,9 +41,20 @@ impl<'t, 'a> Node<'t, 'a> {
         &self.text[self.offset()..self.slots[0].end as usize]
     }
 
+    /// The same, where no text is needed, which saves finding characters' bounds.
+    #[inline]
+    pub fn raw_bytes(self) -> &'a [u8] {
+        &self.text.as_bytes()[self.offset()..self.slots[0].end as usize]
+    }
+
+    /// Whether it is a whole document, with no line break in it.
+    pub fn is_one_line(self) -> bool {
+        self.slots[0].is_one_line
+    }
+
     #[inline]
     pub fn kind(self) -> Kind {
-        match self.text.as_bytes()[self.offset()] {
+        match self.slots[0].first {
             b'"' => Kind::String,
             b'{' => Kind::Object,
             b'[' => Kind::Array,
@@ -52,6 +64,7 @@ impl<'t, 'a> Node<'t, 'a> {
         }
     }
 
+    #[inline]
     pub fn is(self, kind: Kind) -> bool {
         self.kind() == kind
     }
@@ -75,6 +88,7 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// A string's decoded text, or any other value as compact JSON.
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
         match self.kind() {
             Kind::String => unquote(self.raw()),
@@ -88,6 +102,7 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// An array's items or an object's values.
+    #[inline]
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
         let mut rest = &self.slots[1..];
         std::iter::from_fn(move || {
@@ -98,15 +113,18 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// An array's items; nothing for any other value.
+    #[inline]
     pub fn items(self) -> impl Iterator<Item = Self> + Clone {
         self.children_if(Kind::Array)
     }
 
     /// An object's values, which know their [`key`](Self::key); nothing for any other value.
+    #[inline]
     pub fn members(self) -> impl Iterator<Item = Self> + Clone {
         self.children_if(Kind::Object)
     }
 
+    #[inline]
     fn children_if(self, kind: Kind) -> impl Iterator<Item = Self> + Clone {
         let slots = if self.is(kind) { self.slots } else { &self.slots[..1] };
         Self { slots, ..self }.children()
@@ -129,34 +147,48 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// The member under one of a format's own keys, unless it is `null`.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
-        let member = self.members().find(|member| member.raw_key() == key.as_bytes());
+        if self.slots[0].keys.may_have(key) { self.find(key) } else { None }
+    }
+
+    fn find(self, key: &str) -> Option<Self> {
+        let member = self.children().find(|member| member.raw_key() == key.as_bytes());
         member.filter(|member| !member.is(Kind::Null))
     }
 
     /// The member under a user's key. Of repeated keys the last counts, as it did for the tool.
     pub fn member(self, key: &str) -> Option<Self> {
-        self.members().filter(|member| member.key() == key).last()
+        // A key is no shorter as it is written, and starts the same unless with an escape.
+        let may_be = |raw: &[u8]| {
+            raw.len() >= key.len()
+                && (raw.first() == key.as_bytes().first() || raw.starts_with(b"\\"))
+        };
+        self.members().filter(|member| may_be(member.raw_key()) && member.key() == key).last()
     }
 
     /// [`get`](Self::get) along a path.
+    #[inline]
     pub fn at(self, path: &[&str]) -> Option<Self> {
         path.iter().try_fold(self, |node, key| node.get(key))
     }
 
     /// [`get`](Self::get) for the first of `keys` that is there.
-    #[inline]
+    #[inline(always)]
     pub fn first_of(self, keys: &[&str]) -> Option<Self> {
-        keys.iter().find_map(|key| self.get(key))
+        // With constant keys, this comes to one test of one word.
+        let filter = self.slots[0].keys;
+        let may_have = keys.iter().fold(false, |any, key| any | filter.may_have(key));
+        if may_have { keys.iter().find_map(|key| self.get(key)) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn has(self, key: &str) -> bool {
         self.get(key).is_some()
     }
 
     /// Whether `key` holds `true`.
+    #[inline]
     pub fn is_set(self, key: &str) -> bool {
         self.get(key).and_then(Self::as_bool) == Some(true)
     }
@@ -189,6 +221,7 @@ impl<'t, 'a> Node<'t, 'a> {
     }
 
     /// The string under `key`.
+    #[inline]
     pub fn str(self, key: &str) -> Option<Cow<'a, str>> {
         self.get(key)?.as_str()
     }

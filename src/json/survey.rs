@@ -26,7 +26,8 @@ fn survey<S: Simd>(simd: S, mut text: &[u8]) -> Survey {
         let second = u8x64::from_slice(simd, &window[1..65]);
         let third = u8x64::from_slice(simd, &window[2..]) | LOWER_CASE;
         line_breaks += first.simd_eq(b'\n').to_bitmask().count_ones() as usize;
-        surrogates |= (first.simd_eq(b'\\') & second.simd_eq(b'u') & third.simd_eq(b'd')).to_bitmask();
+        surrogates |=
+            (first.simd_eq(b'\\') & second.simd_eq(b'u') & third.simd_eq(b'd')).to_bitmask();
         text = &text[64..];
     }
     let is_surrogate = |three: &[u8]| matches!(three, [b'\\', b'u', b'd' | b'D']);
@@ -45,7 +46,10 @@ mod tests {
         for before in 0..140 {
             for (escape, has_surrogates) in [(r"\ud", true), (r"\uD", true), (r"\u2", false)] {
                 let text = ["\n".repeat(before), escape.into(), "\n".repeat(140 - before)].concat();
-                assert_eq!(Survey::of(text.as_bytes()), Survey { line_breaks: 140, has_surrogates });
+                assert_eq!(
+                    Survey::of(text.as_bytes()),
+                    Survey { line_breaks: 140, has_surrogates }
+                );
             }
         }
     }

@@ -14,8 +14,8 @@ pub struct Tape {
 }
 
 impl Tape {
-    pub(super) fn scalar(length: usize) -> Self {
-        Self { slots: vec![Slot { end: length as u32, size: 1, ..Slot::default() }] }
+    pub(super) fn string(length: usize) -> Self {
+        Self { slots: vec![Slot { end: length as u32, size: 1, first: b'"', ..Slot::default() }] }
     }
 
     /// Reads the value that starts at byte `from` of `text`, and returns where it ends.

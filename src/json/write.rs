@@ -56,7 +56,8 @@ fn separated<T>(items: impl Iterator<Item = T>, out: &mut String, write: impl Fn
 
 pub(super) fn write_string(raw: &str, out: &mut String) {
     // Every other escape is already the one that `quote` would choose.
-    if raw.contains('\\') && (raw.contains("\\u") || raw.contains("\\/")) {
+    let pairs = raw.as_bytes().iter().zip(&raw.as_bytes()[1..]);
+    if pairs.fold(false, |any, (&a, &b)| any | ((a == b'\\') & ((b == b'u') | (b == b'/')))) {
         out.push_str(&quote(&unquote(raw)));
     } else {
         out.push_str(raw);

@@ -6,11 +6,12 @@
 //! after the last clone has gone folds the overlay into the base.
 
 use std::hash::Hash;
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rpds::HashTrieMapSync;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+// It has no weak count, so a change to an unshared base takes no atomic write.
+use triomphe::Arc;
 
 /// What a map keeps allocated when it is cleared. Clearing takes time in proportion to it.
 const KEPT_CAPACITY: usize = 64;
@@ -208,7 +209,7 @@ impl<K: Clone + Hash + Eq, V: Clone> ForkMap<K, V> {
 }
 
 fn is_shared<T>(base: &Option<Arc<T>>) -> bool {
-    base.as_ref().is_some_and(|base| Arc::strong_count(base) > 1)
+    base.as_ref().is_some_and(|base| !base.is_unique())
 }
 
 impl<K: Hash + Eq, V> Overlay<K, V> {
@@ -302,6 +303,6 @@ mod tests {
         let mut clone = map.clone();
         clone.at_mut(7);
         clone.entry(1000, || Arc::clone(&counted));
-        assert_eq!((map.len(), clone.len(), Arc::strong_count(&counted)), (1000, 1001, 1003));
+        assert_eq!((map.len(), clone.len(), Arc::count(&counted)), (1000, 1001, 1003));
     }
 }

@@ -61,7 +61,11 @@ impl<'a> Builder<'a> {
         batch: Option<Text<'a>>,
     ) -> &mut Event<'a> {
         if event.is_step() {
-            let joins = batch.is_some() && batch == self.batch_label;
+            // Most labels are empty, and glibc's `memcmp` is slow on a pointer to nothing.
+            let joins = batch
+                .as_deref()
+                .zip(self.batch_label.as_deref())
+                .is_some_and(|(new, old)| new.len() == old.len() && (new.is_empty() || new == old));
             self.has_batches |= joins;
             self.batch += u32::from(!joins);
             (event.batch, self.batch_label) = (self.batch, batch);

@@ -51,7 +51,15 @@ impl Chunk {
         layout: Layout,
         options: ReadOptions,
     ) -> Self {
-        Self { bytes, parts, layout, options, may_have_surrogates: true, joined: None, ends_pieces: false }
+        Self {
+            bytes,
+            parts,
+            layout,
+            options,
+            may_have_surrogates: true,
+            joined: None,
+            ends_pieces: false,
+        }
     }
 
     /// What it counts for against the limit on bytes in flight. Whole logs are often large, and

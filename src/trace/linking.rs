@@ -42,6 +42,7 @@ impl Chunk {
         let moved = |part: Part| Part { offset: offset + part.offset, file: file.clone(), ..part };
         self.parts.extend(later.parts.into_iter().map(moved));
         self.bytes.extend(later.bytes);
+        self.may_have_surrogates |= later.may_have_surrogates;
         Ok(())
     }
 }

@@ -7,6 +7,8 @@ use tempfile::SpooledTempFile;
 
 use crate::limits;
 
+const PENDING_BYTES: usize = 64 << 10;
+
 #[derive(Debug)]
 pub struct Scratch {
     file: SpooledTempFile,
@@ -31,7 +33,7 @@ impl Scratch {
     pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.pending.extend(bytes);
         self.length += bytes.len() as u64;
-        if self.pending.len() >= 64 << 10 { self.flush() } else { Ok(()) }
+        if self.pending.len() >= PENDING_BYTES { self.flush() } else { Ok(()) }
     }
 
     /// Adds the bytes in `range` to `out`.
@@ -48,7 +50,10 @@ impl Scratch {
             return Ok(());
         }
         self.file.seek(SeekFrom::End(0))?;
-        self.file.write_all(&std::mem::take(&mut self.pending)).map_err(failed)
+        self.file.write_all(&self.pending).map_err(failed)?;
+        self.pending.clear();
+        self.pending.shrink_to(2 * PENDING_BYTES);
+        Ok(())
     }
 }
 

@@ -18,8 +18,9 @@ pub fn any_case<T>(word: &[u8], table: impl Fn(&[u8]) -> Option<T>) -> Option<T>
 }
 
 /// A string's content as it is written, which is enough to recognise a keyword.
+#[inline]
 pub fn word<'a>(node: Node<'_, 'a>) -> &'a [u8] {
-    match node.raw().as_bytes() {
+    match node.raw_bytes() {
         [b'"', inside @ .., b'"'] => inside,
         other => other,
     }
@@ -104,6 +105,7 @@ pub fn flag(node: Node) -> Option<bool> {
     })
 }
 
+#[inline]
 pub fn is_empty(node: Node) -> bool {
     match node.kind() {
         Kind::Null => true,

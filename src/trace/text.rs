@@ -60,11 +60,19 @@ pub struct Locator<'a> {
     parts: &'a [Part],
     offset: usize,
     position: Position,
+    /// The start and end of a stretch that is known to have no line break.
+    one_line: (usize, usize),
 }
 
 impl<'a> Locator<'a> {
     pub fn new(text: &'a [u8], parts: &'a [Part]) -> Self {
-        Self { text, parts, offset: usize::MAX, position: Position::START }
+        Self { text, parts, offset: usize::MAX, position: Position::START, one_line: (0, 0) }
+    }
+
+    /// Goes to the start of a stretch with no line break, which then need not be searched for any.
+    pub fn enter_line(&mut self, start: usize, end: usize) {
+        self.locate(start);
+        self.one_line = (start, end);
     }
 
     fn part(&self, offset: usize) -> Option<&'a Part> {
@@ -83,7 +91,10 @@ impl<'a> Locator<'a> {
         if !(from..=offset).contains(&self.offset) {
             (self.offset, self.position) = (from, start);
         }
-        self.position = self.position.after(&self.text[self.offset..offset]);
+        let (start, end) = self.one_line;
+        let known = if (start..end).contains(&self.offset) { end.min(offset) } else { self.offset };
+        let line_breaks = memchr::memchr_iter(b'\n', &self.text[known..offset]).count();
+        self.position = self.position.after_lines(&self.text[self.offset..offset], line_breaks);
         self.offset = offset;
         self.position
     }

@@ -12,32 +12,40 @@ mod tests;
 use fearless_simd::Level;
 
 use self::index::Index;
-use super::slot::Slot;
+use super::slot::{KeyFilter, Slot};
 use crate::limits;
 
-/// Adds the slots of the value at or after `from`, and returns where it ends.
+/// Fills the empty `slots` with those of the value at or after `from`, and returns where it ends.
 pub fn scan(level: Level, text: &[u8], from: usize, slots: &mut Vec<Slot>) -> Option<usize> {
     u32::try_from(text.len()).ok()?;
     let mut index = Index::new(level, text, from);
-    let mut parser = Parser { text, at: from, index: &mut index, next_stop: 0, stop_count: 0 };
-    // The innermost open container. Until it closes, its `size` and `end` hold the index and
-    // the closing bracket of the one around it.
-    let (mut open, mut depth, mut closer) = (0, 0, 0);
-    let (mut key_start, mut key_end) = (0, 0);
+    let mut parser = Parser {
+        text,
+        at: from,
+        index: &mut index,
+        next_stop: 0,
+        stop_count: 0,
+        is_one_line: true,
+    };
+    // The innermost open container. Until it closes, its slot's `size`, `end` and `keys` hold
+    // these three for the one around it.
+    let (mut open, mut closer, mut keys) = (0, 0, KeyFilter::default());
+    let (mut depth, mut key_start, mut key_end) = (0, 0, 0);
     loop {
         let first = parser.peek();
         let start = parser.at as u32;
-        let slot = Slot { start, end: 0, key_start, key_end, size: 1, ..Slot::default() };
+        let slot = Slot { start, end: 0, key_start, key_end, size: 1, first, ..Slot::default() };
         if matches!(first, b'{' | b'[') {
             if depth >= limits::JSON_DEPTH {
                 return None;
             }
-            slots.push(Slot { size: open as u32, end: closer.into(), ..slot });
+            slots.push(Slot { size: open as u32, end: closer.into(), keys, ..slot });
             // In ASCII, each closing bracket is two after its opening one.
             (open, depth, closer) = (slots.len() - 1, depth + 1, first + 2);
+            keys = KeyFilter::default();
             parser.at += 1;
             if parser.peek() != closer {
-                (key_start, key_end) = parser.key_before(closer)?;
+                (key_start, key_end) = parser.key_before(closer, &mut keys)?;
                 continue;
             }
         } else {
@@ -47,6 +55,7 @@ pub fn scan(level: Level, text: &[u8], from: usize, slots: &mut Vec<Slot>) -> Op
         }
         loop {
             if depth == 0 || slots.len() > limits::JSON_VALUES {
+                slots[0].is_one_line = parser.is_one_line;
                 return (slots.len() <= limits::JSON_VALUES).then_some(parser.at);
             }
             if parser.take(b',') {
@@ -56,8 +65,9 @@ pub fn scan(level: Level, text: &[u8], from: usize, slots: &mut Vec<Slot>) -> Op
             let (size, container) = ((slots.len() - open) as u32, &mut slots[open]);
             (open, depth, closer) = (container.size as usize, depth - 1, container.end as u8);
             (container.size, container.end) = (size, parser.at as u32);
+            std::mem::swap(&mut container.keys, &mut keys);
         }
-        (key_start, key_end) = parser.key_before(closer)?;
+        (key_start, key_end) = parser.key_before(closer, &mut keys)?;
     }
 }
 
@@ -67,6 +77,7 @@ struct Parser<'p, 'a> {
     index: &'p mut Index<'a>,
     next_stop: usize,
     stop_count: usize,
+    is_one_line: bool,
 }
 
 impl Parser<'_, '_> {
@@ -76,7 +87,11 @@ impl Parser<'_, '_> {
         loop {
             match self.text.get(self.at).copied().unwrap_or(0) {
                 byte @ b'!'.. => return byte,
-                b' ' | b'\n' | b'\r' | b'\t' => self.at += 1,
+                b' ' => self.at += 1,
+                byte @ (b'\n' | b'\r' | b'\t') => {
+                    self.is_one_line &= byte != b'\n';
+                    self.at += 1;
+                }
                 control => return control,
             }
         }
@@ -93,12 +108,13 @@ impl Parser<'_, '_> {
 
     /// Reads a member's key and colon, unless the container is an array.
     #[inline(always)]
-    fn key_before(&mut self, closer: u8) -> Option<(u32, u32)> {
+    fn key_before(&mut self, closer: u8, keys: &mut KeyFilter) -> Option<(u32, u32)> {
         if closer == b']' {
             return Some((0, 0));
         }
         (self.peek() == b'"').then_some(())?;
         let (start, end) = (self.at + 1, self.string()?);
+        keys.add(self.text.get(start..end - 1)?);
         self.at = end;
         self.take(b':').then_some((start as u32, end as u32 - 1))
     }

@@ -41,7 +41,9 @@ pub fn escape_end(text: &[u8], at: usize) -> Option<usize> {
     match text[at] {
         b'/' | b'b' | b'f' | b'r' | b't' => Some(at + 1),
         _ => match code_unit(text, at - 1)? {
-            0xd800..=0xdbff => matches!(code_unit(text, at + 5)?, 0xdc00..=0xdfff).then_some(at + 11),
+            0xd800..=0xdbff => {
+                matches!(code_unit(text, at + 5)?, 0xdc00..=0xdfff).then_some(at + 11)
+            }
             0xdc00..=0xdfff => None,
             _ => Some(at + 5),
         },

@@ -36,7 +36,8 @@ fn agree(text: &[u8], from: usize) -> bool {
 const SCALARS: &str = "0 -0 7 -12 1.5 0.25e-3 1E+9 2e7 true false null NaN Infinity -Infinity";
 const BAD_SCALARS: &str = "- 01 -01 1. .5 +1 1e 1e+ 1.e3 -NaN tru nul Inf -Inf 0x1 'a' é";
 const PIECES: &str = r#"a é 😀 {[,: \" \\ \\\\ \\\" \/ \b \f \n \r \t \u00e9 \uD83D\ude00 \u0000"#;
-const BAD_PIECES: &str = "\\x \\u12 \\u+123 \\ud83d \\ude00 \\ud83d\\n \\ud83d\\u0041 \n \0 \\\n \\é";
+const BAD_PIECES: &str =
+    "\\x \\u12 \\u+123 \\ud83d \\ude00 \\ud83d\\n \\ud83d\\u0041 \n \0 \\\n \\é";
 
 fn pick<'a>(random: &mut Rng, words: &'a str) -> &'a str {
     random.choice(Vec::from_iter(words.split(' '))).unwrap_or_default()
@@ -54,7 +55,8 @@ fn value(random: &mut Rng, depth: u8) -> String {
     let space = |random: &mut Rng| ["", "", " ", "\r\n\t", "\n"][random.usize(..5)];
     let items = |random: &mut Rng, has_keys: bool| {
         let item = |random: &mut Rng| {
-            let key = has_keys.then(|| [space(random), &string(random), space(random), ":"].concat());
+            let key =
+                has_keys.then(|| [space(random), &string(random), space(random), ":"].concat());
             key.unwrap_or_default() + &value(random, depth - 1)
         };
         Vec::from_iter((0..random.usize(..5)).map(|_| item(random))).join(",") + space(random)
@@ -77,7 +79,8 @@ fn generated_documents_and_their_mutants() {
         let text = format!("{before}\n[{}]\n{}", value(&mut random, 4), value(&mut random, 1));
         assert!(agree(text.as_bytes(), before.len()));
         for _ in 0..5 {
-            let (mut text, at) = (text.clone().into_bytes(), random.usize(before.len()..text.len()));
+            let (mut text, at) =
+                (text.clone().into_bytes(), random.usize(before.len()..text.len()));
             match random.u8(..4) {
                 0 => text.truncate(at),
                 1 => drop(text.remove(at)),

@@ -167,7 +167,7 @@ fn has_unread(node: Node, depth: usize) -> bool {
 /// Traces often hold JSON inside a string.
 #[inline]
 fn may_hold_call(node: Node) -> bool {
-    matches!(node.raw().as_bytes(), [b'{' | b'[', _, _, ..] | [b'"', b'{' | b'[', ..])
+    matches!(node.raw_bytes(), [b'{' | b'[', _, _, ..] | [b'"', b'{' | b'[', ..])
 }
 
 impl Leftover {

@@ -102,7 +102,10 @@ fn find_spans<'t, 'a>(
         resource: node.get("resource").or(outer.resource),
     };
     match contents(node) {
-        Some(list) => list.items().for_each(|item| find_spans(item, &own, options, add)),
+        Some(list) => {
+            node.mark_read();
+            list.items().for_each(|item| find_spans(item, &own, options, add));
+        }
         // An exporter leaves out a list that is empty.
         None if !node.has("name") && node.first_of(&["resource", "scope"]).is_some() => {}
         None => {

@@ -103,6 +103,9 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn document(&mut self, node: Node<'_, 'a>) {
+        if node.is_one_line() {
+            self.locator.enter_line(node.offset(), node.offset() + node.raw_bytes().len());
+        }
         if !node.is(Kind::Array) || registry::detect(node, self.options).is_some() {
             return self.record(node);
         }

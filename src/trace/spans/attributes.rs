@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
-use crate::json::{Document, Json, Node};
+use crate::json::{Document, Json, KeyFilter, Node};
 use crate::number::Number;
 
 #[derive(Clone, Default)]
-pub struct Attributes<'t, 'a>(Vec<(Cow<'a, str>, Value<'t, 'a>)>);
+pub struct Attributes<'t, 'a> {
+    pairs: Vec<(Cow<'a, str>, Value<'t, 'a>)>,
+    keys: KeyFilter,
+}
 
 #[derive(Clone)]
 enum Value<'t, 'a> {
@@ -33,7 +36,9 @@ pub struct SpanEvent<'t, 'a> {
 impl<'a> FromIterator<(Cow<'a, str>, Json<'a>)> for Attributes<'_, 'a> {
     fn from_iter<I: IntoIterator<Item = (Cow<'a, str>, Json<'a>)>>(pairs: I) -> Self {
         let pairs = pairs.into_iter().filter(|(_, value)| !value.is_null());
-        Self(pairs.map(|(key, value)| (key, Value::Plain(value))).collect())
+        let mut all = Self::default();
+        all.extend(pairs.map(|(key, value)| (key, Value::Plain(value))));
+        all
     }
 }
 
@@ -50,13 +55,23 @@ impl<'t, 'a> Attributes<'t, 'a> {
         }
         let mut all = Self::from_iter(list.members().map(|member| (member.key(), member.json())));
         let typed = |pair: Node<'t, 'a>| Some((pair.str("key")?, Value::Typed(pair.get("value")?)));
-        all.0.extend(list.items().filter_map(typed));
+        all.extend(list.items().filter_map(typed));
         all
+    }
+
+    fn extend(&mut self, pairs: impl Iterator<Item = (Cow<'a, str>, Value<'t, 'a>)>) {
+        self.pairs.extend(pairs.inspect(|(key, _)| self.keys.add(key.as_bytes())));
+    }
+
+    #[inline]
+    fn get(&self, key: &str) -> Option<&Value<'t, 'a>> {
+        let pairs = if self.keys.may_have(key) { &self.pairs[..] } else { return None };
+        pairs.iter().find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
     /// Adds `others`, behind the ones that are there.
     pub fn append(&mut self, others: &Self) {
-        self.0.extend_from_slice(&others.0);
+        self.extend(others.pairs.iter().cloned());
     }
 
     /// For an exporter that writes each value as JSON in a string.
@@ -65,15 +80,16 @@ impl<'t, 'a> Attributes<'t, 'a> {
             let inner = json.is_string().then(|| Document::parse(json.text())).flatten();
             inner.map(|inner| inner.root().json().into_owned()).unwrap_or_else(|| json.clone())
         };
-        self.0.into_iter().map(|(key, value)| (key, decode(value.json()))).collect()
+        self.pairs.into_iter().map(|(key, value)| (key, decode(value.json()))).collect()
     }
 
     /// The value of the first of `keys` that is there.
+    #[inline]
     pub fn json(&self, keys: &[&str]) -> Option<Json<'a>> {
-        let (_, value) = keys.iter().find_map(|key| self.0.iter().find(|(name, _)| name == key))?;
-        Some(value.json())
+        keys.iter().find_map(|key| self.get(key)).map(Value::json)
     }
 
+    #[inline]
     pub fn text(&self, keys: &[&str]) -> Option<String> {
         self.json(keys).map(|value| value.text().into_owned())
     }
@@ -82,17 +98,18 @@ impl<'t, 'a> Attributes<'t, 'a> {
         Number::parse(&self.text(keys)?)
     }
 
+    #[inline]
     pub fn has(&self, key: &str) -> bool {
-        self.0.iter().any(|(name, ..)| name == key)
+        self.get(key).is_some()
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(key, ..)| &**key)
+        self.pairs.iter().map(|(key, ..)| &**key)
     }
 
     /// Those whose key starts with one of `prefixes`, each with the rest of its key.
     pub fn with_prefix(&self, prefixes: &[&str]) -> impl Iterator<Item = (&str, Json<'a>)> {
-        self.0.iter().filter_map(|(key, value)| {
+        self.pairs.iter().filter_map(|(key, value)| {
             let rest = prefixes.iter().find_map(|prefix| key.strip_prefix(prefix))?;
             Some((rest, value.json()))
         })

@@ -158,5 +158,7 @@ fn complete_step<'a>(step: &mut Event<'a>, events: &[SpanEvent<'_, 'a>]) {
 }
 
 pub fn seconds(nanoseconds: u64) -> Json<'static> {
-    Json::number(&Number::parse(&format!("{nanoseconds}e-9")).unwrap_or_default())
+    let mut text = format!("{}.{:09}", nanoseconds / 1_000_000_000, nanoseconds % 1_000_000_000);
+    text.truncate(text.trim_end_matches('0').trim_end_matches('.').len());
+    Json::from_raw_owned(text)
 }

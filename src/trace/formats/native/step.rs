@@ -166,6 +166,38 @@ pub fn read<'a>(
         builder.push(Event::step(name), item.offset(), None);
         return Ok(true);
     }
+    if read_common(builder, item).is_some() { Ok(true) } else { read_any(builder, item, registry) }
+}
+
+/// Does what [`read_any`] would, and sooner, for a step that has only the four usual keys.
+#[inline]
+fn read_common<'a>(builder: &mut Builder<'a>, item: Node<'_, 'a>) -> Option<()> {
+    let (mut name, mut args, mut result, mut status) = ("", "", "", Status::Unset);
+    for member in item.members() {
+        match member.raw_key() {
+            b"tool" if member.is(Kind::String) => name = member.raw(),
+            b"args" if !member.is(Kind::Null) => args = member.raw(),
+            b"result" => result = member.raw(),
+            b"status" if word(member) == b"ok" => status = Status::Ok,
+            b"status" if word(member) == b"error" => status = Status::Error,
+            _ => return None,
+        }
+    }
+    let name = name.get(1..name.len().checked_sub(1)?)?;
+    (!name.is_empty() && name.bytes().all(|byte| byte != b'\\')).then_some(())?;
+    item.mark_data();
+    let step = builder.push(Event::step(name), item.offset(), None);
+    let json = |raw: &'a str| (!raw.is_empty()).then(|| Json::from_raw(raw));
+    (step.args, step.content, step.status) = (json(args), json(result), status);
+    Some(())
+}
+
+#[inline(never)]
+fn read_any<'a>(
+    builder: &mut Builder<'a>,
+    item: Node<'_, 'a>,
+    registry: Registry,
+) -> ReadResult<bool> {
     let (mut event, mut batch) = (Event::step(""), None);
     let (mut tool, mut name, mut role, mut status) = (None, None, false, None);
     let mut is_all_known = true;
