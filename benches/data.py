@@ -36,6 +36,18 @@ def coding_call(number: int) -> tuple[str, dict[str, str]]:
     ][number % 4]
 
 
+def transcript_lines(session: int, calls: int) -> Iterator[str]:
+    """What Claude Code saves of those calls, with results of 2 KB."""
+    for number in range(calls):
+        tool, arguments = coding_call(number)
+        call = {"type": "tool_use", "id": f"call_{number}", "name": tool, "input": arguments}
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": RESULT[:2000]}
+        for role, block in [("assistant", call), ("user", result)]:
+            line = {"type": role, "sessionId": f"s{session}", "uuid": f"{role}_{number}"}
+            message = {"id": f"message_{number}", "role": role, "content": [block]}
+            yield json.dumps(line | {"cwd": "/project", "message": message}) + "\n"
+
+
 def journal_lines(calls: int) -> Iterator[dict[str, Any]]:
     """What a hook records of those calls."""
     for number in range(calls):

@@ -5,13 +5,15 @@ The rules are those that all of the tools can state.
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 RULES = "lookup < refund; never delete_customer; count(tool_0) <= 3"
 
 Steps = list[dict[str, Any]]
 Checker = Callable[[Steps], list[bool]]
+Verdicts = Iterable[Iterable[bool]]
 
 
 def plain_loop() -> Checker:
@@ -54,14 +56,43 @@ def agentltl() -> Checker:
     return check
 
 
-PEERS = {"plain-python": plain_loop, "llm-agentspec": llm_agentspec, "agentltl": agentltl}
+def each_line(new_checker: Callable[[], Checker], path: str) -> Verdicts:
+    check = new_checker()
+    with open(path, "rb") as lines:
+        for line in lines:
+            yield check(json.loads(line)["trajectory"])
+
+
+def duckdb(path: str) -> Verdicts:
+    """Only the names are declared, so that it can pass over the arguments as trajc does."""
+    import duckdb
+
+    query = """
+        SELECT
+            NOT list_contains(tools, 'refund')
+                OR coalesce(list_position(tools, 'lookup') < list_position(tools, 'refund'), false),
+            NOT list_contains(tools, 'delete_customer'),
+            len([tool FOR tool IN tools IF tool = 'tool_0']) <= 3
+        FROM (
+            SELECT [step.tool FOR step IN trajectory] AS tools
+            FROM read_ndjson(?, columns = {trajectory: 'STRUCT(tool VARCHAR)[]'})
+        )
+    """
+    rows: Verdicts = duckdb.connect(config={"threads": 1}).execute(query, [path]).fetchall()
+    return rows
+
+
+PEERS: dict[str, Callable[[str], Verdicts]] = {
+    "DuckDB": duckdb,
+    "plain-python": partial(each_line, plain_loop),
+    "llm-agentspec": partial(each_line, llm_agentspec),
+    "agentltl": partial(each_line, agentltl),
+}
 
 
 def main(name: str, path: str) -> None:
-    check = PEERS[name]()
-    with open(path, "rb") as lines:
-        for line in lines:
-            print("".join("01"[passed] for passed in check(json.loads(line)["trajectory"])))
+    verdicts = PEERS[name](path)
+    print("\n".join("".join("01"[passed] for passed in verdict) for verdict in verdicts))
 
 
 if __name__ == "__main__":

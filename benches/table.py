@@ -99,19 +99,22 @@ def speed(airline: list[str], is_real: bool, native: Path) -> None:
         f"10,000 {name} ({size}), three rules on names and counts",
         check(THREE_RULES, chats),
         [BASELINE, chats],
-        "1.5× the baseline",
+        "1× the baseline",
     )
     ratio(
         "The same, all of `airline.traj`",
         check(all_rules, chats),
         [BASELINE, chats],
-        "4× the baseline",
+        "2.5× the baseline",
     )
+    if is_real:
+        values = (ROOT / "tests/conformance/airline-values.traj").read_text()
+        ratio("The same, `airline-values.traj`", check(values, chats), [BASELINE, chats], "")
     ratio(
         f"125,000 native runs of 20 steps, `{FOUR_RULES}`",
         check(FOUR_RULES, native),
         [BASELINE, native],
-        "3.5× the baseline",
+        "2× the baseline",
     )
     ratio(
         "The same, 100 order rules",
@@ -130,6 +133,23 @@ def speed(airline: list[str], is_real: bool, native: Path) -> None:
             check(rules, trace),
             "0.6× one thread",
         )
+
+
+def other_formats() -> None:
+    lines = (data.span_line(run, step) for run in range(20_000) for step in range(10))
+    spans = write("spans.jsonl", map(str.encode, lines))
+    work = f"200,000 OTLP spans ({spans.stat().st_size / 1e6:.0f} MB), one order rule"
+    ratio(work, check("lookup < refund", spans), [BASELINE, spans], "2× the baseline")
+    files = [
+        write(
+            f"transcripts/{session:03}.jsonl", map(str.encode, data.transcript_lines(session, 200))
+        )
+        for session in range(300)
+    ]
+    joined = write("transcripts.jsonl", map(Path.read_bytes, files))
+    coding = (ROOT / "examples/coding/coding.traj").read_text()
+    work = f"300 Claude Code transcripts ({joined.stat().st_size / 1e6:.0f} MB), `coding.traj`"
+    ratio(work, check(coding, SCRATCH / "transcripts"), [BASELINE, joined], "")
 
 
 def memory(airline: list[str]) -> None:
@@ -240,6 +260,7 @@ def main(parts: list[str]) -> None:
     print("| Work | Measured | Target |\n|---|---|---|")
     if "speed" in parts:
         speed(airline, is_real, native)
+        other_formats()
         start_up()
     if "hook" in parts:
         hook()
