@@ -5,7 +5,9 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use serde_json::json;
-use trajc::{CheckOptions, DiffOptions, Error, Host, Run, Spec, Summary, Traces, WarningKind};
+use trajc::{
+    CheckOptions, DiffOptions, Error, Host, Run, ShowCommand, Spec, Summary, Traces, WarningKind,
+};
 
 use crate::support::{folder, read, root, trajc};
 
@@ -24,7 +26,7 @@ fn the_command_builds_on_the_public_api_alone() {
 
 #[test]
 fn every_report_is_the_commands() {
-    let summary = summary();
+    let summary = summary().with_show_command(ShowCommand::new([RUNS, "--spec", SPEC]));
     for (format, ours) in [
         ("text", summary.render(false)),
         ("json", summary.to_json()),

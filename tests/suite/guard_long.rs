@@ -58,7 +58,7 @@ fn an_objection_late_in_a_run_is_still_true() {
             "step 154 (b) is not allowed",
             "change this",
         ),
-        ("a -> b", &["a"], None, "step 1 (a) is not followed by a b", "call b"),
+        ("a -> b", &["a"], None, "step 1 (a) is not followed by b", "call b"),
         ("count(a) >= 4", &["a", "a"], None, "`count(a) >= 4` does not hold", "call a 2 times"),
         (
             "a -> b per id",

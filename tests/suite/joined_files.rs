@@ -48,6 +48,14 @@ fn a_witness_names_the_file_that_it_is_in() {
 }
 
 #[test]
+fn half_a_surrogate_pair_in_a_sub_agents_file_alone_is_mended() {
+    let cut = lines(&fixer()).replacen('{', r#"{"note": "cut \ud83d", "#, 1);
+    let session = lines(&delegating_session());
+    let project = folder(&[("s.jsonl", session.as_bytes()), (SUB_AGENT, cut.as_bytes())]);
+    assert_eq!(outline(&project, &["s.jsonl"]), [DELEGATED]);
+}
+
+#[test]
 fn a_bad_line_in_a_sub_agents_file_is_named() {
     let broken = lines(&fixer()) + "{\"type\": oops}\n";
     let session = lines(&delegating_session());
