@@ -23,6 +23,7 @@
 //! | Judge each call before it runs | [`Guard`], [`Hook`], [`McpProxy`] |
 //! | Compile a spec that uses files, and run its tests | [`Spec::from_file`], [`Loader`], [`Spec::test`] |
 //! | Reason about a spec | [`Spec::explain`], [`Spec::lint`], [`Spec::compare`], [`infer()`] |
+//! | Help with a spec that is being written | [`Outline`], [`Diagnostic`], [`format()`] |
 //!
 //! The default feature `cli` adds the `trajc` command, which uses only what is listed here. A
 //! library user can turn it off.
@@ -75,6 +76,7 @@ mod spec_file;
 mod summary;
 
 mod diff;
+mod outline;
 mod select;
 mod testing;
 
@@ -89,7 +91,7 @@ pub use crate::analysis::{
 };
 pub use crate::check::{Related, RuleResult, Verdict, Witness};
 pub use crate::compile::Loader;
-pub use crate::diagnostic::{CompileError, Diagnostic, Edit, Severity};
+pub use crate::diagnostic::{CompileError, Diagnostic, Edit, Place, Severity};
 pub use crate::diff::{CaseDiff, CaseStatus, Diff, DiffOptions, DiffVerdict, Repeats, diff};
 pub use crate::error::{Error, InferError};
 pub use crate::guard::{CallId, Decision, Guard, LoadError, Objection};
@@ -97,6 +99,7 @@ pub use crate::host::{Hook, HookEvent, HookHost, Host, McpProxy, Routing};
 pub use crate::infer::infer;
 pub use crate::input::{Filter, Progress, Traces};
 pub use crate::limits::{RUN_BYTES as MAX_RUN_BYTES, SPEC_BYTES as MAX_SPEC_BYTES};
+pub use crate::outline::{Completion, NameKind, Outline, Symbol};
 pub use crate::report::Layout;
 pub use crate::run::{Event, EventKind, Run, Status, Unread};
 pub use crate::select::{ChangedRun, FailingRun, Failures, RunComparison, RunQuery, SelectedRun};

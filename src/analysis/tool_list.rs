@@ -67,6 +67,14 @@ impl ToolList {
         tools.iter().enumerate().map(read).collect::<Result<_, _>>().map(Self)
     }
 
+    /// Each tool, with the names of its arguments.
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = (&str, impl Iterator<Item = &str>)> {
+        self.0.iter().map(|(name, schema)| {
+            let properties = schema.get("properties").and_then(Value::as_object);
+            (&**name, properties.into_iter().flatten().map(|(key, _)| &**key))
+        })
+    }
+
     pub(crate) fn check(&self, program: &Program) -> Vec<Finding> {
         let names = || self.0.iter().map(|(name, _)| short_name(name).unwrap_or(name));
         let mut faults = Vec::new();

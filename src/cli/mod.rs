@@ -16,6 +16,7 @@ mod identity;
 mod infer;
 mod known;
 mod lint;
+mod lsp;
 mod outputs;
 mod progress;
 mod reading;
@@ -60,6 +61,7 @@ enum Command {
     Compare(compare::Arguments),
     Fmt(fmt::Arguments),
     Guard(guard::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -85,6 +87,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             Command::Explain(arguments) => explain::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
             Command::Lint(arguments) => lint::run(&arguments),
+            Command::Lsp(arguments) => lsp::run(&arguments),
             Command::Compare(arguments) => compare::run(&arguments),
             Command::Show(arguments) => show::run(&arguments),
         },

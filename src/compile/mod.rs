@@ -68,6 +68,25 @@ pub fn compile_with(
     stages(statements, &sources, errors, |_| true)
 }
 
+/// The rule that is this statement, whatever is wrong with the other rules.
+pub fn compile_rule(sources: &Arc<SourceMap>, statement: Span) -> Result<Program, CompileError> {
+    let mut statements = imports::statements(sources, &mut Vec::new());
+    statements.retain(|it| !matches!(it, Statement::Rule(it) if !statement.contains(it.rule.span)));
+    stages(statements, sources, Vec::new(), |_| false)
+}
+
+/// Each use of a `let`, with the name in that `let`.
+pub fn definitions(
+    statements: Vec<Statement>,
+    sources: &SourceMap,
+    errors: &mut Vec<Fault>,
+) -> Vec<(Span, Span)> {
+    let mut faults = Faults { errors: Vec::new(), warnings: Vec::new() };
+    let (_, resolution) = resolve::resolve(statements, sources, &mut faults);
+    errors.append(&mut faults.errors);
+    resolution.definitions.into_iter().collect()
+}
+
 /// `errors` are those of parsing, and `is_told` picks the warnings to keep.
 fn stages(
     statements: Vec<Statement>,

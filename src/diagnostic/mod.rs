@@ -16,7 +16,7 @@ use serde::{Serialize, Serializer};
 
 pub use self::code::Code;
 pub use self::fault::{Fault, Replacement};
-pub use self::source::{FileId, SourceFile, SourceMap, Span, line_ends};
+pub use self::source::{FileId, Place, SourceFile, SourceMap, Span, line_ends};
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -131,6 +131,13 @@ impl Diagnostic {
     /// The bytes of that file that it points at.
     pub fn span(&self) -> Range<usize> {
         self.sources.original_range(self.fault.span)
+    }
+
+    /// That place and then those that bear on it, each with a few words.
+    pub fn places(&self) -> Vec<(Place, &str)> {
+        let related = self.fault.related.iter().map(|(span, label)| (*span, &**label));
+        let all = [(self.fault.span, &*self.fault.label)].into_iter().chain(related);
+        all.map(|(span, label)| (self.sources.place(span), label)).collect()
     }
 
     /// The line where the span starts, from 1.

@@ -56,6 +56,16 @@ impl Span {
     }
 }
 
+/// Some bytes of one file of a spec. [`Outline`](crate::Outline) has an example.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The name of the file or the pack.
+    pub file: String,
+    /// In the text as it was given.
+    pub span: Range<usize>,
+}
+
 /// Every file of a spec. A [`Span`] is only meaningful with the map that its file came from.
 #[derive(Clone, Debug)]
 pub struct SourceMap {
@@ -125,6 +135,15 @@ impl SourceMap {
     pub fn original_range(&self, span: Span) -> Range<usize> {
         let mark = self.file(span.file).mark_length;
         span.start + mark..span.end + mark
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        Place { file: self.file(span.file).name.clone(), span: self.original_range(span) }
+    }
+
+    /// A byte of the root's text as it was given, as a span counts it.
+    pub fn own_offset(&self, original: usize) -> usize {
+        original.saturating_sub(self.root().mark_length).min(self.root().text.len())
     }
 }
 

@@ -15,6 +15,7 @@ mod format;
 mod grammar_files;
 mod layout;
 mod lexer;
+mod next;
 mod parser;
 mod read;
 mod reuse_errors;
@@ -24,5 +25,6 @@ mod walk;
 
 pub use fixes::rule_against;
 pub use format::{format, format_named};
-pub use lexer::{FACTS, is_literal, one_line, spell_key, spell_name};
+pub use lexer::{FACTS, Token, is_literal, one_line, spell_key, spell_name};
+pub use next::{Next, Wanted, next, statement_at};
 pub use read::{check_size, looks_like_a_spec, parse, uses};

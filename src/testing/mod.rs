@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use self::plan::{Expected, PlannedTest, Runs};
 use crate::check::{Checker, Unjudged};
-use crate::diagnostic::{Code, CompileError, Fault, Span};
+use crate::diagnostic::{Code, CompileError, Fault, Place, Span};
 use crate::error::Error;
 use crate::input::{Traces, lock};
 use crate::run::Run;
@@ -63,6 +63,9 @@ pub struct TestResult {
     pub file: String,
     /// Its line there.
     pub line: usize,
+    /// Its bytes there.
+    #[serde(skip)]
+    pub place: Place,
     /// Whether each of its runs came out as it says.
     pub passed: bool,
     /// Its runs: one, or those of its trace.
@@ -131,6 +134,7 @@ impl Tester<'_> {
             text: program.text(test.span),
             file: program.sources.file(test.span.file).name.clone(),
             line: program.sources.line(test.span),
+            place: program.sources.place(test.span),
             passed: true,
             runs: 0,
             failed: 0,

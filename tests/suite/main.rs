@@ -49,6 +49,7 @@ mod library;
 mod limits;
 mod line_ends;
 mod long_numbers;
+mod lsp;
 mod model;
 mod nouns;
 mod other_agents;

@@ -263,10 +263,10 @@ fn open_private(folder: &Path, path: &Path) -> io::Result<File> {
 }
 
 fn private() -> OpenOptions {
-    let mut options = File::options();
+    let options = &mut File::options();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
+    std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+    options.clone()
 }
 
 /// Different ids get different names, also where the file system ignores case.

@@ -6,7 +6,7 @@ use super::terminals::{Parses, commas, looking_at, word};
 use crate::syntax::ast::{Expr, Inclusion};
 use crate::syntax::lexer::Token;
 
-const LIST: &str = "a list of calls, as a `meta` path or a `$name`";
+pub const LIST: &str = "a list of calls, as a `meta` path or a `$name`";
 
 pub struct Expectation<'s> {
     pub inclusion: Inclusion,

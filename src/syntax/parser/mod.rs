@@ -16,7 +16,9 @@ use super::ast::{Expr, RuleStatement, Statement};
 use super::lexer::{Lexeme, Token};
 use crate::diagnostic::Span;
 
-pub use self::terminals::{END, FIELD, PATTERN, RULE, TOOL};
+pub use self::expected::LIST;
+pub use self::reuse::{EVENT, LABEL, PACK};
+pub use self::terminals::{END, FIELD, OPERAND, PATTERN, RULE, TOOL};
 
 /// The place where a statement stops making sense.
 pub struct ParseError {

@@ -11,19 +11,21 @@ use crate::syntax::test_lines::{
     EventHead, RuleTest, TestRuns, WrittenEvent, is_exponent, is_fact, starts_a_number,
 };
 
-const EVENT: &str = "a step or a message";
+pub const EVENT: &str = "a step or a message";
+pub const LABEL: &str = "a rule's label";
+pub const PACK: &str = "a pack's name";
 const FILE: &str = "a quoted path";
 
 /// `use "company.traj"`, `use std.git`
 pub fn import<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
-    let pack = word("std").then(symbol(".")).ignore_then(text_if("a pack's name", is_word));
+    let pack = word("std").then(symbol(".")).ignore_then(text_if(PACK, is_word));
     let used = choice((path().map(Used::File), pack.map(Used::Pack)));
     word("use").ignore_then(spanned(used)).map(Statement::Use).boxed()
 }
 
 /// `test looked_up passes lookup, refund`, `test looked_up fails in "bad.jsonl" at 1`
 pub fn test<'t, 's: 't>() -> impl Parses<'t, 's, Statement<'s>> {
-    let part = text_if("a rule's label", |token| {
+    let part = text_if(LABEL, |token| {
         matches!(token, Token::Word(_) | Token::Number(_) | Token::Duration(_) | Token::String(_))
     });
     let label = spanned(part.separated_by(symbol(".")).at_least(1).collect());

@@ -112,8 +112,10 @@ async function loadRuns() {
   }
   const blocks = [...(await Promise.all(data.listing.blocks.map(unpack))), data.listing.rest];
   const listed = blocks.flatMap((lines) => JSON.parse(`[${lines.trimEnd().replaceAll("\n", ",")}]`));
-  data.whole.forEach((numbers, block) => numbers.forEach((number, line) => (listed[number].whole = [block, line])));
-  report.groups?.members.forEach((group, number) => (listed[number].group = report.groups.names[group]));
+  for (const [block, numbers] of data.whole.entries()) {
+    for (const [line, number] of numbers.entries()) listed[number].whole = [block, line];
+  }
+  for (const [number, group] of report.groups?.members.entries() ?? []) listed[number].group = report.groups.names[group];
   for (const run of listed) {
     run.failures ??= [];
     run.untriggered ??= [];
@@ -140,7 +142,7 @@ async function transcriptOf(run) {
   splitBlocks[block] ??= document.getElementsByClassName("whole")[block]?.textContent.split("\n");
   if (!splitBlocks[block]?.[line]) throw new Error("the file is cut short");
   const transcript = JSON.parse(await unpack(splitBlocks[block][line]));
-  transcript.events.filter((event) => event.kind === "step").forEach((event, index) => (event.step = index + 1));
+  for (const [index, step] of transcript.events.filter((event) => event.kind === "step").entries()) step.step = index + 1;
   return transcript;
 }
 

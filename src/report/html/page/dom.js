@@ -3,6 +3,7 @@
 /** @typedef {Node | string | number | boolean | null | undefined | Content[]} Content */
 
 /** What a reader could not see, or what would reorder the text around it. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: it is there to find them
 const INVISIBLE = /\r(?!\n)|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]/g;
 
 /** @param {string} text */

@@ -21,7 +21,7 @@ async function readingOf(run) {
       notes.set(index, [...(notes.get(index) ?? []), note]);
     };
     add(event ?? transcript.events.length);
-    related.filter(([index]) => index !== event).forEach(([index, note]) => add(index, note));
+    for (const [index, note] of related) if (index !== event) add(index, note);
   }
   return { run, transcript, notes };
 }

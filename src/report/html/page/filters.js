@@ -177,6 +177,6 @@ function drawFilters() {
     whole.checked = Boolean(address.whole);
     search.placeholder = whole.checked ? "Search messages and calls" : "Search cases and reasons";
     clear.hidden = !hasFilters();
-    all.forEach((it) => it.update());
+    for (const it of all) it.update();
   };
 }

@@ -19,10 +19,11 @@ function gridColumns() {
     number: at,
     passes: (run) => (rule.ofTriggered && run.untriggered.includes(at) ? undefined : !failureOf(run, at)),
   });
-  return (knownColumns ??= [
+  knownColumns ??= [
     ...(runs.some((run) => run.grade !== undefined) ? [GRADE] : []),
     ...report.rules.map(ofRule),
-  ]);
+  ];
+  return knownColumns;
 }
 
 /** @param {Run[]} trials @param {Column} column */

@@ -281,7 +281,7 @@ function toggleAll() {
   const anchor = scroll.scrollTop > 0 && [...scroll.querySelectorAll(".event")].find((it) => top(it) >= top(scroll));
   const before = anchor && top(anchor);
   for (const selector of [".timeline details", ".fold"])
-    scroll.querySelectorAll(selector).forEach((it) => it.set(open));
+    for (const it of scroll.querySelectorAll(selector)) it.set(open);
   if (anchor) scroll.scrollTop += top(anchor) - before;
   button.textContent = open ? "Collapse all" : "Expand all";
 }

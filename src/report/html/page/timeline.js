@@ -35,7 +35,8 @@ function drawTimeline(readings) {
       if (differs) view.querySelector(".args").before(make("span.badge.differs", {}, differs));
       return view;
     };
-    return (drawn[at] = make("li.row", {}, rows[at].map(cell)));
+    drawn[at] = make("li.row", {}, rows[at].map(cell));
+    return drawn[at];
   };
 
   /** The rows from `start` to `end` that are wanted, with a button for each stretch between them. */
