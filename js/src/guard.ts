@@ -55,6 +55,9 @@ export interface GuardOptions {
 type ObjectionRecord = Omit<Objection, "toString"> & { text: string };
 type DecisionRecord = Pick<Decision, "call"> & Record<"denials" | "warnings", ObjectionRecord[]>;
 
+/** An event's other keys are JSON already, since arguments may change while a person decides. */
+type Encoded = { time: string | undefined; rest: string };
+
 const SAVED = Symbol("saved");
 
 /** Stops a bad call before it runs. One guard follows one run. */
@@ -65,7 +68,7 @@ export class Guard {
   readonly #context: Context;
   readonly #clock: () => number;
   /** The decisions that it has made, with what `approve` needs to ask again. */
-  readonly #asked = new WeakMap<Decision, { step?: string; approved: string[] }>();
+  readonly #asked = new WeakMap<Decision, { step?: Encoded; approved: string[] }>();
 
   constructor(spec: Spec | string, options: GuardOptions = {}) {
     requireKnown(options, ["history", "meta", "clock", "onWarning"]);
@@ -108,7 +111,7 @@ export class Guard {
     if (typeof step?.tool !== "string" || (step === tool && args !== undefined)) {
       throw new TypeError("ask takes a tool's name and its arguments, or a step alone");
     }
-    return this.#decide(stringify({ trajectory: [step] }), []);
+    return this.#decide(encode(step), []);
   }
 
   /**
@@ -140,8 +143,7 @@ export class Guard {
 
   /** Adds what happened without being asked about, and returns the rules newly broken. */
   observe(event: RunEvent): Objection[] {
-    const run = stringify({ trajectory: [event] });
-    return this.#objections(() => this.#native.observe(run, this.#now()));
+    return this.#objections(() => this.#native.observe(this.#timed(encode(event))));
   }
 
   /** The rules that are not broken, but would fail if the run ended now. */
@@ -163,8 +165,8 @@ export class Guard {
     return JSON.parse(this.#native.run());
   }
 
-  #decide(step: string, approved: string[]): Decision {
-    const made = decision(this.#context.json(() => this.#native.ask(step, this.#now(), approved)));
+  #decide(step: Encoded, approved: string[]): Decision {
+    const made = decision(this.#context.json(() => this.#native.ask(this.#timed(step), approved)));
     this.#asked.set(made, { step, approved });
     this.#warn();
     return made;
@@ -176,13 +178,23 @@ export class Guard {
     return objections;
   }
 
-  #now(): string {
-    return new Date(this.#clock()).toISOString();
+  /** A run of this one event. The library has no clock in WebAssembly. */
+  #timed(event: Encoded): string {
+    const time = JSON.stringify(event.time ?? new Date(this.#clock()));
+    return `{"trajectory": [{"time": ${time}, ${event.rest.slice(1)}]}`;
   }
 
   #warn(): void {
     this.#context.warn(JSON.parse(this.#native.take_warnings()));
   }
+}
+
+function encode(event: RunEvent): Encoded {
+  const { time, ...rest } = event;
+  if (!["tool", "span", "role"].some((key) => typeof Reflect.get(rest, key) === "string")) {
+    throw new TypeError("an event needs a `tool`, a `span` or a `role`");
+  }
+  return { time, rest: stringify(rest) };
 }
 
 function objection({ text, ...record }: ObjectionRecord): Objection {

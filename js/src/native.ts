@@ -5,6 +5,8 @@ import { type Diagnostic, inUtf16, type Texts } from "./diagnostics.js";
 import { LoadError, SpecError, TraceError } from "./errors.js";
 import { printOnce, type Warning, type WarningHandler } from "./warnings.js";
 
+const FAILURE = "failure:";
+
 type Failure =
   | { error: "spec"; message: string; diagnostics: Diagnostic[] }
   | { error: "trace"; message: string; file?: string; line?: number; warnings: Warning[] }
@@ -25,8 +27,8 @@ export class Context {
     try {
       return work();
     } catch (thrown) {
-      const isFailure = typeof thrown === "string" && thrown.startsWith('{"error":');
-      throw isFailure ? this.#error(JSON.parse(thrown)) : thrown;
+      const isFailure = typeof thrown === "string" && thrown.startsWith(FAILURE);
+      throw isFailure ? this.#error(JSON.parse(thrown.slice(FAILURE.length))) : thrown;
     }
   }
 

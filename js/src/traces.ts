@@ -47,7 +47,7 @@ export function readRun(trace: Trace, options: { onWarning?: WarningHandler } = 
   requireKnown(options, ["onWarning"]);
   const context = new Context([], options.onWarning);
   const read = context.json<{ run: string; warnings: Warning[] }>(() =>
-    wasm.read_run(...source(trace, "run")),
+    wasm.read_run(source(trace, "run")[1]),
   );
   context.warn(read.warnings);
   return JSON.parse(read.run);

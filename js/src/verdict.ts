@@ -41,7 +41,11 @@ export interface Verdict {
 export type VerdictRecord = Omit<Verdict, "failures" | "toString"> & { text: string };
 
 export function verdict({ text, ...record }: VerdictRecord, context: Context): Verdict {
-  const failures = record.results.filter((result) => !result.passed);
+  // The command's lines lack these two keys, so JSON does not see them.
+  const results = record.results.map(({ warn, advice, ...rest }) =>
+    withMethods(rest, { warn, advice }),
+  );
+  const failures = results.filter((result) => !result.passed);
   const warnings = context.warn(record.warnings);
-  return withMethods({ ...record, warnings }, { failures, toString: () => text });
+  return withMethods({ ...record, results, warnings }, { failures, toString: () => text });
 }
