@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import data
+import editors
 import guards
 import peers
 
@@ -264,6 +265,9 @@ def main(parts: list[str]) -> None:
         start_up()
     if "hook" in parts:
         hook()
+    if "editors" in parts:
+        for cells in [*editors.language_server(TRAJC), editors.npm(FOUR_RULES, native)]:
+            row(*cells)
     if "memory" in parts:
         memory(airline)
     if "joining" in parts:
@@ -275,4 +279,4 @@ def main(parts: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["speed", "hook", "memory", "joining", "bounds", "peers"])
+    main(sys.argv[1:] or ["speed", "hook", "editors", "memory", "joining", "bounds", "peers"])
