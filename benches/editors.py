@@ -1,5 +1,6 @@
 """How long the language server takes to answer, and how fast the npm package checks."""
 
+import gzip
 import json
 import statistics
 import subprocess
@@ -25,10 +26,12 @@ console.log(Math.max(...rates));
 """
 
 
-def npm(rules: str, native: Path) -> Row:
+def npm(rules: str, native: Path) -> Iterator[Row]:
     command = ["node", "-e", IN_NODE, str(ROOT / "js"), rules, str(native)]
     rate = round(float(subprocess.check_output(command)), -3)
-    return "The npm package, the native runs from text", f"{rate:,.0f} runs a second", "20,000"
+    yield "The npm package, the native runs from text", f"{rate:,.0f} runs a second", "20,000"
+    size = len(gzip.compress((ROOT / "js/dist/trajc.wasm").read_bytes()))
+    yield "Its WebAssembly, with gzip", f"{size / 1e6:.1f} MB", "1.5 MB"
 
 
 def send(to: IO[bytes], method: str, params: dict[str, Any], **more: int) -> None:

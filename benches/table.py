@@ -266,7 +266,7 @@ def main(parts: list[str]) -> None:
     if "hook" in parts:
         hook()
     if "editors" in parts:
-        for cells in [*editors.language_server(TRAJC), editors.npm(FOUR_RULES, native)]:
+        for cells in [*editors.language_server(TRAJC), *editors.npm(FOUR_RULES, native)]:
             row(*cells)
     if "memory" in parts:
         memory(airline)

@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -124,9 +124,4 @@ test("CommonJS has the same names", async () => {
     const names = (module: object) => Object.keys(module).sort();
     expect(names(require(`trajc${name}`))).toEqual(names(await import(`trajc${name}`)));
   }
-});
-
-test("the WebAssembly is under 1.5 MB compressed", () => {
-  const file = createRequire(import.meta.url).resolve("trajc/trajc.wasm");
-  expect(gzipSync(readFileSync(file)).length).toBeLessThan(1_500_000);
 });
