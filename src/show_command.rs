@@ -40,7 +40,7 @@ impl ShowCommand {
     }
 
     /// Lists the runs that fail `rule`, or else any rule.
-    pub fn of_failures(&self, rule: Option<&str>) -> String {
+    pub(crate) fn of_failures(&self, rule: Option<&str>) -> String {
         let failing = rule.map_or("--failing".to_owned(), |rule| flag("failing", rule));
         format!("{} {failing}", self.prefix)
     }

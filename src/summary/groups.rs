@@ -39,7 +39,7 @@ pub struct GroupSummary {
     /// The runs' own grades, if any has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<GradeSummary>,
-    /// What [`CheckOptions::group_of`] gives its runs. That is `group`, unless it is redacted.
+    /// Its runs' value of the fact. That is `group`, unless it is redacted.
     #[serde(skip)]
     pub key: Option<String>,
 }

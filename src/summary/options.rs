@@ -66,8 +66,8 @@ impl CheckOptions {
         Self { by: Some(by), ..self }
     }
 
-    /// The `key` of the [`GroupSummary`](crate::GroupSummary) that a run from `file` is in.
-    pub fn group_of(&self, run: &Run, file: &str) -> Option<String> {
+    /// The `key` of the group that a run from `file` is in.
+    pub(crate) fn group_of(&self, run: &Run, file: &str) -> Option<String> {
         let name = self.by.as_ref()?.group(run, file)?;
         Some(if self.hides_groups() { digest(name) } else { name })
     }

@@ -26,7 +26,7 @@ pub struct Findings {
 }
 
 pub enum Done {
-    Traces(Result<Inventory, trajc::Error>),
+    Traces(Result<Box<Inventory>, trajc::Error>),
     Findings(Findings),
 }
 
@@ -38,8 +38,9 @@ pub fn start(
     let builder = || thread::Builder::new().stack_size(STACK_BYTES);
     if !traces.is_empty() {
         let (traces, done) = (traces.iter().fold(Traces::new(), Traces::path), done.clone());
-        builder()
-            .spawn(move || drop(done.send(Done::Traces(traces.skip_bad(true).inventory()))))?;
+        builder().spawn(move || {
+            drop(done.send(Done::Traces(traces.skip_bad(true).inventory().map(Box::new))))
+        })?;
     }
     builder().spawn(move || {
         while let Ok(first) = jobs.recv() {

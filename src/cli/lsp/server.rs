@@ -81,7 +81,7 @@ impl Server {
                 },
                 recv(self.results) -> done => match done.map_err(|_| Error::new("`lint` has stopped"))? {
                     Done::Findings(findings) => self.add(findings),
-                    Done::Traces(Ok(traces)) => self.traces = Some(traces),
+                    Done::Traces(Ok(traces)) => self.traces = Some(*traces),
                     Done::Traces(Err(error)) => warn(&self.connection, &error),
                 },
             }
