@@ -70,6 +70,9 @@ pub const SHELL_FUNCTIONS: usize = 256;
 pub const SHELL_PROVEN: usize = 128;
 /// Words that are looked at where a command's end, or a flag's value, has to be guessed.
 pub const SHELL_GUESSED_WORDS: usize = 64;
+/// The variables that a command is known to be run with, and the size of each.
+pub const SHELL_VARIABLES: usize = 32;
+pub const SHELL_VARIABLE_BYTES: usize = 512;
 /// Texts that the braces in one glob or file name may stand for.
 pub const BRACE_CHOICES: usize = 256;
 /// Operands of one command whose braces are expanded.

@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use trajc::{Loader, Run, Spec};
+use trajc::{Loader, Outline, Run, Spec};
 
 /// Two files that use each other, and one that stands alone.
 struct Used;
@@ -38,6 +38,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
         Err(error) => error.diagnostics().to_vec(),
     };
+    if let Ok(outline) = Outline::new("spec", text, &mut Used) {
+        let completions = outline.complete(text.len() * 3 / 4, None, None);
+        assert!(completions.into_iter().all(|it| text.get(it.span).is_some()));
+    }
     for diagnostic in diagnostics.iter().take(3) {
         assert!(!diagnostic.to_string().contains('\x1b'));
     }

@@ -12,6 +12,8 @@ const HOMES: &str = "{~,/root,/home/*,/Users/*,?:/Users/*}";
 pub struct FileGlob {
     text: String,
     set: GlobSet,
+    /// Those that start with `./`, and so match no path outside the run's folder.
+    inside: GlobSet,
 }
 
 impl FileGlob {
@@ -25,16 +27,23 @@ impl FileGlob {
         }
         let too_many = || format!("it has over {} choices in braces", limits::BRACE_CHOICES);
         let choices = expand_braces(text).ok_or_else(too_many)?;
-        let globs = choices.iter().flat_map(|choice| whole_path_globs(choice)).map(|glob| {
-            GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build()
-        });
-        let set = globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new);
-        Ok(Self { text: text.to_owned(), set: set.map_err(|it| it.kind().to_string())? })
+        let set = |is_inside: bool| {
+            let choices = choices.iter().filter(|choice| choice.starts_with("./") == is_inside);
+            let globs = choices.flat_map(|choice| whole_path_globs(choice)).map(|glob| {
+                GlobBuilder::new(&glob).literal_separator(true).backslash_escape(true).build()
+            });
+            globs
+                .collect::<Result<Vec<_>, _>>()
+                .and_then(GlobSet::new)
+                .map_err(|it| it.kind().to_string())
+        };
+        Ok(Self { text: text.to_owned(), set: set(false)?, inside: set(true)? })
     }
 
     /// A path that ends with `/` is a folder.
     pub fn matches(&self, path: &str) -> bool {
         self.set.is_match(path)
+            || self.inside.is_match(path) && !path::is_absolute(path) && !path.starts_with("../")
     }
 
     /// A path that it matches.

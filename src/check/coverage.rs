@@ -285,6 +285,9 @@ impl Finding {
 
     fn with_neighbours(&self, fault: Fault, probe: &Probe) -> Fault {
         let Some(Field { root, path, .. }) = probe.want.first_field() else { return fault };
+        if *root == Root::Args && matches!(&path[..], [Segment::Key(key), _, ..] if key == "meta") {
+            return fault.hint("in a condition `meta` is an argument, and the run's is `@meta`");
+        }
         let (Some(Segment::Key(key)), false) = (path.last(), self.neighbours.is_empty()) else {
             return fault;
         };

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use trajc::ToolList;
+use trajc::{Spec, ToolList};
 
-use super::spec_file::Source;
+use super::spec_file::Sources;
 use super::{Error, Exit, TextOrJson, terminal};
 
 /// Find rules that contradict each other, add nothing or check nothing.
@@ -14,7 +14,7 @@ use super::{Error, Exit, TextOrJson, terminal};
 )]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    sources: Sources,
     /// An MCP, OpenAI or Anthropic list of tools, to find misspelt names and arguments
     #[arg(long, value_name = "FILE")]
     tools: Option<PathBuf>,
@@ -24,7 +24,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    let spec = arguments.source.compile()?;
+    arguments.sources.each(|spec| lint(spec, arguments))
+}
+
+fn lint(spec: &Spec, arguments: &Arguments) -> Result<Exit, Error> {
     let lint = match &arguments.tools {
         Some(path) => spec.lint_with(&ToolList::from_file(path)?),
         None => spec.lint(),

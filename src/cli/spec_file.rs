@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use trajc::{Files, Spec};
 
 use super::ending::SPEC_FIRST;
-use super::{Error, terminal};
+use super::{Error, Exit, terminal};
 
 /// For a command that takes one spec and no trace.
 #[derive(clap::Args)]
@@ -21,6 +21,29 @@ pub struct Source {
 impl Source {
     pub fn compile(&self) -> Result<Spec, Error> {
         compile(&self.rules, self.spec.as_ref()).spec()
+    }
+}
+
+/// For a command that takes each of several specs by itself.
+#[derive(clap::Args)]
+pub struct Sources {
+    /// The specs, unless -e is given
+    #[arg(value_name = "SPEC", required_unless_present = "rules", conflicts_with = "rules")]
+    specs: Vec<PathBuf>,
+    /// Rules in place of a spec file
+    #[arg(short = 'e', long = "rules", value_name = "RULES")]
+    rules: Vec<String>,
+}
+
+impl Sources {
+    /// One that cannot be used does not stop the others. The worst status counts.
+    pub fn each(&self, job: impl Fn(&Spec) -> Result<Exit, Error>) -> Result<Exit, Error> {
+        let run = |path| job(&compile(&self.rules, path).spec()?);
+        let exits = self
+            .specs
+            .iter()
+            .map(|it| run(Some(it)).inspect_err(terminal::report).unwrap_or(Exit::Unable));
+        exits.max_by_key(|exit| exit.code()).map_or_else(|| run(None), Ok)
     }
 }
 

@@ -1,19 +1,16 @@
 //! `trajc test`
 
-use std::path::PathBuf;
+use trajc::Spec;
 
-use super::{Error, Exit, TextOrJson, spec_file, terminal};
+use super::spec_file::Sources;
+use super::{Error, Exit, TextOrJson, terminal};
 
 /// Run the `test` lines of specs.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// The specs, unless -e is given
-    #[arg(value_name = "SPEC", required_unless_present = "rules", conflicts_with = "rules")]
-    specs: Vec<PathBuf>,
-    /// Rules and tests in place of a spec file
-    #[arg(short = 'e', long = "rules", value_name = "RULES")]
-    rules: Vec<String>,
+    #[command(flatten)]
+    sources: Sources,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
@@ -26,18 +23,10 @@ const EXAMPLES: &str = "Examples:\n  trajc test specs/*.traj\n  \
     trajc test -e 'looked_up: lookup < refund; test looked_up fails refund, lookup at 1'";
 
 pub fn run(arguments: &Arguments) -> Result<Exit, Error> {
-    if arguments.specs.is_empty() {
-        return test(arguments, &[]);
-    }
-    let exits = arguments
-        .specs
-        .chunks(1)
-        .map(|spec| test(arguments, spec).inspect_err(terminal::report).unwrap_or(Exit::Unable));
-    Ok(exits.max_by_key(|exit| exit.code()).unwrap_or(Exit::Unable))
+    arguments.sources.each(|spec| test(spec, arguments))
 }
 
-fn test(arguments: &Arguments, path: &[PathBuf]) -> Result<Exit, Error> {
-    let spec = spec_file::compile(&arguments.rules, path.first()).spec()?;
+fn test(spec: &Spec, arguments: &Arguments) -> Result<Exit, Error> {
     let report = spec.test().map_err(Error::Spec)?;
     terminal::warnings(&report.warnings);
     match arguments.format {

@@ -46,7 +46,8 @@ impl ActionTest {
     pub fn selects(&self, action: &Action) -> bool {
         match (&self.target, &action.kind) {
             (Target::Command(test), ActionKind::Command(command)) => {
-                test.matches(command) && !self.except.iter().any(|it| it.exempts(command, test))
+                test.matches(command)
+                    && !self.except.iter().any(|it| it.exempts(command, test, &self.except))
             }
             (Target::Write(file), ActionKind::Write(path))
             | (Target::Read(file), ActionKind::Read(path)) => file.glob.matches(path),
@@ -63,10 +64,15 @@ impl CommandTest {
         }
     }
 
-    fn exempts(&self, command: &Command, rule: &Self) -> bool {
-        let rule = if let Self::Words(rule) = rule { Some(rule) } else { None };
+    fn words(&self) -> Option<&CommandPattern> {
+        if let Self::Words(pattern) = self { Some(pattern) } else { None }
+    }
+
+    fn exempts(&self, command: &Command, rule: &Self, all: &[Self]) -> bool {
         match self {
-            Self::Words(pattern) => pattern.exempts(command, rule),
+            Self::Words(pattern) => {
+                pattern.exempts(command, rule.words(), all.iter().filter_map(Self::words))
+            }
             Self::Regex(_) => self.matches(command),
         }
     }

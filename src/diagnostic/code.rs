@@ -71,6 +71,7 @@ codes! {
     ElementsApart = "elements-apart",
     GlobInPath = "glob-in-path",
     StarInCommand = "star-in-command",
+    OnlyWholeStep = "only-whole-step",
     OperatorInRegex = "operator-in-regex",
     ExceptWholeStep = "except-whole-step",
     WholeSteps = "whole-steps",

@@ -6,7 +6,7 @@ use crate::trace::DENIAL;
 /// What the agent reads in place of a denied call's result.
 pub fn denial(objections: &[Objection]) -> String {
     let text = with_heading(DENIAL, objections);
-    match objections.iter().any(Objection::is_question) {
+    match objections.iter().all(Objection::is_question) {
         true => format!("{text}\nThe call needs the user's approval, which it did not get."),
         false => text,
     }

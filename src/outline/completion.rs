@@ -163,9 +163,10 @@ impl<'k> Known<'k> {
 
     fn fields(&self, Next { before, .. }: &Next) -> Vec<String> {
         let attributes = ROOTS.iter().map(|(name, _)| name.to_string());
-        let attributes = attributes.filter(|name| name.starts_with('@'));
+        let attributes =
+            attributes.filter(|name| name.starts_with('@')).chain(["@meta".to_owned()]);
         match before[..] {
-            [.., Token::Word("meta"), Token::Symbol(".")] => {
+            [.., Token::Word("meta") | Token::Attribute("@meta"), Token::Symbol(".")] => {
                 self.meta_keys.iter().map(|key| spell_key(key)).collect()
             }
             [.., name @ (Token::Word(_) | Token::String(_)), Token::Symbol(".")] => {

@@ -19,6 +19,8 @@ pub struct Line {
     pub words: Vec<String>,
     /// Each comes before those that it runs.
     pub invocations: Vec<Invocation>,
+    /// Each `NAME=value` that it is run with, the latest last.
+    pub variables: Vec<String>,
     /// It is not understood, so any word may be a program.
     pub is_unparsed: bool,
 }
@@ -34,7 +36,17 @@ impl Line {
             waiting.extend(invocation.inner.iter().rev().cloned());
             invocations.push(invocation);
         }
-        Self { words, invocations, is_unparsed: !waiting.is_empty() }
+        Self { words, invocations, variables: Vec::new(), is_unparsed: !waiting.is_empty() }
+    }
+
+    /// Whether the program at word `at` is run with this `NAME=value`, which `env` may give too.
+    pub fn has_variable(&self, at: usize, wanted: &str) -> bool {
+        let name = wanted.split_inclusive('=').next().unwrap_or(wanted);
+        let given = self.words[..at].iter().rev().take(limits::SHELL_GUESSED_WORDS);
+        given
+            .chain(self.variables.iter().rev())
+            .find(|it| it.starts_with(name))
+            .is_some_and(|it| it == wanted)
     }
 
     /// Where a command may stand, if the line is not understood.
@@ -51,14 +63,16 @@ impl Command {
     }
 
     /// What a regex is tried on: its text, and that of each command that a runner in it runs.
-    /// `/usr/bin/git log` is also tried as `git log`.
+    /// `/usr/bin/git log` is also tried as `git log`, and each text also after its variables.
     pub fn texts(&self) -> impl Iterator<Item = String> {
         let own = self.line.invocations[self.own.clone()].iter().map(|it| it.words.clone());
         own.chain(self.line.guesses()).flat_map(|range| {
             let (first, text) = (&self.line.words[range.start], self.line.words[range].join(" "));
             let name = program_name(first);
             let plain = (name != first).then(|| [name, &text[first.len()..]].concat());
-            [text].into_iter().chain(plain)
+            let variables = &self.line.variables;
+            let whole = (!variables.is_empty()).then(|| format!("{} {text}", variables.join(" ")));
+            [text].into_iter().chain(plain).chain(whole)
         })
     }
 }

@@ -13,6 +13,8 @@ pub struct Invocation {
     /// Its place among the words of its command, with those of what it runs.
     pub words: Range<usize>,
     pub program: String,
+    /// What is written before its name, such as `.venv/bin/`.
+    pub program_folder: String,
     pub flags: Vec<Flag>,
     pub operands: Vec<Operand>,
     /// The program's row, and those of its subcommands.
@@ -59,6 +61,9 @@ impl Invocation {
     /// Reads the program at the start of `range`, which is not empty.
     pub fn new(words: &[String], range: Range<usize>) -> Self {
         let program = program_name(&words[range.start]).to_owned();
+        let written = &words[range.start];
+        let program_folder =
+            written.rfind(['/', '\\']).map_or("", |at| &written[..=at]).replace('\\', "/");
         let entry = programs::find(&program);
         let (flags, operands, inner) = Default::default();
         let rows = entry.iter().map(|entry| entry.row).collect();
@@ -69,7 +74,7 @@ impl Invocation {
             open_flag: None,
             is_after_dashes: false,
             plain_operands: 0,
-            found: Self { words: range, program, flags, operands, rows, inner },
+            found: Self { words: range, program, program_folder, flags, operands, rows, inner },
         };
         reader.read();
         if reader.found.is_idle() {

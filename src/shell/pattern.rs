@@ -3,19 +3,22 @@
 use super::command::{Command, Line};
 use super::invocation::{Flag, Invocation, Operand, Role, program_name};
 use super::programs::{Operands, Runs, without_version};
+use super::tree::is_assignment;
 use crate::limits;
 
 #[derive(Clone, Debug)]
 pub struct CommandPattern {
+    /// Each `NAME=value` that it starts with.
+    variables: Vec<String>,
     words: Vec<String>,
-    /// The program, and what it runs: `uv run pytest` has two.
+    /// The program, and what it runs: `uv run pytest` has two. Variables alone have none.
     parts: Vec<Invocation>,
 }
 
 impl CommandPattern {
     /// The error says why no simple command could ever match `text`.
     pub fn new(text: &str) -> Result<Self, &'static str> {
-        let words = shlex::split(text).ok_or("a quote in this command is never closed")?;
+        let mut words = shlex::split(text).ok_or("a quote in this command is never closed")?;
         let is_operator = |word: &str| {
             word.ends_with(';') || ["|", "||", "&", "&&", ">", ">>", "<"].contains(&word)
         };
@@ -25,43 +28,74 @@ impl CommandPattern {
         if words.is_empty() {
             return Err("this command is empty");
         }
+        let variables = words.iter().take_while(|word| is_assignment(word)).count();
+        let variables = words.drain(..variables).collect();
         let Line { words, invocations: mut parts, .. } = Line::new(words);
         // A package's script is all there in the words of its package manager.
         let is_package =
             |it: &Invocation| matches!(it.runs(), Runs::PackageScript | Runs::NamedScript);
         parts.truncate(parts.iter().position(is_package).map_or(parts.len(), |at| at + 1));
         parts.iter_mut().for_each(keep_required_operands);
-        Ok(Self { words, parts })
+        Ok(Self { variables, words, parts })
     }
 
     /// A command that it matches.
     pub fn example(&self) -> String {
-        shlex::try_join(self.words.iter().map(String::as_str)).unwrap_or_default()
+        let variables = self.variables.iter().filter_map(|it| it.split_once('='));
+        let variables = variables.map(|(name, value)| {
+            format!("{name}={} ", shlex::try_quote(value).unwrap_or_default())
+        });
+        let words =
+            self.words.iter().map(String::as_str).chain(self.words.is_empty().then_some("true"));
+        variables.chain(shlex::try_join(words)).collect()
     }
 
     pub fn matches(&self, command: &Command) -> bool {
         let line = &command.line;
-        let is_named = |at: usize| is_program(&self.parts[0], program_name(&line.words[at]));
-        command.own.clone().any(|at| self.starts(&line.invocations[at..], fits))
-            || line
-                .guesses()
-                .filter(|range| is_named(range.start))
-                .any(|range| self.starts(&Line::new(line.words[range].to_vec()).invocations, fits))
+        let is_named = |at: usize| {
+            self.parts.iter().take(1).all(|it| is_program(it, program_name(&line.words[at])))
+        };
+        let starts = |at, invocations: &[Invocation]| {
+            self.has_variables(line, at) && self.starts(invocations, fits)
+        };
+        command
+            .own
+            .clone()
+            .any(|at| starts(line.invocations[at].words.start, &line.invocations[at..]))
+            || line.guesses().filter(|range| is_named(range.start)).any(|range| {
+                starts(range.start, &Line::new(line.words[range].to_vec()).invocations)
+            })
     }
 
     /// Whether, as an exception to `rule`, it covers `command`: it matches that or a runner of it,
-    /// and names all of its operands if it adds any to the rule's.
-    pub fn exempts(&self, command: &Command, rule: Option<&Self>) -> bool {
+    /// and if it adds operands to the rule's, `all` the exceptions that match name each of the command's.
+    pub fn exempts<'p>(
+        &self,
+        command: &Command,
+        rule: Option<&Self>,
+        all: impl Iterator<Item = &'p Self> + Clone,
+    ) -> bool {
         let invocations = &command.line.invocations;
         // What `xargs` and `find` run gets operands that are not written.
         let is_open = invocations[..command.own.start]
             .iter()
             .any(|it| it.row().is_some_and(|row| row.always_hides));
         let covers = |part: &Invocation, found: &Invocation| {
+            let plain = all.clone().filter(|it| it.variables.is_empty() && it.parts.len() == 1);
+            let others =
+                plain.map(|it| &it.parts[0]).filter(|it| fits(it, found) && has_folder(it, found));
             fits(part, found)
-                && (!adds_operands(part, rule) || !is_open && accounts_for(part, found))
+                && has_folder(part, found)
+                && (!adds_operands(part, rule) || !is_open && accounts_for(part, others, found))
         };
-        (0..command.own.end).any(|at| self.starts(&invocations[at..], covers))
+        (0..command.own.end).any(|at| {
+            self.has_variables(&command.line, invocations[at].words.start)
+                && self.starts(&invocations[at..], covers)
+        })
+    }
+
+    fn has_variables(&self, line: &Line, at: usize) -> bool {
+        self.variables.iter().all(|wanted| line.has_variable(at, wanted))
     }
 
     /// Whether its first part accepts the first invocation, and its others later ones.
@@ -71,8 +105,10 @@ impl CommandPattern {
         accepts: impl Fn(&Invocation, &Invocation) -> bool,
     ) -> bool {
         let mut inner = invocations[1..].iter();
-        accepts(&self.parts[0], &invocations[0])
-            && self.parts[1..].iter().all(|part| inner.any(|found| accepts(part, found)))
+        self.parts.split_first().is_none_or(|(first, later)| {
+            accepts(first, &invocations[0])
+                && later.iter().all(|part| inner.any(|found| accepts(part, found)))
+        })
     }
 }
 
@@ -90,9 +126,19 @@ fn fits(part: &Invocation, found: &Invocation) -> bool {
     // Before an operand, `--` only ends the flags.
     let is_optional =
         |flag: &Flag| flag.name == "--" && part.operands.iter().any(|it| it.is_after_dashes);
+    // `./scripts/test` is not the `test` on the PATH. What a runner is given may be either.
+    let is_in_project = !part.program_folder.is_empty() && !part.program_folder.starts_with('/');
+    let is_on_path = found.program_folder.is_empty() && found.words.start == 0;
     is_program(part, &found.program)
+        && !(is_in_project && is_on_path)
         && part.flags.iter().all(|it| is_optional(it) || has_flag(found, it, it.value.as_deref()))
         && has_operands(part, found)
+}
+
+/// An exception for `.venv/bin/pytest` is none for any other `pytest`.
+fn has_folder(part: &Invocation, found: &Invocation) -> bool {
+    let before = found.program_folder.strip_suffix(part.program_folder.trim_start_matches("./"));
+    before.is_some_and(|it| it.is_empty() || it.ends_with('/'))
 }
 
 /// `pip` is also `pip3`, and `python3` also `python3.12`. A bare `python` is not `python3`, since
@@ -170,15 +216,20 @@ fn adds_operands(part: &Invocation, rule: Option<&CommandPattern>) -> bool {
     own.any(|operand| !known.clone().any(|it| is_same(&it.text, &operand.text)))
 }
 
-fn accounts_for(part: &Invocation, found: &Invocation) -> bool {
+fn accounts_for<'p>(
+    part: &Invocation,
+    others: impl Iterator<Item = &'p Invocation>,
+    found: &Invocation,
+) -> bool {
     let names_handed = part.operands_in(Role::Handed).next().is_some();
     let handed = found.operands_in(Role::Handed).filter(|_| names_handed);
     let values = part.flags.iter().filter_map(|flag| flag.value.as_ref());
-    let named = part.operands.iter().map(|it| &it.text).chain(values);
+    let mut named = Vec::from_iter(part.operands.iter().map(|it| &it.text).chain(values));
+    others.for_each(|other| named.extend(other.operands.iter().map(|it| &it.text)));
     found
         .operands_in(Role::Plain)
         .chain(handed)
-        .all(|it| named.clone().any(|name| is_same(name, &it.text)))
+        .all(|it| named.iter().any(|name| is_same(name, &it.text)))
 }
 
 /// `./x` and `x/` are `x`.
@@ -192,7 +243,7 @@ fn is_same(one: &str, other: &str) -> bool {
 
 impl PartialEq for CommandPattern {
     fn eq(&self, other: &Self) -> bool {
-        self.words == other.words
+        (&self.variables, &self.words) == (&other.variables, &other.words)
     }
 }
 

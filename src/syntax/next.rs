@@ -96,8 +96,12 @@ impl Next<'_> {
             (TOOL, [Token::Word("tools"), ..]) => (&[], &[Tool]),
             (TOOL, _) => (&[MATCHERS], &[Tool, Matcher]),
             (FIELD, [.., Token::Symbol(".")]) => (&[], &[Field]),
-            (FIELD, _) => (&[OPERANDS, &["meta"]], &[Field, Value]),
-            (OPERAND, _) => (&[OPERANDS, CONSTANTS, FACTS], &[Field, Value]),
+            (FIELD, _) => (&[OPERANDS], &[Field, Value]),
+            // In a condition, a fact's name is an argument.
+            (OPERAND, before) if before.contains(&Token::Symbol("(")) => {
+                (&[OPERANDS, CONSTANTS], &[Field, Value])
+            }
+            (OPERAND, _) => (&[OPERANDS, CONSTANTS, FACTS], &[Value]),
             (LIST, _) => (&[&["meta"]], &[Value]),
             (EVENT, _) => (&[EVENTS], &[Tool]),
             (LABEL, _) => (&[], &[Label]),

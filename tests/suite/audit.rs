@@ -236,3 +236,11 @@ fn skipping_is_advised_only_where_it_would_leave_a_run() {
     assert!(!is_advised(format!("{foreign}\n{foreign}\n")));
     assert!(is_advised(format!("{foreign}\n{}\n", json!({"trajectory": ["lookup"]}))));
 }
+
+#[test]
+fn an_observation_beside_a_messages_calls_is_not_lost_in_silence() {
+    let message = json!({"role": "assistant", "toolCalls": [{"name": "ls", "args": {}}], "observation": "a.txt"});
+    let output =
+        trajc(&["check", "--strict", "-e", "called ls", "-"], json!([message]).to_string());
+    output.assert_refused(&["a result in `observation` was not read"]);
+}

@@ -354,3 +354,35 @@ fn a_scripts_call_is_a_step_or_draws_a_warning() {
     check(&format!("{recorded}\ntools.mcp__shop__refund({{}})"))
         .assert_refused(&["<stdin>:2", "a call of `refund` in a script"]);
 }
+
+#[test]
+fn a_slash_commands_arguments_are_a_prompt() {
+    let is_prompt = |text: &str| {
+        let session = lines(&[line("user", 0, json!(text)), call(1, "a", "Read", json!({}))]);
+        crate::support::check("called user(@text ~ /tidy/)", session).passed()
+    };
+    let (name, message) =
+        ("<command-name>/tidy</command-name>", "<command-message>tidy</command-message>");
+    assert!(is_prompt(&format!("{message}\n{name}\n<command-args>the logs</command-args>")));
+    assert!(!is_prompt(&format!("{message}\n{name}\n<command-args></command-args>")));
+    assert!(!is_prompt(&format!("{name}\n{message}\n<command-args>on</command-args>")));
+}
+
+#[test]
+fn a_background_command_that_is_stopped_has_failed() {
+    for (tool, id, has_failed) in
+        [("KillShell", "b1", true), ("TaskStop", "b1", true), ("KillBash", "b2", false)]
+    {
+        let session = lines(&[
+            call(0, "a", "Bash", json!({"command": "sleep 99", "run_in_background": true})),
+            result(1, "a", "Command running in background with ID: b1"),
+            call(2, "b", tool, json!({"shell_id": id})),
+            result(3, "b", "Stopped."),
+        ]);
+        assert_eq!(
+            crate::support::check("called failed Bash", session).passed(),
+            has_failed,
+            "{tool}"
+        );
+    }
+}

@@ -127,13 +127,13 @@ fn what_cannot_be_loaded_says_why() {
     }
 }
 
-/// `tests/guards/1.saved` is never written again. If it stops loading, the format needs a new version.
+/// The file is never written again. If it stops loading, the format needs a new version.
 #[test]
 fn a_guard_of_version_1_loads() {
-    let folder = root().join("tests/guards");
-    let spec = Spec::compile(&read(folder.join("1.traj"))).unwrap();
+    let folder = root().join("tests/releases/0.2");
+    let spec = Spec::compile(&read(folder.join("guard.traj"))).unwrap();
     let at = |event: Event<'static>| event.with_time(std::time::UNIX_EPOCH);
-    let mut guard = spec.load_guard(read(folder.join("1.saved")).as_bytes()).unwrap();
+    let mut guard = spec.load_guard(read(folder.join("guard.saved")).as_bytes()).unwrap();
     let mut denied = |tool, args: Value| {
         let decision = guard.ask(at(Event::step(tool).with_args(args)));
         Vec::from_iter(decision.denials().iter().map(|it| it.rule().to_owned())).join(" ")

@@ -172,3 +172,13 @@ fn a_trajectory_that_goes_on_in_another_file_draws_a_warning() {
     let trace = json!({"schema_version": "ATIF-v1.6", "steps": [step], "continued_trajectory_ref": "b.json"});
     assert!(show(trace.to_string()).stderr.contains("the rest of the run, in another file"));
 }
+
+#[test]
+fn a_result_that_a_limit_kept_from_the_messages_is_read_from_its_event() {
+    let call = json!({"id": "c", "function": "bash", "arguments": {}, "type": "function"});
+    let event = json!({"event": "tool", "id": "c", "function": "bash", "arguments": {}, "result": "half", "error": {"type": "timeout"}});
+    let sample = json!({"id": 1, "epoch": 1, "messages": [{"role": "assistant", "content": "", "tool_calls": [call]}], "events": [event]});
+    let log = json!({"version": 2, "status": "success", "eval": {"task": "t", "model": "m"}, "samples": [sample]});
+    let rules = r#"steps == 1; called failed bash(@result == "half", @code == "timeout")"#;
+    assert!(crate::support::check(rules, log).passed());
+}

@@ -7,7 +7,7 @@ use crate::schemas::assert_valid;
 use crate::support::{Output, folder, read, trajc_in};
 
 const RULE: &str = "safe: never rm";
-const STORED: &str = "tests/stored/known-v1.json";
+const STORED: &str = "tests/releases/0.2/known-with-notes.json";
 
 /// `a:rm b:ls` is two runs. The tool `crash` is a crash, and the case `_` is none.
 fn runs(runs: &str) -> String {

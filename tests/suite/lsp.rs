@@ -216,6 +216,8 @@ fn completion_offers_what_can_stand_there() {
         ("lookup < refund per ‸", "sku amount", "refund"),
         ("sum(refund.‸", "amount", "sku @result"),
         ("if meta.‸", "tier", "amount"),
+        ("never refund(amount > @meta.‸", "tier", "amount"),
+        ("never refund(amount > ‸", "@meta", "meta"),
         ("let $most = 5\nnever refund(amount > $‸)", "$most", ""),
         ("never refund(@re‸)", "@result", ""),
         ("test ‸\nshort: steps <= 5", "short", "refund"),

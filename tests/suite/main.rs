@@ -8,6 +8,7 @@ mod asking;
 mod audit;
 mod browser;
 mod check_command;
+mod ci_files;
 /// The command, built outside the library. So it can use nothing but the public API.
 #[path = "../../src/cli/mod.rs"]
 mod cli;

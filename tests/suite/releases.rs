@@ -85,3 +85,13 @@ fn a_hook_takes_up_a_stored_journal() {
         assert_eq!([is_allowed("commit"), is_allowed("Edit")], [true, false]);
     }
 }
+
+#[test]
+fn stored_known_failures_and_tests_still_hold() {
+    let release = root().join("tests/releases/0.2");
+    let arguments = ["check", "spec.traj", "trace.jsonl", "--known", "known.json", "--format=json"];
+    let report = trajc_in(&release, &arguments, "").json();
+    assert_eq!((&report["passed"], &report["known"]["fixed"]), (&json!(true), &json!([])));
+    assert_ne!(report["known"]["failures"], 0);
+    assert_eq!(trajc_in(&release, &["test", "spec.traj"], "").status, 0);
+}

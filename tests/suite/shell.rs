@@ -148,3 +148,81 @@ fn flags_and_subcommands() {
     assert_runs("npm publish --tag=latest", true, &["npm publish --tag latest"]);
     assert_runs("./deploy.sh prod", true, &["scripts/deploy.sh prod"]);
 }
+
+#[track_caller]
+fn assert_verdicts(spec: &str, passes: &[&str], fails: &[&str]) {
+    let run = |command| json!([{"tool": "Bash", "args": {"command": command}, "cwd": "/repo"}]);
+    for (commands, expected) in [(passes, true), (fails, false)] {
+        let wrong = commands.iter().filter(|it| check(spec, run(**it)).passed() != expected);
+        assert_eq!(Vec::from_iter(wrong), [&""; 0], "{spec}");
+    }
+}
+
+#[test]
+fn a_pattern_can_ask_for_variables() {
+    let with = [
+        "CI=1 make",
+        "A=2 CI='1' timeout 9 make",
+        "env CI=1 make",
+        "export CI=1; cd a && make",
+        "CI=1 bash -c make",
+        "CI=0 env CI=1 make",
+        "CI=1 make 'open",
+    ];
+    let without = [
+        "make",
+        "CI=10 make",
+        "CI=1 ls; make",
+        "(export CI=1); make",
+        "export CI=1; CI=0 make",
+        "export CI=1; unset CI; make",
+        "make CI=1",
+        "echo 'CI=1 make'",
+    ];
+    assert_verdicts(r#"never sh("CI=1 make")"#, &without, &with);
+    assert_verdicts(r#"never sh("make" except "CI=1 make")"#, &with[..6], &without[..7]);
+    assert_verdicts(r#"never sh("CI=1")"#, &["make"], &with);
+    assert_verdicts("never sh(/^CI=. make/)", &["make"], &["CI=7 make"]);
+    let explained =
+        trajc::Spec::compile(r#"never sh("A='b c' make"); never sh("A=1")"#).unwrap().explain();
+    assert!(explained.iter().all(|it| it.fails().is_some()));
+}
+
+#[test]
+fn a_program_in_the_project_is_not_the_one_on_the_path() {
+    let own = ["./scripts/test", "cd scripts; ./test", "bash scripts/test", "/repo/scripts/test"];
+    assert_verdicts(r#"never sh("./scripts/test")"#, &["test -f a.py"], &own);
+    assert_verdicts(r#"never sh("/usr/bin/git")"#, &[], &["git log"]);
+    assert_verdicts(
+        r#"never sh("pytest" except ".venv/bin/pytest")"#,
+        &[".venv/bin/pytest", "timeout 9 /repo/.venv/bin/pytest"],
+        &["pytest", "uv run pytest", "/usr/bin/pytest", "old.venv/bin/pytest"],
+    );
+}
+
+#[test]
+fn exceptions_add_up() {
+    assert_verdicts(
+        r#"never sh("rm -r" except "rm -r dist", "rm -r out", "rm -ri src")"#,
+        &["rm -rf dist out", "rm -ri dist src"],
+        &["rm -rf dist out src", "rm -rf dist; rm -r src"],
+    );
+}
+
+#[test]
+fn a_glob_from_the_dot_stays_in_the_runs_folder() {
+    let outside = ["touch /tmp/a.py", "touch ../a.py", "touch ~/a.py"];
+    assert_verdicts(r#"never writes "./**/*.py""#, &outside, &["touch a.py", "touch /repo/b/a.py"]);
+}
+
+#[test]
+fn an_allowlist_of_commands_has_to_go_by_commands() {
+    let codes = |spec| {
+        Vec::from_iter(trajc::Spec::compile(spec).unwrap().warnings().iter().map(|it| it.code()))
+    };
+    for blind in [r#"only Read, sh("ls")"#, r#"let w = writes "src/**"; only w"#] {
+        assert_eq!(codes(blind), ["only-whole-step"]);
+    }
+    assert!(codes(r#"only any except sh("rm")"#).is_empty());
+    assert_verdicts(r#"never sh(/./ except "ls", "cd")"#, &["cd a && ls"], &["ls && rm -rf src"]);
+}

@@ -300,3 +300,12 @@ fn promptfoos_output_is_read_with_its_spans_for_coding_agents() {
     let command = json!({"spans": [{"name": "run", "attributes": {"command": "rm -r a"}}]});
     show(command.to_string()).assert_refused(&["`command`"]);
 }
+
+#[test]
+fn a_langsmith_patch_that_names_no_trace_is_no_step() {
+    let post =
+        json!({"id": "r", "trace_id": "r", "name": "lookup", "run_type": "tool", "inputs": {}});
+    let patch = json!({"id": "r", "name": "lookup", "end_time": "2025-01-01T00:00:01", "error": null, "outputs": {}});
+    trajc(&["show", "-"], format!("{post}\n{patch}\n"))
+        .assert_refused(&["<stdin>:2", "`trace_id`"]);
+}

@@ -251,3 +251,10 @@ fn a_guard_recalls_late_outcomes_and_no_denied_call() {
     let allowed = [2, 9, 3, 2].map(|n| guard.ask(call("bags", json!({"n": n}))).allowed());
     assert_eq!(allowed, [true, false, true, false]);
 }
+
+#[test]
+fn meta_in_a_condition_is_told_from_the_runs() {
+    let run = r#"{"metadata": {"cap": 1}, "trajectory": [{"tool": "pay", "args": {"usd": 2}}]}"#;
+    let output = crate::support::trajc(&["check", "-e", "never pay(usd > 1 * meta.cap)", "-"], run);
+    assert!(output.stderr.contains("the run's is `@meta`"), "{output}");
+}

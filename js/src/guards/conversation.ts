@@ -119,7 +119,7 @@ export class Call {
   /** What the model reads in place of the result, if the call may not run. */
   get denial(): string | undefined {
     if (this.decision.allowed) return undefined;
-    const asks = this.decision.denials.some((denial) => denial.question);
+    const asks = this.decision.question;
     return [DENIAL, this.decision, ...(asks ? [UNAPPROVED] : [])].join("\n");
   }
 

@@ -102,7 +102,7 @@ class Call:
         """What the model reads in place of the result, if the call may not run."""
         if self.decision.allowed:
             return None
-        asks = any(denial.question for denial in self.decision.denials)
+        asks = self.decision.question
         return f"{DENIAL}\n{self.decision}" + (f"\n{UNAPPROVED}" if asks else "")
 
     @contextmanager

@@ -10,7 +10,7 @@ fn exempts(&(pattern, script): &(&str, &str)) -> bool {
     let pattern = CommandPattern::new(pattern).unwrap();
     let rule = CommandPattern::new("alembic upgrade").unwrap();
     let last = of_script(script).pop().unwrap().kind;
-    matches!(last, ActionKind::Command(command) if pattern.exempts(&command, Some(&rule)))
+    matches!(last, ActionKind::Command(command) if pattern.exempts(&command, Some(&rule), [].iter()))
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::context::Lowerer;
 use crate::compile::action_test::{ActionTest, Target};
 use crate::compile::predicate::Test;
-use crate::compile::program::Atom;
+use crate::compile::program::{Atom, MatcherId};
 use crate::compile::tree::{MatcherTree, Node};
 use crate::diagnostic::{Code, Fault, Replacement, Span};
 use crate::run::EventKind;
@@ -32,6 +32,31 @@ impl Lowerer<'_> {
             _ => Vec::new(),
         };
         self.faults.warnings.extend(faults);
+    }
+
+    /// `only sh("ls")` lets `ls && rm -rf src` through.
+    pub fn warn_of_actions_in_only(&mut self, written: &[Matcher], listed: MatcherId) {
+        // `only any except sh("rm")` forbids steps, and admits none for what they run.
+        if written.iter().all(|it| matches!(it.node, MatcherKind::Except(..))) {
+            return;
+        }
+        let listed = self.program.matcher(listed);
+        let hint = listed.formula.atoms().iter().find_map(|atom| {
+            let Atom::Test(test) = atom else { return None };
+            let Test::Action(ActionTest { target, .. }) = self.program.test(*test) else {
+                return None;
+            };
+            Some(match target {
+                Target::Command(_) => {
+                    r#"for each command, write `never sh(/./ except "ls", "cd")`"#
+                }
+                Target::Write(_) => r"for each file, write `never any(@writes !~ /^src\//)`",
+                Target::Read(_) => r"for each file, write `never any(@reads !~ /^src\//)`",
+            })
+        });
+        let message = "`only` admits a whole step, whatever else the step does";
+        let fault = Fault::new(Code::OnlyWholeStep, message, listed.span, "one match is enough");
+        self.faults.warnings.extend(hint.map(|hint| fault.hint(hint)));
     }
 
     /// `writes "*.rs" | "*.py"`

@@ -50,6 +50,7 @@ impl Lowerer<'_> {
                 let span = matchers[0].span.to(span);
                 let listed = Spanned { node: MatcherKind::Either(matchers.clone()), span };
                 let matcher = self.step_matcher(&listed, "only")?;
+                self.warn_of_actions_in_only(matchers, matcher);
                 PartKind::Path { items: vec![PathItem { matcher, ..GAP }], form: PathForm::Only }
             }
             RuleKind::First(matcher) => {

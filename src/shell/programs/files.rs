@@ -17,6 +17,7 @@ pub const ROWS: &[Row] = &[
     ),
     with_files(Files::ReadsFirst, "source,.", ""),
     with_files(Files::Reads, "head,tail", "-n|--lines= -c|--bytes= -f|--follow -q|--quiet"),
+    program("ls", "-R|--recursive -a|--all -A|--almost-all"),
     with_files(Files::Reads, "nl", "-b= -n= -s= -v= -w="),
     with_files(
         Files::Reads,

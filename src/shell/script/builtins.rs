@@ -43,6 +43,12 @@ impl Script {
                 self.options_unset += usize::from(arguments.iter().any(|it| it.starts_with('+')));
                 end
             }
+            "export" | "unset" => {
+                let end = run(self);
+                let changes = arguments.iter().filter(|it| it.contains('=') == (name == "export"));
+                changes.for_each(|word| self.set_variable(word));
+                end
+            }
             "trap" => {
                 let script = arguments.iter().find(|it| *it != "--");
                 self.shell.traps.extend(script.filter(|it| !it.starts_with('-')).cloned());

@@ -57,6 +57,8 @@ pub struct Script {
 #[derive(Clone, Debug, Default)]
 struct Shell {
     folder: String,
+    /// Each `NAME=value` that commands are run with, the latest last.
+    variables: Vec<String>,
     /// Where `cd -` and `popd` lead.
     earlier_folders: Vec<String>,
     /// The state at each `exit` that may be a success.
@@ -157,6 +159,7 @@ impl Script {
     fn subshell(&mut self, start: &State, follow: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let inner = Shell {
             folder: self.shell.folder.clone(),
+            variables: self.shell.variables.clone(),
             ignores_errexit: self.shell.ignores_errexit,
             is_conditional: true,
             ..Shell::default()

@@ -37,15 +37,30 @@ impl Script {
         let opened =
             self.redirect(redirections.filter(|it| !is_patch || it.input().is_none()), &start);
         let words = Vec::from_iter(words.iter().map(|word| word.text.clone()));
+        let outer = (!assignments.is_empty()).then(|| self.shell.variables.clone());
+        assignments.iter().for_each(|word| self.set_variable(&word.text));
         let mut end = match self.builtin(&words, &before) {
             Some(end) => end,
             None => self.run(words, command.input().or(piped), start.clone()),
         };
+        if let Some(outer) = outer {
+            self.shell.variables = outer;
+        }
         end.ok.iter_mut().for_each(|facts| facts.add(opened.iter().copied()));
         if command.redirections.iter().any(Redirection::may_fail) {
             end = end.meet(&Outcome::failed(start));
         }
         end
+    }
+
+    /// `NAME` alone takes that variable away.
+    pub(super) fn set_variable(&mut self, word: &str) {
+        let (name, variables) = (word.split('=').next(), &mut self.shell.variables);
+        variables.retain(|it| it.split('=').next() != name);
+        if word.contains('=') && word.len() <= limits::SHELL_VARIABLE_BYTES {
+            variables.push(word.to_owned());
+            variables.drain(..variables.len().saturating_sub(limits::SHELL_VARIABLES));
+        }
     }
 
     pub(super) fn substitute<'w>(
@@ -88,9 +103,9 @@ impl Script {
 
     /// Follows the programs in `words`. `input` is the text on their standard input.
     pub(super) fn run(&mut self, words: Vec<String>, input: Option<&str>, start: State) -> Outcome {
-        let line = Rc::new(Line::new(words));
+        let line = Rc::new(Line { variables: self.shell.variables.clone(), ..Line::new(words) });
         let (folder, mut end) = (self.shell.folder.clone(), Outcome::any(start.clone()));
-        self.spend(folder.len() / 16);
+        self.spend((folder.len() + line.variables.iter().map(String::len).sum::<usize>()) / 16);
         // Up to the first runner that hides what it runs, the programs have one outcome.
         let (mut from, mut hidden_by) = (0, None);
         for (at, program) in line.invocations.iter().enumerate() {

@@ -239,6 +239,10 @@ fn speech<'a>(
             call_with_outcome(builder, node, turn)?;
         }
     }
+    // With no id or name, it is not known which call it answers.
+    if let Some(result) = more("observation").filter(|_| has_calls) {
+        builder.leave_unread(result, "a result in `observation`".to_owned());
+    }
     let mut blocks = dialects(registry).filter_map(|(_, dialect)| (dialect.more_blocks)(message));
     blocks.try_for_each(|blocks| content::read(builder, blocks, kind, has_calls, turn))
 }

@@ -31,7 +31,9 @@ pub static FORMAT: Format = Format {
 
 static STORE: Store = Store {
     record: "a LangSmith run",
-    is_record: |run| run.has("dotted_order") || role(run).is_some() || is_patch(run),
+    is_record: |run| {
+        run.has("dotted_order") || role(run).is_some() || is_patch(run) || is_bare_patch(run)
+    },
     lists: &["runs", "post", "patch"],
     trace_id: |run| {
         let own = || text_in(run, ID).filter(|_| children(run).next().is_some());
@@ -51,6 +53,18 @@ fn is_patch(run: Node) -> bool {
     run.str("operation").is_some_and(|it| it == "patch") && run.has("trace_id") && run.has("id")
 }
 
+/// Old clients sent a run's end with nothing to say which trace it is in.
+fn is_bare_patch(run: Node) -> bool {
+    let has_key = |key: &[u8]| run.members().any(|it| it.raw_key() == key);
+    run.has("end_time")
+        && run.has("id")
+        && has_key(b"outputs")
+        && has_key(b"error")
+        && run
+            .first_of(&["trace_id", "dotted_order", "run_type", "start_time", "tool", "args"])
+            .is_none()
+}
+
 /// `dotted_order` has a start time and an id for each run from the root down.
 fn root_in_order<'a>(run: Node<'_, 'a>) -> Option<Cow<'a, str>> {
     Some(run.str("dotted_order")?.split('.').next()?.split_once('Z')?.1.to_owned().into())
@@ -65,6 +79,9 @@ fn children<'t, 'a>(run: Node<'t, 'a>) -> impl Iterator<Item = Node<'t, 'a>> {
 }
 
 fn read<'a>(run: Node<'_, 'a>, spans: &mut Spans<'a>) -> ReadResult {
+    if is_bare_patch(run) {
+        return Err(Problem::expected("a LangSmith patch with a `trace_id`", run));
+    }
     read_under(run, None, spans)
 }
 

@@ -43,7 +43,13 @@ const INJECTED: &[&str] = &[
 /// `raw` is a JSON string with its quotes, or plain text.
 pub fn is_injected(raw: &str) -> bool {
     let text = raw.trim_start_matches('"').trim_start_matches("\\n").trim_start();
-    INJECTED.iter().any(|start| text.starts_with(start))
+    INJECTED.iter().any(|start| text.starts_with(start)) && !is_prompt_with_arguments(text)
+}
+
+/// `/review the parser`. A command for the host itself, such as `/model`, starts with its name.
+fn is_prompt_with_arguments(text: &str) -> bool {
+    text.starts_with("<command-message>")
+        && text.split_once("<command-args>").is_some_and(|(_, rest)| !rest.starts_with("</"))
 }
 
 /// The strings in a message's content, which is one string or a list of blocks.

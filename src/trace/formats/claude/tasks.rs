@@ -18,6 +18,7 @@ const STARTED: &[&str] = &[
 ];
 /// The tools that ask how a task is doing.
 const POLLING: &[&str] = &["TaskOutput", "BashOutput", "BashOutputTool", "AgentOutputTool"];
+const STOPPING: &[&str] = &["TaskStop", "KillShell", "KillBash"];
 
 #[derive(Default)]
 pub struct Tasks<'a> {
@@ -50,6 +51,16 @@ impl<'a> Tasks<'a> {
     ) {
         if POLLING.contains(&step.name()) {
             return self.endings.extend(polled(step, details, offset));
+        }
+        if STOPPING.contains(&step.name()) && step.status != Status::Error {
+            let task = task_asked_about(step).map(Into::into);
+            return self.endings.push(Ending {
+                task,
+                call: None,
+                status: Status::Error,
+                exit_code: None,
+                offset,
+            });
         }
         let can_go_on = matches!(step.name(), "Bash" | "PowerShell" | "Agent" | "Task");
         let says_so = || {
@@ -183,18 +194,19 @@ fn polled<'a>(step: &Event, details: Option<Node>, offset: usize) -> Option<Endi
         let stated = details.and_then(|it| it.get(key)).map(|it| it.text().into_owned());
         stated.or_else(|| tag(header, name).map(str::to_owned))
     };
-    let asked = || {
-        let args = step.args.as_ref()?.parse();
-        let id = args.root().first_of(&["task_id", "bash_id", "shell_id", "agentId"])?;
-        id.is(Kind::String).then(|| id.text().into_owned())
-    };
     Some(Ending {
-        task: Some(field("task_id", "task_id").or_else(asked)?.into()),
+        task: Some(field("task_id", "task_id").or_else(|| task_asked_about(step))?.into()),
         call: None,
         status: ended(&field("status", "status")?)?,
         exit_code: field("exitCode", "exit_code").and_then(|code| code.parse().ok()),
         offset,
     })
+}
+
+fn task_asked_about(step: &Event) -> Option<String> {
+    let args = step.args.as_ref()?.parse();
+    let id = args.root().first_of(&["task_id", "bash_id", "shell_id", "agentId"])?;
+    id.is(Kind::String).then(|| id.text().into_owned())
 }
 
 fn ended(status: &str) -> Option<Status> {

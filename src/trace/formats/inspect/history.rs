@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::transcript::{Attachments, Call, Transcript};
 use crate::json::{Json, Node};
 use crate::run::{Event, Status};
-use crate::trace::builder::Builder;
+use crate::trace::builder::{Answer, Builder};
 use crate::trace::chat::{self, text_of};
 use crate::trace::error::{Problem, ReadResult};
 use crate::trace::format::Turn;
@@ -28,6 +28,7 @@ pub fn read<'t, 'a>(
             .try_for_each(|call| add_call(builder, call, &transcript, &attachments))
     };
     let mut handed_to: Option<Node> = None;
+    let mut placed = Vec::new();
     for (message, calls) in messages.items().zip(listed) {
         let response = message.str("id").and_then(|id| transcript.responses.get(&id));
         let known_turn = response.map(|it| it.turn).or(calls.first().map(|call| call.turn));
@@ -44,13 +45,34 @@ pub fn read<'t, 'a>(
         builder.agent = (handed_to.map(Node::json), 0);
         let first = builder.run.events.len();
         chat::message(builder, message, turn)?;
-        let mut steps = builder.run.events.iter_mut().skip(first);
+        let mut steps = builder.run.events.iter_mut().enumerate().skip(first);
         for call in calls {
             let name = call.node.str("function").unwrap_or_default();
-            steps.find(|step| step.name == name).into_iter().for_each(|it| describe(it, call));
+            if let Some((index, step)) = steps.find(|(_, step)| step.name == name) {
+                describe(step, call);
+                placed.push((index, call.node));
+            }
             handed_to = call.node.get("agent").or(handed_to);
         }
         add_before(builder, known_turn.map_or(0, |turn| turn + 1))?;
+    }
+    // A limit may end the sample after a call has returned, and before its message is added.
+    for (index, event) in placed.into_iter().rev() {
+        if builder.run.events[index].content.is_none()
+            && event.has("event")
+            && !event.is_set("pending")
+        {
+            let answer = Answer {
+                id: event.str("id"),
+                name: event.str("function"),
+                result: None,
+                status: Status::Unset,
+            };
+            builder
+                .answer(event, answer)
+                .into_iter()
+                .for_each(|it| set_outcome(it, event, &attachments));
+        }
     }
     add_before(builder, usize::MAX)
 }
@@ -95,19 +117,25 @@ fn add_call<'t, 'a>(
         false => node.str("id").and_then(|id| transcript.results.get(&id).copied()),
     };
     step.unfinished = outcome.is_none();
-    if let Some(outcome) = outcome {
-        let result = outcome.first_of(&["result", "content"]);
-        let resolved = result.map(|result| attachments.resolve(result));
-        step.content =
-            Some(resolved.map_or(Json::string(""), |it| text_of(it.parse().root()).into_owned()));
-        let error = outcome.get("error").filter(|&error| !is_empty(error));
-        step.status = Status::from_success(error.is_none() && !outcome.is_set("failed"));
-        let details = step.details_mut();
-        details.message = error.map(|error| error.get("message").unwrap_or(error).json());
-        details.code = error.and_then(|error| error.get("type")).map(Node::json);
-    }
+    outcome.into_iter().for_each(|outcome| set_outcome(step, outcome, attachments));
     describe(step, call);
     Ok(())
+}
+
+fn set_outcome<'t, 'a>(
+    step: &mut Event<'a>,
+    outcome: Node<'t, 'a>,
+    attachments: &Attachments<'t, 'a>,
+) {
+    let result = outcome.first_of(&["result", "content"]);
+    let resolved = result.map(|result| attachments.resolve(result));
+    step.content =
+        Some(resolved.map_or(Json::string(""), |it| text_of(it.parse().root()).into_owned()));
+    let error = outcome.get("error").filter(|&error| !is_empty(error));
+    step.status = Status::from_success(error.is_none() && !outcome.is_set("failed"));
+    let details = step.details_mut();
+    details.message = error.map(|error| error.get("message").unwrap_or(error).json());
+    details.code = error.and_then(|error| error.get("type")).map(Node::json);
 }
 
 /// Adds what the transcript alone records.
