@@ -179,3 +179,13 @@ fn cursors_sdk_has_each_call_once() {
     let text = lines(&[call("running", Value::Null), call("completed", ended)]);
     assert_eq!(steps(&trajc(&["show", "--format=jsonl", "-"], text).json()), ["shell error"]);
 }
+
+#[test]
+fn a_failed_command_is_seen_however_its_code_and_its_type_are_spelt() {
+    for (kind, code) in [("tool", json!(2.0)), ("Tool", json!("2"))] {
+        let state = json!({"status": "completed", "input": {}, "metadata": {"exit": code}});
+        let part = json!({"type": kind, "callID": "a", "tool": "bash", "state": state});
+        let line = json!({"type": "tool_use", "sessionID": "s", "part": part});
+        assert!(crate::support::check("called failed bash(@code == 2)", line).passed(), "{kind}");
+    }
+}

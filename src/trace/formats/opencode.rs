@@ -126,7 +126,9 @@ impl<'a> Sessions<'a> {
             }
             (b"step-start", _) => session.agent.builder.end_batch(),
             (b"step-finish", _) => add_usage(session, part),
-            (b"tool", _) => return self.call(index, part),
+            (kind, _) if kind == b"tool" || part.has("callID") && part.has("state") => {
+                return self.call(index, part);
+            }
             _ => {}
         }
         Ok(())

@@ -13,7 +13,7 @@ pub mod speech;
 use super::chat::text_of;
 use super::error::{Problem, ReadResult};
 use super::format::{Format, Registry};
-use super::spelling::word;
+use super::spelling::{float, word};
 use crate::json::{Json, Node};
 use crate::run::{Event, Status, Unread};
 
@@ -53,8 +53,9 @@ pub fn stated_exit_code(outcome: Node) -> Option<i64> {
     exit_code(outcome.get("exit_code")?)
 }
 
+/// Also `2.0` and `"2"`, as a log has them after a trip through a data frame.
 pub fn exit_code(code: Node) -> Option<i64> {
-    code.raw().parse().ok()
+    float(code).filter(|code| code.fract() == 0.0).map(|code| code as i64)
 }
 
 /// An MCP tool's result is in its `content`.

@@ -10,7 +10,7 @@ use crate::run::{EventKind, Status};
 use crate::trace::error::{Problem, ReadResult};
 use crate::trace::logs::agent::{self, Text};
 use crate::trace::logs::session::{Call, Session};
-use crate::trace::logs::{set_ended, set_exit_code, set_running};
+use crate::trace::logs::{exit_code, set_ended, set_exit_code, set_running};
 use crate::trace::spelling::{self, is_empty, type_of, word};
 
 /// How the text starts that the host puts in a user's message.
@@ -196,7 +196,7 @@ impl<'a> Saved<'a> {
         let error = get("error").filter(|&error| word(error) != b"(none)");
         let result = get("output").or(error).or(response.map(|it| it.get("output").unwrap_or(it)));
         step.content = Some(result.map_or(Json::string(""), Node::json));
-        let code = get("exitCode").and_then(|code| code.raw().parse().ok());
+        let code = get("exitCode").and_then(exit_code);
         let failed = status == Status::Error || (error.is_some() && code.is_none());
         set_ended(step, status);
         match code {
