@@ -12,20 +12,20 @@ const executablePath = execFileSync("which", [process.env.CHROMIUM ?? "chromium"
 }).trim();
 const browser = await chromium.launch({ executablePath });
 let page: Page;
-let surprises: string[];
+let problems: string[];
 
 beforeEach(async () => {
   page = await browser.newPage({ viewport: { width: 1400, height: 900 } });
-  surprises = [];
-  page.on("pageerror", (error) => surprises.push(`${error}`));
-  page.on("console", (message) => message.type() === "error" && surprises.push(message.text()));
-  page.on("request", (it) => /^(file|blob|data):/.test(it.url()) || surprises.push(it.url()));
+  problems = [];
+  page.on("pageerror", (error) => problems.push(`${error}`));
+  page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+  page.on("request", (it) => /^(file|blob|data):/.test(it.url()) || problems.push(it.url()));
   await page.goto(address);
   await shows("#verdict", /FAIL/);
 });
 afterEach(async () => {
   await page.close();
-  assert.deepEqual(surprises, []);
+  assert.deepEqual(problems, []);
 });
 after(() => browser.close());
 

@@ -33,11 +33,11 @@ fn test(spec: &Spec, arguments: &Arguments) -> Result<Exit, Error> {
         TextOrJson::Text => terminal::print(&report.render(true))?,
         TextOrJson::Json => terminal::print_data(&report.to_json())?,
     };
-    let doubts = [
+    let gaps = [
         (spec.warnings().len() + report.warnings.len(), "warning"),
         (report.untested.len(), "untested rule"),
     ];
-    match doubts.into_iter().find(|&(count, _)| arguments.strict && count > 0) {
+    match gaps.into_iter().find(|&(count, _)| arguments.strict && count > 0) {
         _ if !report.passed => Ok(Exit::Failed),
         Some((count, noun)) => {
             Err(Error::new(format!("{} under `--strict`", terminal::count(count, noun))))

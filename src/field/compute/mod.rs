@@ -38,7 +38,7 @@ struct Notes {
     problem: OnceCell<Problem>,
     count: Cell<usize>,
     /// The first thing that may have made a value wrong, so that even a test that holds is unsure.
-    doubt: OnceCell<Problem>,
+    unjudged: OnceCell<Problem>,
 }
 
 /// Returns `true` to stop.
@@ -57,7 +57,7 @@ pub fn evaluate<S: Fields + ?Sized>(subject: &S, expr: &Expr, visit: Visitor) ->
     let computation = Computation { subject, element: None, work_left, notes };
     computation.values(expr, &mut |value| visit(Reached::Value(value))) || {
         let problem = notes.problem.get().filter(|it| !matches!(it, Problem::Missing(_)));
-        let problem = problem.or(notes.doubt.get());
+        let problem = problem.or(notes.unjudged.get());
         problem.is_some_and(|problem| visit(Reached::Unknown(problem)))
     }
 }

@@ -62,7 +62,7 @@ impl<S: Fields + ?Sized> Computation<'_, S> {
         })
     }
 
-    /// An element that cannot be judged is kept or not as a step would be, and leaves a doubt.
+    /// An element that cannot be judged is kept or not as a step would be, and is noted.
     fn keeps(&self, filter: &Filter, element: Node) -> bool {
         let inside = Computation { element: Some(Value::Json(element)), ..*self };
         let judge = |test: usize| inside.judge(&filter.tests[test].0, &filter.tests[test].1);
@@ -75,7 +75,7 @@ impl<S: Fields + ?Sized> Computation<'_, S> {
         });
         certain.unwrap_or_else(|| {
             if let Some(problem) = first_problem {
-                self.notes.doubt.get_or_init(|| problem);
+                self.notes.unjudged.get_or_init(|| problem);
             }
             filter.formula.holds(|test| judge(test).holds)
         })

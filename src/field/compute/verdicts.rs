@@ -40,15 +40,15 @@ impl<S: Fields + ?Sized> Computation<'_, S> {
             _ => this.operand(left, &mut passes),
         };
         let problem = notes.problem.into_inner().filter(|_| !holds);
-        Judgement { holds, problem: problem.or(notes.doubt.into_inner()) }
+        Judgement { holds, problem: problem.or(notes.unjudged.into_inner()) }
     }
 
     fn passes(&self, left: Value, check: &Check, is_whole: bool) -> bool {
-        let doubt = |value: Value| drop(self.notes.doubt.set(Problem::WrongType(value.shown())));
+        let note = |value: Value| drop(self.notes.unjudged.set(Problem::WrongType(value.shown())));
         let contains = |right: Value| left.has_text(|text| text.contains(&*right.text()));
         match check {
             Check::Present => {
-                left.spells_false().then(|| doubt(left));
+                left.spells_false().then(|| note(left));
                 left.is_present()
             }
             Check::Compare(operator, expr) => self.operand(expr, &mut |right| {
@@ -59,7 +59,7 @@ impl<S: Fields + ?Sized> Computation<'_, S> {
                     self.refuse(expr, right);
                 } else if left.is_mismatch(*operator, right, is_whole) {
                     self.refuse(expr, odd);
-                    holds.then(|| doubt(odd));
+                    holds.then(|| note(odd));
                 }
                 holds
             }),
