@@ -141,9 +141,11 @@ impl SourceMap {
         Place { file: self.file(span.file).name.clone(), span: self.original_range(span) }
     }
 
-    /// A byte of the root's text as it was given, as a span counts it.
+    /// A byte of the root's text as it was given, as a span counts it: the start of its character.
     pub fn own_offset(&self, original: usize) -> usize {
-        original.saturating_sub(self.root().mark_length).min(self.root().text.len())
+        let SourceFile { text, mark_length, .. } = self.root();
+        let offset = original.saturating_sub(*mark_length).min(text.len());
+        (0..=offset).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0)
     }
 }
 

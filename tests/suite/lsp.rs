@@ -235,7 +235,7 @@ fn completion_offers_what_can_stand_there() {
 
 #[test]
 fn no_place_in_a_spec_is_too_odd_to_ask_about() {
-    let text = "\u{feff}let é = \"🦀\" | b*\r\nlet $v = 1\nwarn x: never é(a.b[?c] > $v, d ~ /e/) per f # g\ntest x fails b {\"a\": 1}\n((";
+    let text = "\u{feff}let é = \"🦀\" | b*\r\nlet $v =\u{a0}1\nwarn x: never é(a.b[?c] > $v, d ~ /e/) per f # g\ntest x fails b {\"a\": 1}\n((";
     let outline = trajc::Outline::new("a", text, &mut trajc::Files::new()).unwrap();
     for offset in 0..text.len() + 2 {
         let spans = outline.complete(offset, None, None).into_iter().map(|it| it.span);
