@@ -208,3 +208,16 @@ fn the_hook_and_the_proxy_take_meta() {
     let settings = trajc(&[&hook[..], &["--meta", "level=1", "--print-settings"]].concat(), "");
     assert!(settings.stdout.contains("--meta=level=1") && settings.stderr.is_empty(), "{settings}");
 }
+
+#[test]
+fn a_denial_does_not_have_the_run_read_again() {
+    let mut guard = Spec::compile("refund.id from ok lookup").unwrap().guard();
+    // The first result is dropped, so only what the rule has kept can allow its refund.
+    for id in ["A-1", "A-2", "A-3"] {
+        let lookup = guard.ask(Event::step("lookup")).call().unwrap();
+        let result = json!({"id": id, "page": " ".repeat(3 << 19)});
+        guard.record(lookup, |step| step.with_status(Status::Ok).with_result(result));
+    }
+    let mut allows = |id| guard.ask(Event::step("refund").with_args(json!({"id": id}))).allowed();
+    assert_eq!([allows("B-1"), allows("A-1")], [false, true]);
+}

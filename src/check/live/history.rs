@@ -86,10 +86,11 @@ impl History {
     /// Gives up going back before the event `settled`.
     pub fn settle(&mut self, settled: usize, log: &Log) {
         if settled == log.len() {
-            if self.base.is_some() {
+            if let Some(base) = &self.base {
                 // The last events are read again with no fork alive, so that the tracker's
                 // collections stay flat, and take much less memory.
-                self.now = self.fork_before(settled.saturating_sub(1), log);
+                // After a denial there are none, and no fork is from before the base.
+                self.now = self.fork_before(settled.saturating_sub(1).max(base.read), log);
                 (self.base, self.latest, self.before_calls) = Default::default();
             }
             self.now.advance_to(settled, self.rule, &self.left_out, log);
@@ -123,6 +124,7 @@ impl History {
         let forks =
             before_call.into_iter().chain(&self.latest).chain(&self.base).chain([&self.now]);
         let nearest = forks.filter(|fork| fork.read <= index).max_by_key(|fork| fork.read);
+        debug_assert!(nearest.is_some(), "settled events may be gone, and are not read again");
         nearest.cloned().unwrap_or_else(|| Position::start(self.rule, log))
     }
 
