@@ -44,7 +44,18 @@ for (const command of commands) {
   const { version, license } = main;
   const [name, description] = [`@trajc/cli-${os}-${cpu}`, `The trajc command for ${os} on ${cpu}`];
   const file = os === "win32" ? "trajc.exe" : "trajc";
-  pack({ name, version, description, license, os: [os], cpu: [cpu], ...(os === "linux" && { libc: ["glibc"] }) }, { [file]: path });
+  pack(
+    {
+      name,
+      version,
+      description,
+      license,
+      os: [os],
+      cpu: [cpu],
+      ...(os === "linux" && { libc: ["glibc"] }),
+    },
+    { [file]: path },
+  );
   optionalDependencies[name] = version;
 }
 pack(
