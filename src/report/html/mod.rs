@@ -20,7 +20,7 @@ macro_rules! joined {
     ($($file:literal),*) => { concat!($(include_str!(concat!("page/", $file))),*) };
 }
 
-const STYLE: &str = joined!("base.css", "overview.css", "lists.css", "reader.css");
+const STYLE: &str = joined!("theme.css", "base.css", "overview.css", "lists.css", "reader.css");
 const SCRIPT: &str = joined!(
     "dom.js",
     "data.js",
